@@ -1,0 +1,73 @@
+"""Bodies that are not text: gzip that no header announced, and other binary."""
+
+from __future__ import annotations
+
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterator
+
+GZIP_MAGIC = b"\x1f\x8b\x08"
+HEAD_SIZE = 512
+
+_SIGNATURES = (
+    GZIP_MAGIC,
+    b"%PDF-1.",
+    b"%PDF-2.",
+    b"\x89PNG\r\n",
+    b"\xff\xd8\xff\xe0\x00",
+    b"\xff\xd8\xff\xe1",
+    b"PK\x03\x04",
+    b"\x28\xb5\x2f\xfd",
+    b"\xd0\xcf\x11\xe0\xa1\xb1",
+)
+# Everything but the binary data bytes of https://mimesniff.spec.whatwg.org/#binary-data-byte.
+# ISO-2022 shifts with 0E and 0F, and some text formats separate fields with 1C to 1F.
+_TEXT_BYTES = bytes([9, 10, 12, 13, 14, 15, *range(0x1B, 256)])
+_MARKUP = re.compile(rb"\s*<[!?a-zA-Z][\w -]{2}")
+_CHUNK = 1024 * 1024
+_KEPT_WHILE_COUNTING = 16 * _CHUNK
+
+
+class TooLarge(Exception):
+    """The gzip stream holds more than the limit."""
+
+
+def is_binary(body: bytes) -> bool:
+    if body.startswith(_SIGNATURES):
+        return True
+    head = body[:HEAD_SIZE]
+    controls = head.translate(None, _TEXT_BYTES)
+    if len(controls) < 4 or _MARKUP.match(head):
+        return False
+    # Random bytes are 8% controls, of every kind. Damaged text has a few, of one or two kinds.
+    varied = len(set(controls)) > 3 and len(controls) > 0.03 * len(head)
+    return varied or len(controls) > len(head) / 2
+
+
+def gunzip(body: bytes, max_size: int) -> tuple[bytes, bool]:
+    """The content of a gzip stream, and whether it was whole. A *max_size* of 0 is no limit."""
+    kept: list[bytes] = []
+    size, whole = 0, True
+    for chunk in _inflate(body):
+        whole = bool(chunk)
+        size += len(chunk)
+        if 0 < max_size < size:
+            raise TooLarge
+        # Large content is measured before it is kept, so that a bomb costs no memory.
+        if size <= _KEPT_WHILE_COUNTING:
+            kept.append(chunk)
+    return b"".join(kept if size <= _KEPT_WHILE_COUNTING else _inflate(body)), whole
+
+
+def _inflate(body: bytes) -> Iterator[bytes]:
+    """Yield the content in chunks, ending with an empty one if the stream is broken."""
+    with gzip.GzipFile(fileobj=io.BytesIO(body)) as stream:
+        try:
+            while chunk := stream.read1(_CHUNK):
+                yield chunk
+        except (EOFError, zlib.error):
+            yield b""
+        except gzip.BadGzipFile:  # bytes after the stream, or a wrong checksum
+            return

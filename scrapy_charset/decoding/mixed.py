@@ -1,0 +1,119 @@
+"""Bodies that are partly UTF-8: finding that part, and reading it together with the rest."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+from .charsets import ASCII_BYTES, LATIN1, UTF8, byte_table, is_latin, to_text
+from .cuts import STRAY, escape
+from .oddities import oddities
+from .result import Reading
+from .sampling import blocks
+
+_MOST_UTF8_WORDS = 24
+_MOST_CONTESTS = 5000
+_CONTEST_SIZE = 120
+
+# L: a byte that can lead a UTF-8 sequence. c: one that can continue it.
+_ROLES = bytes(
+    ord(" " if b < 0x80 else "c" if b < 0xC0 else "L" if 0xC2 <= b <= 0xF4 else "x")
+    for b in range(256)
+)
+_WHOLE_RUN = re.compile(rb"Lc(?<![^ ]Lc)(?:c?c?Lc){0,300}c?c?(?![^ ])")
+_LONG_RUN = re.compile(rb"Lc(?<![^ ]Lc)(?:c|Lc)(?:c?c?Lc){0,300}c?c?(?![^ ])")
+_SEQUENCE = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2}")
+_TELLTALE = re.compile(
+    "Â[\xa0-\xbf]|Ã(?:[\xa0-\xad\xaf-\xba]|.[a-z])"
+)  # spelt well, but in no language
+_LETTERS_BEFORE = re.compile(rb"[a-zA-Z]{0,3}\Z")
+_LETTERS_AFTER = re.compile(rb"[a-zA-Z]{0,3}")
+_HIGH_WORD = re.compile(rb"(?<![0-9@-\xff])[0-9@-\x7f]*[\x80-\xff][0-9@-\xff]*")
+
+
+def utf8_words(body: bytes, *, single_letters: bool) -> list[bytes]:
+    """Some words whose non-ASCII bytes are all valid UTF-8, whether by design or by chance."""
+    found: dict[bytes, None] = {}
+    runs = (_WHOLE_RUN if single_letters else _LONG_RUN).finditer(body.translate(_ROLES))
+    for run in runs:
+        start, end = run.span()
+        if (data := body[start:end]).decode(errors="ignore").encode() == data:
+            before = _LETTERS_BEFORE.findall(body[max(0, start - 3) : start])[0]
+            found[before + data + _LETTERS_AFTER.findall(body, end, end + 3)[0]] = None
+            if len(found) == _MOST_UTF8_WORDS:
+                break
+    return list(found)
+
+
+def may_hold_utf8(body: bytes, high_bytes: bytes) -> bool:
+    """A quick no for most Latin pages, whose non-ASCII bytes are few and stand apart."""
+    sequences = set(_SEQUENCE.findall(high_bytes, 0, 8192))
+    return len(high_bytes) > 8192 or len(sequences) > 8 or any(s in body for s in sequences)
+
+
+def is_surely_utf8(word: bytes, legacy: str) -> bool:
+    """Is a valid word better read as UTF-8? In GBK or Thai, many a word is valid by chance."""
+    text, other = word.decode(), to_text(word, legacy)
+    margin = 0 if _TELLTALE.search(other) else 1 if byte_table(legacy) else 2
+    return oddities(other) - 2 * oddities(text) >= margin
+
+
+def count_bytes(body: bytes) -> tuple[int, int]:
+    """How many non-ASCII bytes are valid UTF-8, and how many are strays."""
+    valid = strays = 0
+    for block in blocks(body):
+        if not block.isascii():
+            kept = block.decode(errors="ignore").encode()
+            valid += len(kept.translate(None, ASCII_BYTES))
+            strays += len(block) - len(kept)
+    return valid, strays
+
+
+@cache
+def _stray_table(legacy: str) -> dict[int, str]:
+    table = byte_table(legacy) or "\ufffd" * 256
+    return {0xDC00 + byte: table[byte] for byte in range(0x80, 0x100)}
+
+
+class MixedReader:
+    """Reads each word as UTF-8, as the legacy encoding, or byte by byte as both."""
+
+    def __init__(self, legacy: str, cut: re.Pattern[str]) -> None:
+        self._legacy = legacy
+        self._cut = cut
+        self._contests_left = _MOST_CONTESTS
+
+    def read(self, body: bytes, *, main: str) -> Reading:
+        text = "".join(map(self._read_block, blocks(body)))
+        errors = max(0, text.count("\ufffd") - body.count("\ufffd".encode()))
+        return Reading(text, main, errors, self._legacy if main == UTF8 else UTF8)
+
+    def _read_block(self, block: bytes) -> str:
+        known: dict[bytes, bytes] = {}
+
+        def replace(match: re.Match[bytes]) -> bytes:
+            if (word := match[0]) not in known:
+                known[word] = self.read_word(word).encode()
+            return known[word]
+
+        return block.decode() if block.isascii() else _HIGH_WORD.sub(replace, block).decode()
+
+    def read_word(self, word: bytes) -> str:
+        escaped = escape(word)
+        valid = not STRAY.search(escaped)
+        if valid and len(word) - len(escaped) > 4:  # too long to be chance
+            return escaped
+        if valid and self._legacy == LATIN1 and max(escaped) < "\u0250":
+            return escaped
+        latin = is_latin(self._legacy)
+        as_legacy = to_text(word, self._legacy)
+        if len(escaped) == len(word) and not latin:
+            return as_legacy
+        as_utf8 = self._cut.sub("\ufffd", escaped).translate(_stray_table(self._legacy))
+        if len(escaped) == len(word):
+            return as_utf8
+        lead = 0.5 if valid or latin else -0.5
+        if self._contests_left:
+            self._contests_left -= 1
+            lead += oddities(as_legacy[:_CONTEST_SIZE]) - oddities(as_utf8[:_CONTEST_SIZE])
+        return as_utf8 if lead > 0 else as_legacy

@@ -1,0 +1,64 @@
+"""What decoding a body gives."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+Source = Literal["forced", "bom", "header", "meta", "detected", "fallback"]
+
+# These names are stored in report files and request meta: add to them, never rename.
+BINARY = "binary"
+FALSE_BOM = "false-bom"
+GZIP = "gzip"
+MIXED = "mixed"
+REPEATED_BOM = "repeated-bom"
+REPLACEMENT_CHARS = "replacement-chars"
+TOO_LARGE = "too-large"
+TRUNCATED = "truncated"
+WRONG_HEADER = "wrong-header"
+WRONG_META = "wrong-meta"
+
+
+class Reading(NamedTuple):
+    """A body as it reads in one encoding, or in two."""
+
+    text: str
+    encoding: str
+    errors: int = 0
+    mixed_with: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """An encoding that was tried. `reason` says why it lost, and is None for the winner."""
+
+    encoding: str
+    source: Source
+    reason: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Decoded:
+    """The text of a body, and how it was arrived at."""
+
+    text: str = field(repr=False)
+    encoding: str
+    source: Source
+    problems: tuple[str, ...] = ()
+    candidates: tuple[Candidate, ...] = ()
+    mixed_with: str | None = None
+
+    @property
+    def encoding_used(self) -> str:
+        """The encoding, followed in brackets by anything that deserves a look."""
+        notes: list[str] = []
+        if self.source in ("forced", "detected", "fallback"):
+            notes.append(self.source)
+        elif self.source == "meta" and WRONG_HEADER in self.problems:
+            notes.append("meta override")
+        if self.mixed_with:
+            notes.append(f"mixed with {self.mixed_with}")
+        if REPLACEMENT_CHARS in self.problems:
+            notes.append("replacement chars")
+        return f"{self.encoding} ({', '.join(notes)})" if notes else self.encoding
