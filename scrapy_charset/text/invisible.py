@@ -1,0 +1,112 @@
+"""Removing invisible characters where they mean nothing, judged by Unicode properties."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from typing import TYPE_CHECKING
+
+from .triggers import INVISIBLE
+
+if TYPE_CHECKING:
+    import regex
+
+_MAY_BE_INVISIBLE = re.compile(f"[{INVISIBLE}]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_UNEXPORTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
+
+_HIDDEN = (
+    r"[[\p{Default_Ignorable_Code_Point}\p{Cc}\ufdd0-\ufdef\ufff9-\ufffb\ufffe\uffff]"
+    r"--[\t\n\r\x0b\x0c\x85]]"
+)
+_BLANK = r"[[\p{Zs}\x0b\x0c]--[ \u1680\u3000]]"
+_SHOWN = rf"[^\s{_HIDDEN}]"
+_PICTURE = r"\p{Extended_Pictographic}"
+_UNSPACED = r"\p{Line_Break=Complex_Context}"  # Thai, Lao, Khmer, Burmese
+_CURSIVE = r"[\p{Joining_Type=D}\p{Joining_Type=R}\p{Joining_Type=L}\u0640]"
+# Letters and signs of the scripts whose shapes depend on their neighbours.
+_SHAPED = (
+    r"[[\p{L}\p{M}]--[\p{Latin}\p{Greek}\p{Cyrillic}\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}"
+    rf"\p{{Common}}\p{{Inherited}}{_HIDDEN}]]"
+)
+_JOINER = r"[\u200c\u200d]"
+_MEANINGFUL = {
+    "flag tags": r"(?<=\U0001f3f4)[\U000e0020-\U000e007e]{1,30}\U000e007f",
+    "emoji joiner": rf"(?<={_PICTURE}[\ufe0f\p{{Emoji_Modifier}}]{{0,2}})\u200d(?={_PICTURE})",
+    "emoji or text style": r"(?<=[\p{Emoji}--\p{ASCII}])[\ufe0e\ufe0f]",
+    "keycap": r"(?<=[0-9#*])[\ufe0e\ufe0f](?=\u20e3)",
+    "glyph variant": (
+        rf"(?<=[\p{{Han}}\p{{Sm}}\p{{Math}}\u3001-\u303f\uff01-\uff1f{_SHAPED}--\p{{ASCII}}])"
+        r"[\p{Variation_Selector}--[\ufe0e\ufe0f]]"
+    ),
+    "joiner before a shaped letter": rf"(?<={_SHOWN}){_JOINER}{{1,3}}(?=[{_SHAPED}\u0640])",
+    "joiner after a shaped letter": rf"(?<={_SHAPED}\p{{Mn}}{{0,2}}){_JOINER}{{1,3}}(?={_SHOWN})",
+    "joiner after a virama": rf"(?<=\p{{Canonical_Combining_Class=Virama}}){_JOINER}",
+    "joined form on its own": (
+        rf"(?<=[{_CURSIVE}{_SHAPED}]\p{{Mn}}{{0,2}})\u200d|\u200d(?=[{_CURSIVE}{_SHAPED}])"
+    ),
+    "word break": rf"(?<={_UNSPACED})\u200b(?={_SHOWN})|(?<={_SHOWN})\u200b(?={_UNSPACED})",
+    "mark order": rf"(?<={_SHOWN})\u034f(?=[\p{{M}}--{_HIDDEN}])",
+    "Mongolian suffix": rf"(?<=\p{{Mongolian}})[\u180e\u202f](?=[\p{{Mongolian}}--{_HIDDEN}])",
+    "Khmer vowel": rf"(?<=[\p{{Khmer}}--{_HIDDEN}])[\u17b4\u17b5]",
+    "Hangul filler": r"\u115f(?=[\u1161-\u11a7])|(?<=[\u1100-\u115e])\u1160",
+    "shorthand and music": (
+        r"(?<=\p{Duployan})[\U0001bca0-\U0001bca3]"
+        r"|[\U0001d173-\U0001d17a](?=[\U0001d100-\U0001d172])"
+        r"|(?<=[\U0001d100-\U0001d172])[\U0001d173-\U0001d17a]"
+    ),
+}
+_RIGHT_TO_LEFT = r"[[\p{Bidi_Class=R}\p{Bidi_Class=AL}]--\p{Bidi_Control}]"
+
+
+@cache
+def _pattern(source: str) -> regex.Pattern[str]:
+    import regex
+
+    return regex.compile(source, regex.VERSION1)
+
+
+_INVISIBLE = (
+    rf"(?=[{_HIDDEN}{_BLANK}])"
+    rf"(?:(?P<kept>{'|'.join(_MEANINGFUL.values())})|(?P<bidi>\p{{Bidi_Control}})"
+    rf"|(?P<blank>{_BLANK})|{_HIDDEN})"
+)
+# These mean nothing anywhere, and go first so that they hide no character's neighbours.
+_NOISE = (
+    rf"[{_HIDDEN}--[\p{{Bidi_Control}}\p{{Variation_Selector}}\u034f\u115f\u1160\u17b4\u17b5\u180e"
+    r"\u200b-\u200d\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0020-\U000e007f]]"
+    r"|(?<=\u200b)\u200b|(?<=\u200c)\u200c|(?<=\u200d)\u200d"
+)
+
+
+def strip_invisible(text: str) -> tuple[str, int]:
+    """The text without noise, and how many characters were removed or mapped."""
+    if not _MAY_BE_INVISIBLE.search(spaced := text.replace("\xa0", " ")):  # by far the commonest
+        return spaced, text.count("\xa0")
+    text, count = _mend_surrogates(text)
+    text, noise = _pattern(_NOISE).subn("", text)
+    count += noise
+    right_to_left = _pattern(_RIGHT_TO_LEFT).search(text) is not None
+
+    def replace(match: regex.Match[str]) -> str:
+        nonlocal count
+        if match.lastgroup == "kept" or (match.lastgroup == "bidi" and right_to_left):
+            return match[0]
+        count += 1
+        return " " if match.lastgroup == "blank" else ""
+
+    return _pattern(_INVISIBLE).sub(replace, text), count
+
+
+def strip_unexportable(text: str) -> tuple[str, int]:
+    """Remove only what would crash or corrupt an exporter."""
+    text, mended = _mend_surrogates(text)
+    text, removed = _UNEXPORTABLE.subn("", text)
+    return text, mended + removed
+
+
+def _mend_surrogates(text: str) -> tuple[str, int]:
+    if not _SURROGATE.search(text):
+        return text, 0
+    joined = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "surrogatepass")
+    return _SURROGATE.sub("\ufffd", joined), len(_SURROGATE.findall(text))
