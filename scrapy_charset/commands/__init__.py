@@ -1,0 +1,2 @@
+class Command:
+    requires_project = False

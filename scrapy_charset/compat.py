@@ -1,0 +1,78 @@
+"""Every use of Scrapy's private names, and what differs between its versions.
+
+`tests/test_compat.py` pins each one.
+"""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any
+
+from scrapy import Item
+from scrapy.crawler import Crawler
+from scrapy.http import TextResponse
+from w3lib.encoding import resolve_encoding
+
+
+def explicit_encoding(response: TextResponse) -> str | None:
+    """The `encoding=` that the response was built with."""
+    return response._encoding
+
+
+def labelled_encoding(response: TextResponse) -> str | None:
+    """The encoding that Scrapy takes from the BOM, header or meta. Never runs its slow guess."""
+    return (
+        response._bom_encoding()
+        or response._headers_encoding()
+        or response._body_declared_encoding()
+    )
+
+
+def is_unread(response: TextResponse) -> bool:
+    """Has nobody asked for the text yet, so that nothing derived from it is cached?"""
+    return response._cached_ubody is None
+
+
+def set_reading(response: TextResponse, encoding: str, text: str) -> None:
+    """Label an unread response, and spare Scrapy decoding it a second time."""
+    response._encoding = encoding
+    response._cached_ubody = text
+
+
+def item_values(item: Item) -> dict[str, Any]:
+    return item._values
+
+
+def set_item_values(item: Item, values: dict[str, Any]) -> None:
+    item._values = values
+
+
+def spider_middlewares(crawler: Crawler) -> tuple[Any, ...]:
+    assert crawler.engine
+    return crawler.engine.scraper.spidermw.middlewares
+
+
+def add_last_spider_middleware(crawler: Crawler, middleware: object) -> None:
+    """Add an output-only spider middleware at the engine's end of a crawl that is starting."""
+    assert crawler.engine
+    manager = crawler.engine.scraper.spidermw
+    manager._add_middleware(middleware)
+    manager.middlewares = (middleware, *manager.middlewares)
+    for hook in ("process_spider_output", "process_spider_exception"):
+        manager.methods[hook].rotate(-1)
+
+
+@cache
+def w3lib_decodes_like_a_browser() -> bool:
+    """From 2.6, w3lib uses the WHATWG decoders and no others. Before, Python's codecs."""
+    return resolve_encoding("cp437") is None
+
+
+@cache
+def json_falls_back_on_text() -> bool:
+    """Does `response.json()` try `.text` when the bytes are not UTF-8?"""
+    try:
+        TextResponse("data:,", body=b'"\xe9"', encoding="cp1252").json()
+    except UnicodeDecodeError:
+        return False
+    return True

@@ -1,0 +1,114 @@
+"""What a crawl shows of its decisions: stats, log lines, the closing table and the report."""
+
+from __future__ import annotations
+
+import logging
+
+from scrapy.crawler import Crawler
+
+from .config import host_of
+from .decoding import result
+from .decoding.charsets import is_whatwg
+from .decoding.declarations import Labels, read_labels
+from .decoding.result import Decoded
+from .faults import count
+from .hosts import HostTable
+from .printable import printable
+from .report import Report
+
+logger = logging.getLogger(__name__)
+
+MOST_WARNINGS = 50
+
+_PROBLEM_STATS = {
+    result.BINARY: "binary",
+    result.GZIP: "gunzipped",
+    result.MIXED: "mixed",
+    result.REPLACEMENT_CHARS: "replacement_chars",
+    result.TOO_LARGE: "too_large",
+    result.TRUNCATED: "truncated",
+}
+_LOST_LABELS = frozenset((result.FALSE_BOM, result.WRONG_HEADER, result.WRONG_META))
+_LOSSES = frozenset((result.REPLACEMENT_CHARS, result.TRUNCATED, result.BINARY))
+
+
+class Evidence:
+    def __init__(self, crawler: Crawler, report_file: str | None) -> None:
+        self._crawler = crawler
+        self._hosts = HostTable()
+        self._warned: set[str] = set()
+        self._report = Report(report_file) if report_file else None
+
+    def record(self, url: str, decoded: Decoded, body: bytes, content_type: str) -> None:
+        stats = self._crawler.stats
+        assert stats is not None
+        encoding = decoded.encoding
+        stats.inc_value("charset/source/" + decoded.source)
+        stats.inc_value("charset/encoding/" + (encoding if is_whatwg(encoding) else "other"))
+        if logger.isEnabledFor(logging.DEBUG):
+            self._log_decision(url, decoded)
+        troubled = decoded.problems or decoded.source == "fallback"
+        if troubled or self._report:
+            labels = read_labels(body, content_type)
+            if troubled:
+                self._record_trouble(url, decoded, labels)
+            self._write_report(url, decoded, labels)
+
+    def _log_decision(self, url: str, decoded: Decoded) -> None:
+        losers = "".join(
+            f"; not {candidate.encoding} ({candidate.source}): {candidate.reason}"
+            for candidate in decoded.candidates
+            if candidate.reason
+        )
+        logger.debug(
+            "Read %s as %s%s",
+            printable(url),
+            decoded.encoding_used,
+            printable(losers, 1000),
+            extra={"spider": self._crawler.spider},
+        )
+
+    def _record_trouble(self, url: str, decoded: Decoded, labels: Labels) -> None:
+        keys = [_PROBLEM_STATS[name] for name in decoded.problems if name in _PROBLEM_STATS]
+        if not _LOST_LABELS.isdisjoint(decoded.problems):
+            keys.append("overrides")
+        if decoded.source == "fallback":
+            keys.append("fallbacks")
+        for key in keys:
+            count(self._crawler, key)
+        host = host_of(url)
+        self._hosts.add(host, url, labels, decoded)
+        if not _LOSSES.isdisjoint(decoded.problems):
+            self._warn_of_loss(host, url, decoded)
+
+    def _warn_of_loss(self, host: str, url: str, decoded: Decoded) -> None:
+        if host in self._warned or len(self._warned) >= MOST_WARNINGS:
+            return
+        self._warned.add(host)
+        last = len(self._warned) == MOST_WARNINGS
+        logger.warning(
+            "Text was lost in %s, read as %s: %s. Further losses on %s are only counted.",
+            printable(url),
+            decoded.encoding_used,
+            ", ".join(decoded.problems),
+            "any host" if last else "this host",
+            extra={"spider": self._crawler.spider},
+        )
+
+    def _write_report(self, url: str, decoded: Decoded, labels: Labels) -> None:
+        if self._report is None:
+            return
+        try:
+            self._report.write(url, labels, decoded)
+        except OSError:
+            # A full disk ends the report, not the decoding.
+            count(self._crawler, "errors")
+            logger.exception("CHARSET_REPORT_FILE cannot be written, from %s on", printable(url))
+            self._report.close()
+            self._report = None
+
+    def close(self) -> None:
+        if self._report:
+            self._report.close()
+        if table := self._hosts.render():
+            logger.info("%s", table, extra={"spider": self._crawler.spider})

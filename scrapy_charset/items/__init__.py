@@ -1,0 +1,1 @@
+"""Working on items of any type without changing the user's objects or classes."""

@@ -1,0 +1,38 @@
+"""`response.meta["charset"]`: how a page was read, in plain values that any queue can store."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .decoding.result import Decoded
+
+KEY = "charset"
+# Used instead when a spider already keeps something of its own under KEY.
+SPARE_KEY = "scrapy_charset"
+
+
+def _is_ours(value: object) -> bool:
+    return isinstance(value, dict) and "encoding_used" in value
+
+
+def remember(meta: dict[str, Any], decoded: Decoded) -> None:
+    meta[SPARE_KEY if KEY in meta and not _is_ours(meta[KEY]) else KEY] = {
+        "encoding": decoded.encoding,
+        "source": decoded.source,
+        "encoding_used": decoded.encoding_used,
+        "problems": list(decoded.problems),
+    }
+
+
+def forget(meta: dict[str, Any]) -> None:
+    """Drop a record that was copied from another page."""
+    if KEY in meta:
+        meta.pop(KEY if _is_ours(meta[KEY]) else SPARE_KEY, None)
+
+
+def recall(meta: dict[str, Any]) -> str | None:
+    """The page's `encoding_used`, if the middleware decoded it."""
+    record = meta.get(KEY)
+    if not _is_ours(record):
+        record = meta.get(SPARE_KEY)
+    return record["encoding_used"] if record else None

@@ -1,0 +1,61 @@
+"""Putting `encoding_used` on items, in the one place where item and response meet."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator, Iterable, Iterator
+from typing import Any
+
+from itemadapter import ItemAdapter
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
+from scrapy.http import Response, TextResponse
+
+from . import meta
+from .config import Config, require_enabled
+from .decoding.binary import is_binary
+from .decoding.charsets import resolve_label
+from .faults import report_fault
+from .items.field import with_field
+
+
+class StampMiddleware:
+    """A spider middleware that the add-on or the pipeline installs. It keeps no state."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        require_enabled(crawler.settings)
+        self._crawler = crawler
+        self._field = Config.from_settings(crawler.settings).field
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> StampMiddleware:
+        return cls(crawler)
+
+    def process_spider_output(
+        self, response: Response, result: Iterable[Any], spider: Spider | None = None
+    ) -> Iterator[Any]:
+        for output in result:
+            yield self._stamp(output, response)
+
+    async def process_spider_output_async(
+        self, response: Response, result: AsyncIterator[Any], spider: Spider | None = None
+    ) -> AsyncIterator[Any]:
+        async for output in result:
+            yield self._stamp(output, response)
+
+    def _stamp(self, output: Any, response: Response) -> Any:
+        if not self._field or isinstance(output, Request):
+            return output
+        try:
+            if isinstance(output, dict) or ItemAdapter.is_item(output):
+                return with_field(output, self._field, _encoding_used(response))
+        except Exception:
+            report_fault(self._crawler, "item", response.url)
+        return output
+
+
+def _encoding_used(response: Response) -> str | None:
+    if response.request is not None and (checked := meta.recall(response.meta)):
+        return checked
+    if isinstance(response, TextResponse) and response.body and not is_binary(response.body):
+        return f"{resolve_label(response.encoding) or response.encoding} (unchecked)"
+    return None

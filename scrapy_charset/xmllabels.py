@@ -1,0 +1,83 @@
+"""Which label lets the XML readers that parse bytes, not text, agree with our decoding."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from functools import cache
+
+from lxml import etree
+
+from .decoding.charsets import UTF8, byte_table, is_whatwg, to_text
+from .decoding.result import Decoded
+
+# Names that Python, w3lib and lxml all know, for the widest form of the encoding.
+_LXML_LABELS = {
+    "big5": "big5-hkscs",
+    "euc-kr": "cp949",
+    "gbk": "gb18030",
+    "iso-8859-8-i": "iso-8859-8",
+    "shift_jis": "cp932",
+    "windows-874": "cp874",
+    "x-mac-cyrillic": "maccyrillic",
+}
+_XML_ENCODING = re.compile(r"""\A(\s*<\?xml\s[^>]{0,200}?encoding\s*=\s*["']?)[\w.:-]*""")
+_SITEMAP = re.compile(rb"<(?:\w+:)?(?:urlset|sitemapindex)\b")
+
+
+def declare_utf8(text: str) -> str:
+    """Make an XML declaration, if the text has one, say UTF-8."""
+    return _XML_ENCODING.sub(r"\1utf-8", text, count=1)
+
+
+def xml_label(body: bytes, decoded: Decoded) -> str | None:
+    """`xmliter_lxml` gives lxml the bytes and the label. The sitemap parser gives no label."""
+    encoding = decoded.encoding
+    if _SITEMAP.search(body, 0, 1024) and not _sitemap_parser_agrees(body, decoded):
+        return None
+    if encoding == UTF8:
+        return UTF8
+    label = _LXML_LABELS.get(encoding, encoding)
+    disputed = _bytes_that_lxml_misreads(encoding, label)
+    if disputed is None or any(byte in body for byte in disputed):
+        return None
+    # lxml's multi-byte tables, like Python's, lack the vendors' additions.
+    return label if byte_table(encoding) or body.decode(label, "replace") == decoded.text else None
+
+
+def _sitemap_parser_agrees(body: bytes, decoded: Decoded) -> bool:
+    declaration = _XML_ENCODING.match(decoded.text)
+    named = declaration[0].removeprefix(declaration[1]).lower() if declaration else UTF8
+    if named == UTF8:
+        return decoded.encoding == UTF8 or (body.isascii() and decoded.text.isascii())
+    return body.isascii() and decoded.text.isascii() and _lxml_reads(b"a", named) == "a"
+
+
+@cache
+def _bytes_that_lxml_misreads(encoding: str, label: str) -> bytes | None:
+    """None if the label itself is of no use to lxml or Scrapy."""
+    try:
+        codecs.lookup(label)
+    except LookupError:
+        return None
+    if not is_whatwg(encoding) or _lxml_reads(b"a", label) != "a":
+        return None
+    table = byte_table(encoding)
+    if table is None:
+        return b""
+    # Some builds compose a letter and its accent, so each byte is tried after a letter too.
+    return bytes(
+        byte
+        for byte in range(0x80, 0x100)
+        for probe in [bytes([byte, 0x61, byte, 0xE1, byte, 0xF9, byte])]
+        if _lxml_reads(probe[:1], label) != table[byte]
+        or probe[:1].decode(label, "replace") != table[byte]
+        or _lxml_reads(probe, label) not in (to_text(probe, encoding), None)
+    )
+
+
+def _lxml_reads(data: bytes, label: str) -> str | None:
+    try:
+        return etree.fromstring(b"<a>%s</a>" % data, etree.XMLParser(encoding=label)).text
+    except (LookupError, etree.XMLSyntaxError):
+        return None
