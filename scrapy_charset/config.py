@@ -55,7 +55,7 @@ class Config:
 
     def override_for(self, url: str) -> str | None:
         """The encoding set for the URL's host, or else for its nearest parent domain."""
-        host = host_of(url) if self.overrides else ""
+        host = host_of(url)
         while host and host not in self.overrides:
             host = host.partition(".")[2]
         return self.overrides.get(host)

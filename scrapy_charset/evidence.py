@@ -11,7 +11,6 @@ from .decoding import result
 from .decoding.charsets import is_whatwg
 from .decoding.declarations import Labels, read_labels
 from .decoding.result import Decoded
-from .faults import count
 from .hosts import HostTable
 from .printable import printable
 from .report import Report
@@ -35,16 +34,16 @@ _LOSSES = frozenset((result.REPLACEMENT_CHARS, result.TRUNCATED, result.BINARY))
 class Evidence:
     def __init__(self, crawler: Crawler, report_file: str | None) -> None:
         self._crawler = crawler
+        assert crawler.stats is not None
+        self._count = crawler.stats.inc_value
         self._hosts = HostTable()
         self._warned: set[str] = set()
         self._report = Report(report_file) if report_file else None
 
     def record(self, url: str, decoded: Decoded, body: bytes, content_type: str) -> None:
-        stats = self._crawler.stats
-        assert stats is not None
         encoding = decoded.encoding
-        stats.inc_value("charset/source/" + decoded.source)
-        stats.inc_value("charset/encoding/" + (encoding if is_whatwg(encoding) else "other"))
+        self._count("charset/source/" + decoded.source)
+        self._count("charset/encoding/" + (encoding if is_whatwg(encoding) else "other"))
         if logger.isEnabledFor(logging.DEBUG):
             self._log_decision(url, decoded)
         troubled = decoded.problems or decoded.source == "fallback"
@@ -75,7 +74,7 @@ class Evidence:
         if decoded.source == "fallback":
             keys.append("fallbacks")
         for key in keys:
-            count(self._crawler, key)
+            self._count("charset/" + key)
         host = host_of(url)
         self._hosts.add(host, url, labels, decoded)
         if not _LOSSES.isdisjoint(decoded.problems):
@@ -102,7 +101,7 @@ class Evidence:
             self._report.write(url, labels, decoded)
         except OSError:
             # A full disk ends the report, not the decoding.
-            count(self._crawler, "errors")
+            self._count("charset/errors")
             logger.exception("CHARSET_REPORT_FILE cannot be written, from %s on", printable(url))
             self._report.close()
             self._report = None

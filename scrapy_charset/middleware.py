@@ -10,6 +10,7 @@ from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 from scrapy.http.request import NO_CALLBACK
+from scrapy.spiders import XMLFeedSpider
 
 from . import compat, meta, webcodecs
 from .config import Config, require_enabled
@@ -41,6 +42,7 @@ class CharsetMiddleware:
         self._crawler = crawler
         self._config = Config.from_settings(crawler.settings)
         self._evidence = Evidence(crawler, self._config.report_file)
+        self._parses_feeds = issubclass(crawler.spidercls, XMLFeedSpider)
         crawler.signals.connect(self._evidence.close, signals.spider_closed)
         if not compat.w3lib_decodes_like_a_browser():
             webcodecs.register()
@@ -58,7 +60,7 @@ class CharsetMiddleware:
         # Spiders read the meta of `response.request`, which a download handler may have set.
         page_meta = (response.request or request).meta
         meta.forget(page_meta)
-        if request.callback is NO_CALLBACK or request.meta.get("dont_redecode"):
+        if request.callback is NO_CALLBACK or page_meta.get("dont_redecode"):
             return response
         try:
             decoded, result_response = self._decode(request, response)
@@ -92,7 +94,7 @@ class CharsetMiddleware:
 
         content_type = _content_type(response)
         decoded = resolve(body, content_type, response.url, forced, self._config.detector, problems)
-        readable = apply_decoding(response, decoded, content_type)
+        readable = apply_decoding(response, decoded, content_type, feed=self._parses_feeds)
         self._evidence.record(response.url, decoded, body, content_type)
         return decoded, readable
 
@@ -112,7 +114,7 @@ class CharsetMiddleware:
                 printable(response.url),
                 label,
             )
-        return self._config.override_for(response.url)
+        return self._config.override_for(response.url) if self._config.overrides else None
 
     def _unwrap(self, request: Request, response: Response) -> tuple[bytes, tuple[str, ...]]:
         setting = self._crawler.settings.getint("DOWNLOAD_MAXSIZE")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from scrapy.http import Response, TextResponse
 
 from . import compat
+from .decoding.sampling import is_utf8
 
 
 def rendered_encoding(response: Response) -> str | None:
@@ -17,13 +18,5 @@ def rendered_encoding(response: Response) -> str | None:
     if (getattr(response, "raw_api_response", None) or {}).get("browserHtml"):
         return "utf-8"
     if hasattr(response, "splash_response_status") and hasattr(response, "encoding"):
-        return "utf-8" if _is_utf8(response.body) else None  # a script may pass on raw bytes
+        return "utf-8" if is_utf8(response.body) else None  # a script may pass on raw bytes
     return None
-
-
-def _is_utf8(body: bytes) -> bool:
-    try:
-        body.decode()
-    except UnicodeDecodeError:
-        return False
-    return True

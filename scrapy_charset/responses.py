@@ -9,15 +9,15 @@ from __future__ import annotations
 import codecs
 import re
 from contextlib import suppress
+from typing import Any
 
 from scrapy.http import Response, TextResponse, XmlResponse
 
-from . import compat, webcodecs
+from . import compat, webcodecs, xmllabels
 from .decoding import result, whatwg
 from .decoding.charsets import UTF8, WIDE, is_seven_bit, is_whatwg, to_text
 from .decoding.declarations import ANY_BOM, Kind, document_kind, parse_content_type
 from .decoding.result import Decoded
-from .xmllabels import declare_utf8, xml_label
 
 TRANSCODED = "charset-transcoded"
 GUNZIPPED = "charset-gunzipped"
@@ -38,15 +38,20 @@ def original_body(response: Response) -> bytes:
     return next((flag.original for flag in flags), response.body)
 
 
-def apply_decoding(response: TextResponse, decoded: Decoded, content_type: str) -> TextResponse:
+def apply_decoding(
+    response: TextResponse, decoded: Decoded, content_type: str, *, feed: bool
+) -> TextResponse:
+    """*feed* says that an `XMLFeedSpider` will hand the bytes to lxml."""
     encoding, text = decoded.encoding, decoded.text
-    if encoding == UTF8 and decoded.source == "header" and not decoded.problems:
+    # The common case. Only a sitemap with a stale declaration would need more.
+    honest_utf8 = encoding == UTF8 and decoded.source == "header" and not decoded.problems
+    if honest_utf8 and not xmllabels.declares_another_encoding(text):
         return _relabel(response, UTF8, text)
     declared = parse_content_type(content_type).kind
     kind = document_kind(response.body, declared)
     if isinstance(response, XmlResponse):
         kind = "xml"
-    label = _label_for(response.body, decoded, kind)
+    label = _label_for(response.body, decoded, kind, feed)
     if label is None or not _IN_THE_BODY.isdisjoint(decoded.problems):
         is_download = (content_type and not declared) or is_attachment(response)
         if not is_download and result.BINARY not in decoded.problems:
@@ -59,10 +64,9 @@ def is_attachment(response: Response) -> bool:
     return disposition.lstrip().lower().startswith(b"attachment")
 
 
-def _label_for(body: bytes, decoded: Decoded, kind: Kind) -> str | None:
+def _label_for(body: bytes, decoded: Decoded, kind: Kind, feed: bool = False) -> str | None:
     """The label under which every reader gets the decoded text from *body*, if there is one."""
     encoding = decoded.encoding
-    damaged = result.REPLACEMENT_CHARS in decoded.problems
     if encoding in WIDE:  # these corrupt links and forms
         return None
     if body.startswith(ANY_BOM) and not (encoding == UTF8 and body.startswith(codecs.BOM_UTF8)):
@@ -70,12 +74,26 @@ def _label_for(body: bytes, decoded: Decoded, kind: Kind) -> str | None:
     if kind == "json" and not _json_reads(body, decoded):
         return None
     if kind == "xml":
-        return None if damaged else xml_label(body, decoded)
+        if result.REPLACEMENT_CHARS in decoded.problems:
+            return None
+        return (
+            None if xmllabels.is_misread_sitemap(body, decoded) else _xml_label(body, decoded, feed)
+        )
     if encoding == UTF8:
         # An unlabelled ASCII page sends its forms in windows-1252, with or without us.
         unlabelled = decoded.source == "detected" and len(decoded.candidates) == 1
         return "cp1252" if unlabelled and kind == "html" and body.isascii() else UTF8
     return _legacy_label(body, decoded)
+
+
+def _xml_label(body: bytes, decoded: Decoded, feed: bool) -> str | None:
+    honest = decoded.source in ("header", "meta") and not decoded.problems
+    if feed or not honest or decoded.encoding == UTF8:
+        return xmllabels.exact_label(body, decoded)
+    # An honest page keeps its bytes unless a feed spider is known to parse them.
+    if compat.w3lib_decodes_like_a_browser():
+        return xmllabels.nearest_label(decoded.encoding) or _legacy_label(body, decoded)
+    return xmllabels.exact_label(body, decoded) or _legacy_label(body, decoded)
 
 
 def _legacy_label(body: bytes, decoded: Decoded) -> str | None:
@@ -98,9 +116,17 @@ def _json_reads(body: bytes, decoded: Decoded) -> bool:
         return compat.json_falls_back_on_text()
 
 
+def _replace(response: TextResponse, **changes: Any) -> TextResponse:
+    """`replace()` would first run Scrapy's own slow guess, only to discard the answer."""
+    if type(response).replace is not Response.replace:  # Splash and Zyte API keep state in it
+        return response.replace(**changes)
+    kept = {name: getattr(response, name) for name in response.attributes if name not in changes}
+    return type(response)(**kept, **changes)
+
+
 def _relabel(response: TextResponse, label: str, text: str) -> TextResponse:
     if not compat.is_unread(response):
-        response = response.replace(encoding=label)
+        response = _replace(response, encoding=label)
     compat.set_reading(response, label, text)
     return response
 
@@ -116,7 +142,7 @@ def _rewrite(response: TextResponse, decoded: Decoded, kind: Kind) -> TextRespon
                 if own and to_text(legacy, decoded.encoding) == text:
                     encoding, label, body = decoded.encoding, own, legacy
     if body is None:
-        text = declare_utf8(text).lstrip("\ufeff")
+        text = xmllabels.declare_utf8(text).lstrip("\ufeff")
         body = text.encode(errors="replace")
 
     headers = response.headers.copy()
@@ -127,8 +153,8 @@ def _rewrite(response: TextResponse, decoded: Decoded, kind: Kind) -> TextRespon
         headers["Content-Length"] = str(len(body))
     flag = _Rewritten(GUNZIPPED if result.GZIP in decoded.problems else TRANSCODED)
     flag.original = original_body(response)
-    rewritten = response.replace(
-        body=body, headers=headers, flags=[*response.flags, flag], encoding=label
+    rewritten = _replace(
+        response, body=body, headers=headers, flags=[*response.flags, flag], encoding=label
     )
     compat.set_reading(rewritten, label, text)
     return rewritten

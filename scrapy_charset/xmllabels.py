@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import codecs
 import re
-from functools import cache
+from functools import lru_cache
 
 from lxml import etree
 
-from .decoding.charsets import UTF8, byte_table, is_whatwg, to_text
+from .decoding.charsets import UTF8, byte_table, is_whatwg, resolve_label, to_text
 from .decoding.result import Decoded
 
 # Names that Python, w3lib and lxml all know, for the widest form of the encoding.
@@ -22,6 +22,7 @@ _LXML_LABELS = {
     "x-mac-cyrillic": "maccyrillic",
 }
 _XML_ENCODING = re.compile(r"""\A(\s*<\?xml\s[^>]{0,200}?encoding\s*=\s*["']?)[\w.:-]*""")
+_NOT_UTF8 = re.compile(r"""<\?xml\s[^>]{0,200}?encoding\s*=\s*["'](?!utf-8|UTF-8)""")
 _SITEMAP = re.compile(rb"<(?:\w+:)?(?:urlset|sitemapindex)\b")
 
 
@@ -30,30 +31,45 @@ def declare_utf8(text: str) -> str:
     return _XML_ENCODING.sub(r"\1utf-8", text, count=1)
 
 
-def xml_label(body: bytes, decoded: Decoded) -> str | None:
-    """`xmliter_lxml` gives lxml the bytes and the label. The sitemap parser gives no label."""
-    encoding = decoded.encoding
-    if _SITEMAP.search(body, 0, 1024) and not _sitemap_parser_agrees(body, decoded):
-        return None
-    if encoding == UTF8:
-        return UTF8
-    label = _LXML_LABELS.get(encoding, encoding)
-    disputed = _bytes_that_lxml_misreads(encoding, label)
-    if disputed is None or any(byte in body for byte in disputed):
-        return None
-    # lxml's multi-byte tables, like Python's, lack the vendors' additions.
-    return label if byte_table(encoding) or body.decode(label, "replace") == decoded.text else None
+def declares_another_encoding(text: str) -> bool:
+    return _NOT_UTF8.match(text) is not None
 
 
-def _sitemap_parser_agrees(body: bytes, decoded: Decoded) -> bool:
+def is_misread_sitemap(body: bytes, decoded: Decoded) -> bool:
+    """The sitemap parser goes by the XML declaration alone."""
+    if not _SITEMAP.search(body, 0, 1024):
+        return False
     declaration = _XML_ENCODING.match(decoded.text)
     named = declaration[0].removeprefix(declaration[1]).lower() if declaration else UTF8
-    if named == UTF8:
-        return decoded.encoding == UTF8 or (body.isascii() and decoded.text.isascii())
-    return body.isascii() and decoded.text.isascii() and _lxml_reads(b"a", named) == "a"
+    return not _lxml_agrees(body, decoded, named)
 
 
-@cache
+def exact_label(body: bytes, decoded: Decoded) -> str | None:
+    """The label under which `xmliter_lxml` reads these very bytes as we do."""
+    label = _LXML_LABELS.get(decoded.encoding, decoded.encoding)
+    return label if _lxml_agrees(body, decoded, label) else None
+
+
+def nearest_label(encoding: str) -> str | None:
+    """A label that lxml knows, though it may stumble over a rare character."""
+    label = _LXML_LABELS.get(encoding, encoding)
+    return None if _bytes_that_lxml_misreads(encoding, label) is None else label
+
+
+def _lxml_agrees(body: bytes, decoded: Decoded, label: str) -> bool:
+    encoding = decoded.encoding
+    if label == UTF8:
+        return encoding == UTF8 or (body.isascii() and decoded.text.isascii())
+    if label != _LXML_LABELS.get(encoding) and resolve_label(label) != encoding:
+        return False
+    disputed = _bytes_that_lxml_misreads(encoding, label)
+    if disputed is None or any(byte in body for byte in disputed):
+        return False
+    # lxml's multi-byte tables, like Python's, lack the vendors' additions.
+    return bool(byte_table(encoding)) or body.decode(label, "replace") == decoded.text
+
+
+@lru_cache(maxsize=256)
 def _bytes_that_lxml_misreads(encoding: str, label: str) -> bytes | None:
     """None if the label itself is of no use to lxml or Scrapy."""
     try:

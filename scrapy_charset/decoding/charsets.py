@@ -15,6 +15,7 @@ LATIN1 = "windows-1252"  # what the web means by ISO-8859-1 and US-ASCII
 WIDE = ("utf-32le", "utf-32be", "utf-16le", "utf-16be")
 ASCII_BYTES = bytes(range(128))
 LONGEST_LABEL = 40
+_SAME_AS_LATIN1 = bytes(range(0xA0, 0x100))
 
 _NOT_CHARSETS = ("_codec", "rot_13", "mbcs", "oem")
 _WITHOUT_PYTHON_ALIAS = (
@@ -116,6 +117,14 @@ def read(body: bytes, encoding: str) -> Reading:
         spelled = "\ufffd".encode("gb18030" if encoding == "gbk" else encoding)
         errors = max(0, errors - body.count(spelled))
     return Reading(text, encoding, errors)
+
+
+def read_latin1(body: bytes, high_bytes: bytes) -> Reading:
+    """`read` for windows-1252, thrice as fast: it is Latin-1 but for a few punctuation marks."""
+    text = body.decode("latin-1")
+    for byte in set(high_bytes.translate(None, _SAME_AS_LATIN1)):
+        text = text.replace(chr(byte), to_text(bytes([byte]), LATIN1))
+    return Reading(text, LATIN1)
 
 
 def is_seven_bit(encoding: str) -> bool:

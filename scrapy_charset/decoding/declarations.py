@@ -37,6 +37,7 @@ _LOOSE_META = re.compile(
     rb"""|meta\b([^<>]{0,300}?)charset\s{0,9}=[\s"']{0,9}([\w.:-]+))""",
     re.IGNORECASE | re.DOTALL,
 )
+_ANY_META_CHARSET = re.compile(rb"<meta\b[^<>]{0,300}?charset", re.IGNORECASE)
 _PROSE_META = re.compile(rb"""(?:name|property)\s*=\s*["']?(?!content-?type|charset)\w""", re.I)
 _JSON_START = re.compile(rb'\s*(?:\{\s*["}]|\[\s*(?:[\[\]{"]|-?[\d.]+\s*[,\]]))')
 _MARKUP_START = re.compile(rb"\s*<(?:(\?xml)|[!a-z])", re.IGNORECASE)
@@ -50,6 +51,7 @@ class Label(NamedTuple):
 class Header(NamedTuple):
     kind: Kind | None  # None if the media type does not say
     labels: tuple[Label, ...]
+    says_utf8: bool
 
 
 class Labels(NamedTuple):
@@ -90,7 +92,7 @@ def parse_content_type(value: str) -> Header:
         labels.setdefault(encoding or text, Label(text[:LONGEST_LABEL], encoding))
     media_types = (part.partition(";")[0].strip().lower() for part in value.split(","))
     kind = next(filter(None, map(_kind_of, media_types)), None)
-    return Header(kind, tuple(labels.values())[:_MOST_LABELS])
+    return Header(kind, tuple(labels.values())[:_MOST_LABELS], next(iter(labels), None) == UTF8)
 
 
 def _kind_of(media_type: str) -> Kind | None:
@@ -125,7 +127,7 @@ def find_meta(body: bytes, kind: Kind) -> Label | None:
     if match := _XML_DECLARATION.match(body, 0, 1024):
         return _meta_label(match[1])
     head = body[:LATE_META_WINDOW]
-    if kind == "xml" or (b"harset" not in head and b"HARSET" not in head):
+    if kind == "xml" or not _ANY_META_CHARSET.search(head):
         return None
     for match in _LOOSE_META.finditer(head):
         if match[3] and not _PROSE_META.search(match[2]):

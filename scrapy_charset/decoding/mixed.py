@@ -22,7 +22,22 @@ _ROLES = bytes(
 )
 _WHOLE_RUN = re.compile(rb"Lc(?<![^ ]Lc)(?:c?c?Lc){0,300}c?c?(?![^ ])")
 _LONG_RUN = re.compile(rb"Lc(?<![^ ]Lc)(?:c|Lc)(?:c?c?Lc){0,300}c?c?(?![^ ])")
-_SEQUENCE = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xf4][\x80-\xbf]{2}")
+_ALL_BUT_LOW_TAILS = bytes([*range(0x80), *range(0xA0, 0x100)])
+_LIKELY_SEQUENCE = re.compile(
+    rb"[\xc2-\xc9\xce-\xd1][\x80-\xbf]|[\xe1\xe2\xef\xf0][\x80-\xbf]{2}"
+    rb"|[\xd2-\xdb][\x80-\xbf][\xd2-\xdb][\x80-\xbf]|(?:[\xe0-\xed][\x80-\xbf]{2}){2}"
+)
+# Bytes that are valid UTF-8 by chance scatter over the scripts.
+_ONE_SCRIPT = re.compile(
+    "|".join(
+        f"[\x00-\x7f\xa0-\xbf\u2000-\u27bf{script}]+"
+        for script in (
+            *("\xc0-\u021b\u0259\u1e00-\u1eff", "\u0386-\u03ce", "\u0400-\u045f\u0490\u0491"),
+            *("\u0531-\u0587", "\u05d0-\u05f4", "\u060c-\u06d5", "\u0900-\u10ff"),
+            "\u3000-\u30ff\u4e00-\u9fff\uac00-\ud7a3\ufe0f-\uffef\U0001f000-\U0001faff",
+        )
+    )
+)
 _TELLTALE = re.compile(
     "Â[\xa0-\xbf]|Ã(?:[\xa0-\xad\xaf-\xba]|.[a-z])"
 )  # spelt well, but in no language
@@ -37,7 +52,7 @@ def utf8_words(body: bytes, *, single_letters: bool) -> list[bytes]:
     runs = (_WHOLE_RUN if single_letters else _LONG_RUN).finditer(body.translate(_ROLES))
     for run in runs:
         start, end = run.span()
-        if (data := body[start:end]).decode(errors="ignore").encode() == data:
+        if _ONE_SCRIPT.fullmatch(escape(data := body[start:end])):
             before = _LETTERS_BEFORE.findall(body[max(0, start - 3) : start])[0]
             found[before + data + _LETTERS_AFTER.findall(body, end, end + 3)[0]] = None
             if len(found) == _MOST_UTF8_WORDS:
@@ -47,13 +62,28 @@ def utf8_words(body: bytes, *, single_letters: bool) -> list[bytes]:
 
 def may_hold_utf8(body: bytes, high_bytes: bytes) -> bool:
     """A quick no for most Latin pages, whose non-ASCII bytes are few and stand apart."""
-    sequences = set(_SEQUENCE.findall(high_bytes, 0, 8192))
-    return len(high_bytes) > 8192 or len(sequences) > 8 or any(s in body for s in sequences)
+    sequences = set(_LIKELY_SEQUENCE.findall(high_bytes, 0, 8192))
+    return len(high_bytes) > 8192 or any(_holds(body, sequence) for sequence in sequences)
+
+
+def has_low_tails(data: bytes) -> bool:
+    """Any phrase in non-Latin UTF-8 has bytes from 80 to 9F. Most legacy encodings use none."""
+    return bool(data.translate(None, _ALL_BUT_LOW_TAILS))
+
+
+def _holds(body: bytes, sequence: bytes) -> bool:
+    """`sequence in body`, but a search for one rare byte is twenty times as fast."""
+    at = body.find(sequence[0])
+    while at >= 0 and not body.startswith(sequence, at):
+        at = body.find(sequence[0], at + 1)
+    return at >= 0
 
 
 def is_surely_utf8(word: bytes, legacy: str) -> bool:
     """Is a valid word better read as UTF-8? In GBK or Thai, many a word is valid by chance."""
     text, other = word.decode(), to_text(word, legacy)
+    if not byte_table(legacy) and len(text) - len(text.encode("ascii", "ignore")) < 2:
+        return False  # one character may be the halves of two others
     margin = 0 if _TELLTALE.search(other) else 1 if byte_table(legacy) else 2
     return oddities(other) - 2 * oddities(text) >= margin
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections import Counter
+from collections.abc import Callable
 from functools import cache, lru_cache
 
 from .charsets import byte_table
@@ -49,8 +49,8 @@ _SPELLINGS = {
 #   k      Chinese, Japanese and Korean   m v    combining accents, and vowel signs
 #   " ( )  quotes, prefixes and suffixes  $ !    other symbols, and unreadable characters
 _ODD_SPELLING = re.compile("|".join(_SPELLINGS.values()))
-_LONE_LETTER = re.compile(r"(?<![^\s>])(?![àáåèéêíîóôöøúįÀÁÅÈÉÍÎÓÔÖØÚĮ×÷])[À-ɏ](?![^\s<.,])")
-_BEYOND_ASCII = re.compile("[^\x00-\x7f]")
+_LONE_LETTER = re.compile(r"[À-ɏ](?![^\s<.,])(?<![^\s>].)(?<![àáåèéêíîóôöøúįÀÁÅÈÉÍÎÓÔÖØÚĮ×÷])")
+_LONGEST_REMEMBERED = 32
 
 
 def _shape(char: str) -> str:
@@ -75,47 +75,66 @@ def _shape(char: str) -> str:
     return "G" if char.isupper() else "g" if char.islower() else "h"
 
 
-class _Shapes(dict[int, str]):
-    def __missing__(self, code: int) -> str:
-        shape = _shape(chr(code))
-        if code <= 0xFFFF:  # keeps the table bounded
-            self[code] = shape
-        return shape
-
-
-_SHAPES = _Shapes()
-
-
-@lru_cache(maxsize=16384)
-def _languages_with(char: str) -> tuple[str, ...] | None:
-    """The languages that write this letter, or None if it is no letter."""
+def _alphabets_key(char: str) -> str:
+    """One character that stands for the set of languages that write this letter."""
     if _SHAPES[ord(char)] not in "eEsgGhfk":
-        return None
+        return ""
     ideographic = char >= "\u3000"
-    return tuple(
+    codes = tuple(
         code
         for code, language in LANGUAGES.items()
         if ideographic != bool(language.letters) and char in alphabet(code)
     )
+    if codes not in _ALPHABET_SETS:
+        _ALPHABET_SETS.append(codes)
+    return chr(_ALPHABET_SETS.index(codes))
+
+
+class _Table(dict[int, str]):
+    """A table for `str.translate` that fills itself."""
+
+    def __init__(self, classify: Callable[[str], str]) -> None:
+        self._classify = classify
+
+    def __missing__(self, code: int) -> str:
+        value = self._classify(chr(code))
+        if code <= 0xFFFF:  # keeps the table bounded
+            self[code] = value
+        return value
+
+
+_SHAPES = _Table(_shape)
+_ALPHABET_KEYS = _Table(_alphabets_key)
+_ALPHABET_SETS: list[tuple[str, ...]] = []
 
 
 def _foreign_letters(text: str, hint: str | None) -> float:
     """How many letters the best-fitting alphabet lacks. The hinted alphabet wins a draw."""
-    total = 0
+    keys = text.translate(_ALPHABET_KEYS)
     written: dict[str, int] = {}
-    for char, count in Counter(_BEYOND_ASCII.findall(text)).items():
-        if (codes := _languages_with(char)) is not None:
-            total += count
-            for code in codes:
-                written[code] = written.get(code, 0) + count
+    for key in set(keys):
+        count = keys.count(key)
+        for code in _ALPHABET_SETS[ord(key)]:
+            written[code] = written.get(code, 0) + count
     best = max(written.values(), default=0)
-    return total - best + (0.5 if hint and written.get(hint, 0) < best else 0)
+    return len(keys) - best + (0.5 if hint and written.get(hint, 0) < best else 0)
+
+
+def _count_in_word(shape: str) -> int:
+    return len(_ODD_SPELLING.findall(f" {shape} "))
+
+
+# Most words share a few shapes.
+_count_in_short_word = lru_cache(maxsize=8192)(_count_in_word)
 
 
 def misspellings(text: str) -> int:
     """The oddities that no mixture of languages explains."""
     shapes = text.translate(_SHAPES)
-    return UNREADABLE_WEIGHT * shapes.count("!") + len(_ODD_SPELLING.findall(shapes))
+    return UNREADABLE_WEIGHT * shapes.count("!") + sum(
+        _count_in_short_word(word) if len(word) <= _LONGEST_REMEMBERED else _count_in_word(word)
+        for word in shapes.split()
+    )
 
 
 def oddities(text: str, hint: str | None = None) -> float:

@@ -7,12 +7,14 @@ from functools import cached_property
 from itertools import islice
 
 from . import cuts, mixed, whatwg
-from .charsets import ASCII_BYTES, is_latin, to_text
+from .charsets import ASCII_BYTES, LATIN1, byte_table, is_latin, read, read_latin1, to_text
 from .declarations import Header, Kind, Label, document_kind, find_meta
 from .languages import hinted_language
 from .oddities import misspellings, oddities
 from .result import Reading
 from .sampling import blocks, sample
+
+_KOI8_U_ONLY = b"\xa4\xa6\xa7\xad\xae\xb4\xb6\xb7\xbd\xbe"
 
 
 class Page:
@@ -55,7 +57,7 @@ class Page:
     @cached_property
     def sample(self) -> bytes:
         """Words to judge by. If only some of the body is UTF-8, the words that are not."""
-        return sample(self.body, without_utf8=self.utf8 is None)
+        return sample(self.body, self.high_bytes, without_utf8=self.utf8 is None)
 
     @cached_property
     def sample_weight(self) -> int:
@@ -72,11 +74,26 @@ class Page:
 
     def ask_firefox(self, country: str | None) -> str:
         if country not in self._guesses:
-            self._guesses[country] = whatwg.firefox_guess(self.sample, country)
+            guess = whatwg.firefox_guess(self.sample, country)
+            # Firefox says KOI8-U for KOI8-R too, which lacks only the Ukrainian letters.
+            if guess == "koi8-u" and not any(byte in self.body for byte in _KOI8_U_ONLY):
+                guess = "koi8-r"
+            self._guesses[country] = guess
         return self._guesses[country]
 
     def misspellings(self, encoding: str) -> int:
         return misspellings(self.sample_as(encoding))
+
+    def read(self, encoding: str) -> Reading:
+        if encoding == LATIN1:
+            return read_latin1(self.body, self.high_bytes)
+        return read(self.body, encoding)
+
+    @property
+    def is_plainly_legacy(self) -> bool:
+        """A quick way to see that under half is UTF-8: joining the bytes only makes more of it."""
+        high = self.high_bytes[:2048]
+        return len(high.decode(errors="ignore").encode()) * 2 < len(high)
 
     @cached_property
     def byte_counts(self) -> tuple[int, int]:
@@ -84,7 +101,7 @@ class Page:
 
     @cached_property
     def cut(self) -> re.Pattern[str]:
-        valid = (block.decode(errors="ignore") for block in islice(blocks(self.body), 32))
+        valid = (block.decode(errors="ignore") for block in islice(blocks(self.body), 128))
         return cuts.cut_pattern("".join(valid).encode().translate(None, ASCII_BYTES))
 
     @cached_property
@@ -98,8 +115,9 @@ class Page:
 
     def has_utf8_beside(self, legacy: str) -> bool:
         """Does the body hold words in UTF-8 that *legacy* would garble?"""
-        latin = is_latin(legacy)
-        if latin and not mixed.may_hold_utf8(self.body, self.high_bytes):
-            return False
-        words = mixed.utf8_words(self.body, single_letters=latin)
+        if is_latin(legacy):
+            possible = mixed.may_hold_utf8(self.body, self.high_bytes)
+        else:
+            possible = mixed.has_low_tails(self.high_bytes if byte_table(legacy) else self.body)
+        words = mixed.utf8_words(self.body, single_letters=is_latin(legacy)) if possible else []
         return any(mixed.is_surely_utf8(word, legacy) for word in words)

@@ -63,6 +63,10 @@ def resolve(
     known_problems: tuple[str, ...] = (),
 ) -> Decoded:
     """Take the first attempt that holds, and record the ones that did not."""
+    header = parse_content_type(content_type[:LONGEST_HEADER])
+    if header.says_utf8 and not (forced or known_problems) and (text := _plain_utf8(body)):
+        return Decoded(text, UTF8, "header", (), _HEADER_HELD)
+
     problems = list(known_problems)
     bom = None
     if body.startswith(ANY_BOM):
@@ -71,7 +75,7 @@ def resolve(
             body = body[end:]
         if count > 1:
             problems.append(result.REPEATED_BOM)
-    page = Page(body, parse_content_type(content_type[:LONGEST_HEADER]), url)
+    page = Page(body, header, url)
 
     candidates: list[Candidate] = []
     for source, name, outcome in _attempts(page, forced, bom, detector, problems):
@@ -102,6 +106,17 @@ def resolve(
     )
 
 
+def _plain_utf8(body: bytes) -> str | None:
+    """A shortcut for most of the web: valid UTF-8 markup that no step below would question."""
+    if body[:1] not in b"<\n\r\t {[" or 0x1B in body or 0 in body[: binary.HEAD_SIZE]:
+        return None
+    try:
+        return body.decode()
+    except UnicodeDecodeError:
+        return None
+
+
+_HEADER_HELD = (Candidate(UTF8, "header"),)
 _PROBLEM_OF_A_LOST = {
     "bom": result.FALSE_BOM,
     "header": result.WRONG_HEADER,

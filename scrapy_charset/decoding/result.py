@@ -29,8 +29,7 @@ class Reading(NamedTuple):
     mixed_with: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Candidate:
+class Candidate(NamedTuple):
     """An encoding that was tried. `reason` says why it lost, and is None for the winner."""
 
     encoding: str

@@ -16,7 +16,7 @@ from .charsets import (
 )
 from .detection import Detector
 from .languages import LANGUAGES
-from .oddities import looks_usual, oddities
+from .oddities import looks_usual, misspellings, oddities
 from .page import Page
 from .result import Reading
 
@@ -26,6 +26,8 @@ _VALID_PER_STRAY = 3
 _LONGEST_COINCIDENCE = 12
 # A detector needs this many stray bytes before it may name a page's second encoding.
 _FEWEST_TO_DETECT = 8
+# A label gives way only to a reading with this many times fewer oddities.
+_MUCH_BETTER = 3
 # Share of its characters that a page can lose and still be "the right encoding, damaged".
 _TOLERATED_DAMAGE = 0.25
 
@@ -57,12 +59,19 @@ def check_bom(page: Page, encoding: str, detector: Detector) -> Reading | str:
 
 def check_guess(page: Page, encoding: str, *, trusted: bool) -> Reading | str:
     """Check a detector's answer. The user's own detector may know a language that we do not."""
-    reading = read(page.body, encoding)
+    reading = page.read(encoding)
     if trusted and not reading.errors:
         return reading
-    if page.misspellings(encoding) > max(4, detection.HOPELESS * page.sample_weight):
+    if _is_nonsense(page, encoding):
         return "it reads as nonsense"
     return _finish_legacy(page, reading, has_utf8=page.has_utf8_beside(encoding))
+
+
+def _is_nonsense(page: Page, encoding: str) -> bool:
+    if page.oddities(encoding) <= max(4, detection.HOPELESS * page.sample_weight):
+        return False
+    words = page.sample_as(encoding).split(" ")
+    return sum(misspellings(word) > 0 for word in words) > 0.75 * len(list(filter(None, words)))
 
 
 def _check_wide(page: Page, encoding: str) -> Reading | str:
@@ -97,6 +106,8 @@ def check_utf8(page: Page, detector: Detector, *, labelled: bool) -> Reading | s
     """UTF-8 holds if it is valid, or if what is invalid is damage or a second encoding."""
     if page.utf8 is not None:
         return Reading(page.utf8, UTF8)
+    if not labelled and page.is_plainly_legacy:
+        return "most of its non-ASCII bytes are not UTF-8"
     valid, strays = page.byte_counts
     if (labelled or valid) and _has_only_cuts(page):
         return read(page.body, UTF8)
@@ -152,17 +163,15 @@ def _check_legacy(page: Page, encoding: str, detector: Detector) -> Reading | st
     if is_seven_bit(encoding):
         reading = read(page.body, encoding)
         return "the bytes are 8-bit text" if _is_ruined(reading) else reading
-    reading = read(page.body, encoding)
+    reading = page.read(encoding)
     has_utf8 = page.has_utf8_beside(encoding)
     doubted = has_utf8 or reading.errors or _is_doubtful(page, encoding)
     if not doubted:
         return reading
-    valid, strays = page.byte_counts
-    if (
-        valid > (1 if has_utf8 else _VALID_PER_STRAY) * strays
-        and page.oddities(encoding) + has_utf8
-    ):
-        return "the bytes are mostly UTF-8"
+    if not page.is_plainly_legacy and (has_utf8 or page.oddities(encoding)):
+        valid, strays = page.byte_counts
+        if valid > (1 if has_utf8 else _VALID_PER_STRAY) * strays:
+            return "the bytes are mostly UTF-8"
     if rival := _better_rival(page, reading, detector):
         ours, theirs = int(page.oddities(encoding)), int(page.oddities(rival))
         return f"it reads with {ours} oddities, {rival} with {theirs}"
@@ -199,10 +208,11 @@ def _better_rival(page: Page, reading: Reading, detector: Detector) -> str | Non
     if not ours:
         return None
     for rival in page.labelled_encodings:
-        if not rival.startswith("utf") and page.oddities(rival) < ours * 0.7:
+        if not rival.startswith("utf") and page.oddities(rival) <= ours / _MUCH_BETTER:
             if _is_seconded(page, encoding, rival):
                 return rival
-    guess = detection.guess(page, detector)
+    tolerated = detection.DOUBTFUL * page.sample_weight / 2
+    guess = detection.guess(page, detector) if ours >= tolerated else None
     if guess is None or not _is_seconded(page, encoding, guess):
         return None
     theirs = page.oddities(guess)
@@ -214,8 +224,9 @@ def _better_rival(page: Page, reading: Reading, detector: Detector) -> str | Non
         needed = 0.5
     else:
         needed = 2 if is_latin(guess) else 1
-    needed = max(needed, detection.DOUBTFUL * page.sample_weight / 2)
-    return guess if ours - theirs >= needed and theirs <= ours / 3 else None
+    return (
+        guess if ours - theirs >= max(needed, tolerated) and theirs <= ours / _MUCH_BETTER else None
+    )
 
 
 def _is_seconded(page: Page, encoding: str, rival: str) -> bool:

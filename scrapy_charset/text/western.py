@@ -19,6 +19,11 @@ _BEYOND_ASCII = re.compile("[^\x00-\x7f]")
 _CLOSING = "”“‘»«›‹®™©°²³¹†‡•"
 _JOINING = "’´…–—·\xa0\xad"
 _LONGEST_QUOTATION = 500
+# The two letters before a final Å or Ã.
+_NORDIC_ENDING = re.compile(r"(?:\W|\W[DFGLMNPRST]|[BS]L|[FGRT]R|[GKT]S|ST|SM|TV|IV|[ELMT]E|.P)$")
+_PORTUGUESE_ENDING = re.compile(
+    r"(?:\W[CFLRSV]|RM|NH|.Ç|EM|ST|AD|AN|OM|UP|IR|[AI]T|RF|[CRT]I|[AIU]B)$"
+)
 _CARONS = "ŠŽšž"
 # The characters of living languages that one sequence alone may be trusted to mean.
 _BELIEVABLE = re.compile(
@@ -148,9 +153,13 @@ def _is_likelier_garbled(sequence: str, before: str, after: str) -> bool:
         return False
     starts_word = not before[-1].isalpha()
     in_capitals = before.isalpha() and before.isupper()
-    if lead in "ÄÅ" and tail in _CARONS:  # "ÅŸu", "MÄš": no language pairs these letters
+    if lead in "ÄÅÈ" and tail in _CARONS:  # "ÅŸu", "MÄš": no language pairs these letters
         return tail.islower() or lead == "Å"
-    if lead in "ÄÅÃ" and tail in "…’" and len(after) == 2 and after.isalpha():  # "ULÃ…ST"
+    if lead in "ÄÅÃ" and tail in "…’" and after[:1].isupper() and after != "S":  # "ULÃ…ST"
+        return True
+    if lead == "Å" and tail == "\xa0" and after[:1].isupper():  # "VÅ\xa0E", not "PÅ\xa0LAGER"
+        return not _NORDIC_ENDING.search(before)
+    if lead == "Ã" and tail in "–™" and not _PORTUGUESE_ENDING.search(before):  # "PIÃ™"
         return True
     if lead in "ÄÅ":  # "Å\xa0koda", "MÄ…ka"
         return after[:1].islower() and not in_capitals and tail not in "’–—"
