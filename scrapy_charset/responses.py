@@ -16,7 +16,14 @@ from scrapy.http import Response, TextResponse, XmlResponse
 from . import compat, webcodecs, xmllabels
 from .decoding import result, whatwg
 from .decoding.charsets import UTF8, WIDE, is_seven_bit, is_whatwg, to_text
-from .decoding.declarations import ANY_BOM, Kind, document_kind, parse_content_type
+from .decoding.declarations import (
+    ANY_BOM,
+    Kind,
+    declare_utf8,
+    declares_another_encoding,
+    document_kind,
+    parse_content_type,
+)
 from .decoding.result import Decoded
 
 TRANSCODED = "charset-transcoded"
@@ -45,7 +52,7 @@ def apply_decoding(
     encoding, text = decoded.encoding, decoded.text
     # The common case. Only a sitemap with a stale declaration would need more.
     honest_utf8 = encoding == UTF8 and decoded.source == "header" and not decoded.problems
-    if honest_utf8 and not xmllabels.declares_another_encoding(text):
+    if honest_utf8 and not declares_another_encoding(text):
         return _relabel(response, UTF8, text)
     declared = parse_content_type(content_type).kind
     kind = document_kind(response.body, declared)
@@ -142,7 +149,7 @@ def _rewrite(response: TextResponse, decoded: Decoded, kind: Kind) -> TextRespon
                 if own and to_text(legacy, decoded.encoding) == text:
                     encoding, label, body = decoded.encoding, own, legacy
     if body is None:
-        text = xmllabels.declare_utf8(text).lstrip("\ufeff")
+        text = declare_utf8(text).lstrip("\ufeff")
         body = text.encode(errors="replace")
 
     headers = response.headers.copy()

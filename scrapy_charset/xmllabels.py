@@ -9,6 +9,7 @@ from functools import lru_cache
 from lxml import etree
 
 from .decoding.charsets import UTF8, byte_table, is_whatwg, resolve_label, to_text
+from .decoding.declarations import xml_declaration_label
 from .decoding.result import Decoded
 
 # Names that Python, w3lib and lxml all know, for the widest form of the encoding.
@@ -21,27 +22,14 @@ _LXML_LABELS = {
     "windows-874": "cp874",
     "x-mac-cyrillic": "maccyrillic",
 }
-_XML_ENCODING = re.compile(r"""\A(\s*<\?xml\s[^>]{0,200}?encoding\s*=\s*["']?)[\w.:-]*""")
-_NOT_UTF8 = re.compile(r"""<\?xml\s[^>]{0,200}?encoding\s*=\s*["'](?!utf-8|UTF-8)""")
 _SITEMAP = re.compile(rb"<(?:\w+:)?(?:urlset|sitemapindex)\b")
-
-
-def declare_utf8(text: str) -> str:
-    """Make an XML declaration, if the text has one, say UTF-8."""
-    return _XML_ENCODING.sub(r"\1utf-8", text, count=1)
-
-
-def declares_another_encoding(text: str) -> bool:
-    return _NOT_UTF8.match(text) is not None
 
 
 def is_misread_sitemap(body: bytes, decoded: Decoded) -> bool:
     """The sitemap parser goes by the XML declaration alone."""
     if not _SITEMAP.search(body, 0, 1024):
         return False
-    declaration = _XML_ENCODING.match(decoded.text)
-    named = declaration[0].removeprefix(declaration[1]).lower() if declaration else UTF8
-    return not _lxml_agrees(body, decoded, named)
+    return not _lxml_agrees(body, decoded, xml_declaration_label(decoded.text))
 
 
 def exact_label(body: bytes, decoded: Decoded) -> str | None:

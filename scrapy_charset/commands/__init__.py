@@ -1,2 +1,85 @@
-class Command:
+"""`scrapy charset inspect | scan | repair`.
+
+Every `scrapy` command imports this module, so the work is imported only when it is asked for.
+"""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import sys
+from importlib import import_module
+
+from scrapy.commands import ScrapyCommand
+from scrapy.exceptions import UsageError
+
+from ..config import Config, SettingError
+from ..printable import printable
+from .arguments import add_actions
+
+ERROR = 2
+INTERRUPTED = 130
+
+
+class Command(ScrapyCommand):
     requires_project = False
+
+    def syntax(self) -> str:
+        return "inspect|scan|repair [options]"
+
+    def short_desc(self) -> str:
+        return "Explain a page's encoding, or find and mend garbled text in exports"
+
+    def long_desc(self) -> str:
+        return f"{self.short_desc()}. Example: scrapy charset scan items.jsonl"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        defaults = vars(parser.parse_known_args([])[0])
+        for action in add_actions(parser):
+            super().add_options(action)
+            # Or these defaults would erase global options given before the action's name.
+            for option in action._actions:
+                if option.dest in defaults and option.dest != "set":
+                    option.default = argparse.SUPPRESS
+                elif option.dest == "set":
+                    option.dest = "set_after_action"
+
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        if args:
+            raise UsageError(f"unrecognized arguments: {printable(' '.join(args))}")
+        if not opts.action:
+            raise UsageError
+        assert self.settings is not None
+        # Looking at a page must not touch the project's feeds, storage, queues or logs.
+        quiet = {"LOG_ENABLED": False, "LOG_FILE": None, "LOG_STDOUT": False, "JOBDIR": None}
+        self.settings.setdict(quiet, priority="cmdline")
+        opts.set = [*opts.set, *opts.set_after_action]
+        super().process_options(args, opts)
+        self.requires_crawler_process = opts.action == "inspect"
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        from ..exports.visitor import ExportError
+
+        assert self.settings is not None
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="backslashreplace")
+        action = import_module(f".{opts.action}", __name__)
+        try:
+            self.exitcode = action.run(opts, Config.from_settings(self.settings), self)
+            sys.stdout.flush()
+        except BrokenPipeError:  # as after `| head`
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            self.exitcode = ERROR
+        except (ExportError, SettingError, OSError) as error:
+            complain(f"error: {error}")
+            self.exitcode = ERROR
+        except KeyboardInterrupt:
+            complain("interrupted")
+            self.exitcode = INTERRUPTED
+
+
+def complain(message: str) -> None:
+    print(f"scrapy charset: {printable(message, 1000)}", file=sys.stderr)

@@ -31,6 +31,8 @@ _PARAMETER = re.compile(
 _XML_DECLARATION = re.compile(
     rb"""\s*<\?xml\s[^>]{0,200}?encoding\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE
 )
+_XML_ENCODING = re.compile(r"""\A(\s*<\?xml\s[^>]{0,200}?encoding\s*=\s*["']?)[\w.:-]*""")
+_NOT_UTF8 = re.compile(r"""<\?xml\s[^>]{0,200}?encoding\s*=\s*["'](?!utf-8|UTF-8)""")
 # Comments and scripts are matched whole, so that a meta quoted inside one is passed over.
 _LOOSE_META = re.compile(
     rb"<(?:!--.*?(?:-->|\Z)|(script|textarea)\b.*?(?:</\1|\Z)"
@@ -142,3 +144,18 @@ def _meta_label(raw: bytes) -> Label:
     if encoding in WIDE:
         encoding = UTF8
     return Label(written, LATIN1 if encoding == "x-user-defined" else encoding)
+
+
+def declare_utf8(text: str) -> str:
+    """Make an XML declaration, if the text has one, say UTF-8."""
+    return _XML_ENCODING.sub(r"\1utf-8", text, count=1)
+
+
+def declares_another_encoding(text: str) -> bool:
+    return _NOT_UTF8.match(text) is not None
+
+
+def xml_declaration_label(text: str) -> str:
+    """What an XML parser would take the document's encoding to be."""
+    declaration = _XML_ENCODING.match(text)
+    return declaration[0].removeprefix(declaration[1]).lower() if declaration else UTF8

@@ -1,0 +1,79 @@
+"""An output file that appears whole or not at all."""
+
+from __future__ import annotations
+
+import gzip
+import os
+import shutil
+import signal
+import sys
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO
+
+from .visitor import ExportError
+
+
+@contextmanager
+def open_output(name: str, source: IO[bytes]) -> Iterator[Callable[[bytes], object]]:
+    """Yield a write function for *name*, which is gzipped if it ends in `.gz`."""
+    if name == "-":
+        if sys.stdout.isatty():
+            raise ExportError("refusing to write a file's raw text to a terminal; use -o FILE")
+        _refuse_same_file(os.fstat(sys.stdout.fileno()), source)
+        yield sys.stdout.buffer.write
+        sys.stdout.buffer.flush()
+        return
+    path = Path(name)
+    if path.exists():
+        _refuse_same_file(path.stat(), source)
+    with ExitStack() as stack:
+        # A device or a pipe is written to, never replaced.
+        is_special = path.exists() and not path.is_file()
+        file = stack.enter_context(path.open("wb") if is_special else _replacing(path))
+        if path.suffix.lower() == ".gz":
+            yield stack.enter_context(gzip.GzipFile("", "wb", 6, file, mtime=0)).write
+        else:
+            yield file.write
+
+
+def _refuse_same_file(output: os.stat_result, source: IO[bytes]) -> None:
+    if os.path.samestat(output, os.fstat(source.fileno())):
+        raise ExportError("the output is the input, which is never overwritten; choose another")
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[IO[bytes]]:
+    target = path.resolve()
+    partial = target.with_name(f".charset-{uuid.uuid4().hex}.part")
+    with _signals_as_interrupts():
+        try:
+            try:
+                file = partial.open("xb")
+            except OSError as error:
+                raise ExportError(f"cannot write {path}: {error.strerror}") from None
+            with file:
+                if target.exists():
+                    shutil.copymode(target, partial)
+                yield file
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def _signals_as_interrupts() -> Iterator[None]:
+    """Let `kill` and a closed terminal unwind as Ctrl-C does, so that clean-up runs."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    previous = {
+        number: signal.signal(number, signal.default_int_handler)
+        for number in numbers
+        if signal.getsignal(number) == signal.SIG_DFL  # `nohup` must keep working
+    }
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
