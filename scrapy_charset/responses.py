@@ -126,7 +126,8 @@ def _json_reads(body: bytes, decoded: Decoded) -> bool:
 def _replace(response: TextResponse, **changes: Any) -> TextResponse:
     """`replace()` would first run Scrapy's own slow guess, only to discard the answer."""
     if type(response).replace is not Response.replace:  # Splash and Zyte API keep state in it
-        return response.replace(**changes)
+        replaced: TextResponse = response.replace(**changes)
+        return replaced
     kept = {name: getattr(response, name) for name in response.attributes if name not in changes}
     return type(response)(**kept, **changes)
 

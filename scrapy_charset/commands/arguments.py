@@ -51,7 +51,8 @@ def add_actions(parser: argparse.ArgumentParser) -> list[argparse.ArgumentParser
         "repair",
         "clean the text of an export as the pipeline would",
         "FILE [-o OUT]",
-        "Examples:\n  scrapy charset repair items.csv\n  scrapy charset repair items.csv -o clean.csv",
+        "Examples:\n  scrapy charset repair items.csv\n"
+        "  scrapy charset repair items.csv -o clean.csv",
     )
     repair.add_argument("file", metavar="FILE", help="an export; - is standard input")
     repair.add_argument(

@@ -23,7 +23,7 @@ def fetch(url: str, command: ScrapyCommand) -> Response:
         def update_settings(cls, settings: BaseSettings) -> None:
             for name in ("FEEDS", "FEED_URI", "ITEM_PIPELINES"):
                 settings.pop(name, None)
-            overrides = {
+            overrides: dict[str, Any] = {
                 "FEEDS": {},
                 "FEED_URI": None,
                 "ITEM_PIPELINES": {},

@@ -116,7 +116,7 @@ def snippet(text: str, other: str) -> str:
     if text == other:
         at = next((index for index, char in enumerate(text) if not char.isascii()), 0)
     else:
-        at = len(os.path.commonprefix([text, other]))
+        at = len(os.path.commonprefix([text, other]))  # noqa: RUF071
     return excerpt(text, at)
 
 

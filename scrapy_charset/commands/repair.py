@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import re
 import sys
-import unicodedata
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -15,8 +14,7 @@ from ..config import Config
 from ..exports.sink import open_output
 from ..exports.visitor import ExportError, Place
 from ..printable import printable
-from ..text.clean import Options, clean
-from ..text.triggers import MAY_NEED_WORK
+from ..text.clean import Options, clean, may_need_cleaning
 from .reading import Numbers, Tally, open_export, print_json, quoted, snippet
 
 PREVIEWED_CHANGES = 10
@@ -31,7 +29,6 @@ class Repairer(Tally):
         super().__init__(name)
         self._options = options
         self._untrimmed = options._replace(trim=False)
-        self._form = options.normalization or "NFC"
         self._skip = skip_fields
         self.changed_values = 0
         self.changed_rows = Numbers()
@@ -42,10 +39,9 @@ class Repairer(Tally):
         if text.isascii():
             return not text.isprintable() or text.strip() != text
         return (
-            MAY_NEED_WORK.search(text) is not None
-            or text.strip() != text
+            text.strip() != text
             or "\ufffd" in text
-            or not unicodedata.is_normalized(self._form, text)
+            or may_need_cleaning(text, self._options.normalization)
         )
 
     def visit(self, text: str, place: Place) -> str:
@@ -127,7 +123,8 @@ def _write_all(parts: Iterator[str], write: Callable[[bytes], object]) -> None:
 def _describe(result: dict[str, Any]) -> Iterator[str]:
     counts = "{changed_values} values in {changed_rows} of {rows} rows".format_map(result)
     if result["output"]:
-        yield f"Changed {counts}, and wrote {printable(result['output'], 1000)}."
+        target = "standard output" if result["output"] == "-" else printable(result["output"], 1000)
+        yield f"Changed {counts}, and wrote {target}."
     else:
         for example in result["examples"]:
             yield f"row {example['row']}, line {example['line']}, {printable(example['field'], 40)}"

@@ -12,9 +12,8 @@ from scrapy.commands import ScrapyCommand
 from ..config import Config
 from ..exports.visitor import ExportError, Place
 from ..printable import printable, table
-from ..text.clean import clean_text, scan_text
+from ..text.clean import clean_text, may_need_cleaning, scan_text
 from ..text.repair import repair_text
-from ..text.triggers import MAY_NEED_WORK
 from . import ERROR, complain
 from .reading import Numbers, Tally, excerpt, open_export, print_json, quoted, snippet
 
@@ -40,7 +39,9 @@ class Scanner(Tally):
         self.lost = Numbers()
 
     def is_suspect(self, text: str) -> bool:
-        return "\ufffd" in text or MAY_NEED_WORK.search(text) is not None
+        if text.isascii():
+            return not text.isprintable()
+        return "\ufffd" in text or may_need_cleaning(text, "NFC")
 
     def visit(self, text: str, place: Place) -> str:
         counts = asdict(scan_text(text))

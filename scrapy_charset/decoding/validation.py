@@ -52,7 +52,8 @@ def check_bom(page: Page, encoding: str, detector: Detector) -> Reading | str:
     if encoding == UTF8:
         return check_utf8(page, detector, labelled=True)
     head = page.body[:512]
-    if 0 not in head and (head.lstrip().startswith(b"<") and b">" in head or len(head) == 512):
+    is_markup = head.lstrip().startswith(b"<") and b">" in head
+    if 0 not in head and (is_markup or len(head) == 512):
         return _check_wide(page, encoding)
     return read(page.body, encoding)
 
@@ -208,9 +209,12 @@ def _better_rival(page: Page, reading: Reading, detector: Detector) -> str | Non
     if not ours:
         return None
     for rival in page.labelled_encodings:
-        if not rival.startswith("utf") and page.oddities(rival) <= ours / _MUCH_BETTER:
-            if _is_seconded(page, encoding, rival):
-                return rival
+        if (
+            not rival.startswith("utf")
+            and page.oddities(rival) <= ours / _MUCH_BETTER
+            and _is_seconded(page, encoding, rival)
+        ):
+            return rival
     tolerated = detection.DOUBTFUL * page.sample_weight / 2
     guess = detection.guess(page, detector) if ours >= tolerated else None
     if guess is None or not _is_seconded(page, encoding, guess):

@@ -57,7 +57,7 @@ class Source:
             raise ExportError(f"the gzip data is damaged or cut short ({error})") from None
 
     def blocks(self) -> Iterator[str]:
-        chunks = chain([self._first], iter(self._read, b""))
+        chunks: Iterator[bytes] = chain([self._first], iter(self._read, b""))
         wide = self._wide_encoding()
         if wide:
             self.encodings.append(wide)

@@ -27,7 +27,7 @@ def is_pydantic(cls: type) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _slots(cls: type) -> dict[str, Any]:
+def _slots(cls: Any) -> dict[str, Any]:
     return {
         name: member
         for base in reversed(cls.__mro__)
@@ -36,7 +36,7 @@ def _slots(cls: type) -> dict[str, Any]:
     }
 
 
-def get_state(item: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+def get_state(item: object) -> tuple[dict[str, Any], dict[str, Any]]:
     """An object's `__dict__` and the values of its slots."""
     slots = {}
     for name, member in _slots(type(item)).items():
@@ -45,7 +45,7 @@ def get_state(item: Any) -> tuple[dict[str, Any], dict[str, Any]]:
     return dict(getattr(item, "__dict__", {})), slots
 
 
-def set_state(item: Any, state: tuple[dict[str, Any], dict[str, Any]]) -> None:
+def set_state(item: object, state: tuple[dict[str, Any], dict[str, Any]]) -> None:
     attributes, slots = state
     if attributes:
         item.__dict__.update(attributes)

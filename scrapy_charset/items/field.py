@@ -21,8 +21,9 @@ def with_field(item: Any, name: str, value: str | None) -> Any:
     """A copy of *item* with the field set. A value that the spider put there is kept."""
     if isinstance(item, dict):
         return item if item.get(name) else with_values(item, {name: value})
-    cls = class_with_field(type(item), name)
-    if cls is type(item):
+    base: type = type(item)
+    cls = class_with_field(base, name)
+    if cls is base:
         current = ItemAdapter(item).get(name)
         if current and current != _default(cls, name):
             return item
@@ -66,7 +67,7 @@ def class_with_field(cls: Any, name: str) -> Any:
     if issubclass(cls, Item):
         # A new dict, or Scrapy's metaclass would add the field to the base class.
         subclass = _subclass(cls, {**namespace, "fields": {**cls.fields, name: Field()}})
-    elif dataclasses.is_dataclass(cls):
+    elif hasattr(cls, "__dataclass_params__"):
         params = cls.__dataclass_params__
         field = dataclasses.field(default=None, kw_only=True, compare=False, init=params.init)
         subclass = _subclass(cls, {**namespace, **annotation, name: field})

@@ -66,12 +66,17 @@ def clean_text(
     return clean(text, Options(repair, strip_invisible, normalization, trim)).text
 
 
+def may_need_cleaning(text: str, form: Form | None) -> bool:
+    """False if cleaning could at most trim the text."""
+    return bool(_may_need_work(text) or (form and not _is_normalized(form, text)))
+
+
 def clean(text: str, options: Options) -> Cleaned:
     """Clean until nothing changes: a removed character may have been hiding mojibake."""
     form = options.normalization
     current, repaired, invisible = text, False, 0
     for _ in range(MOST_LAYERS):
-        if not _may_need_work(current) and (not form or _is_normalized(form, current)):
+        if not may_need_cleaning(current, form):
             return Cleaned(current.strip() if options.trim else current, repaired, invisible)
         step = _clean_once(current, options)
         repaired |= step.repaired
@@ -106,9 +111,7 @@ def scan_text(text: str) -> TextScan:
     >>> scan_text("CafÃ© cr\\ufffdme\\u200b")
     TextScan(mojibake=1, replacement_chars=1, invisible=1)
     """
-    if not _may_need_work(text):
-        return TextScan(0, text.count("\ufffd"), 0)
-    cleaned = clean(text, Options(normalization=None, trim=False))
+    cleaned = clean(text, Options(trim=False))
     mojibake = 0
     if cleaned.repaired:
         sound = set(repair_text(text).split(" "))

@@ -13,7 +13,7 @@ Form = Literal["NFC", "NFKC"]
 # A short string cannot hold a costly run. In a longer one, long runs are put in order here.
 LONGEST_UNGUARDED = 256
 # No combining mark is a word character or a space, but two half-width kana decompose to one.
-_POSSIBLE_MARKS = re.compile(rf"(?:[^\w\s\x00-\u02ff]|[\uff9e\uff9f]){{32}}")
+_POSSIBLE_MARKS = re.compile(r"(?:[^\w\s\x00-\u02ff]|[\uff9e\uff9f]){32}")
 
 
 def normalize(text: str, form: Form) -> str:

@@ -30,7 +30,8 @@ def _rarer_start(misreading: Misreading) -> str:
     """A sequence's second character, if the word goes on as mojibake would."""
     tail = f"[{misreading.characters(0x80, 0xBF)}]"
     return (
-        f"(?<=[{misreading.characters(0xC2, 0xDF)}]{tail})(?:(?![^\\x00-\\x7f])|(?={misreading.sequence}))"
+        f"(?<=[{misreading.characters(0xC2, 0xDF)}]{tail})"
+        f"(?:(?![^\\x00-\\x7f])|(?={misreading.sequence}))"
         f"|(?<=[{misreading.characters(0xE0, 0xF4)}]{tail})(?={tail})"
     )
 

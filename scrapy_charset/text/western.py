@@ -180,9 +180,9 @@ def _restore_spaces(text: str, *, beside_mojibake: bool) -> str:
     def restore(match: re.Match[str]) -> str:
         start, found = match.start(), match[0]
         whole = found.replace(" ", "\xa0")
-        if not _SURELY_LOST_SPACE.match(text, start):
-            if not beside_mojibake or not _may_have_lost_space(text, start, found):
-                return found
+        likely = beside_mojibake and _may_have_lost_space(text, start, found)
+        if not (likely or _SURELY_LOST_SPACE.match(text, start)):
+            return found
         # "à" ends its word, so the space stood for both itself and the word's end.
         following = text[match.end() : match.end() + 1]
         if found == "Ã " and following.isalnum() and _ends_word(text, start):

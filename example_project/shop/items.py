@@ -1,0 +1,8 @@
+from dataclasses import dataclass
+
+
+@dataclass
+class Product:
+    sku: str
+    name: str
+    price: str
