@@ -30,11 +30,11 @@ _LIKELY_SEQUENCE = re.compile(
 # Bytes that are valid UTF-8 by chance scatter over the scripts.
 _ONE_SCRIPT = re.compile(
     "|".join(
-        f"[\x00-\x7f\xa0-\xbf\u2000-\u27bf{script}]+"
+        f"[\x00-\x7f\xa0-\xbf\u2000-\u27bf\U0001f000-\U0001faff{script}]+"
         for script in (
             *("\xc0-\u021b\u0259\u1e00-\u1eff", "\u0386-\u03ce", "\u0400-\u045f\u0490\u0491"),
             *("\u0531-\u0587", "\u05d0-\u05f4", "\u060c-\u06d5", "\u0900-\u10ff"),
-            "\u3000-\u30ff\u4e00-\u9fff\uac00-\ud7a3\ufe0f-\uffef\U0001f000-\U0001faff",
+            "\u3000-\u30ff\u4e00-\u9fff\uac00-\ud7a3\ufe0f-\uffef",
         )
     )
 )
@@ -58,6 +58,10 @@ def utf8_words(body: bytes, *, single_letters: bool) -> list[bytes]:
             if len(found) == _MOST_UTF8_WORDS:
                 break
     return list(found)
+
+
+def is_everyday_text(text: str) -> bool:
+    return all(_ONE_SCRIPT.fullmatch(word) for word in text.split())
 
 
 def may_hold_utf8(body: bytes, high_bytes: bytes) -> bool:

@@ -65,7 +65,8 @@ class Page:
 
     def sample_as(self, encoding: str) -> str:
         # A last character that the server cut short is no evidence against an encoding.
-        return to_text(self.sample, encoding).removesuffix("\ufffd ")
+        text = to_text(self.sample, encoding)
+        return text.removesuffix("\ufffd ") if self.sample_weight > 8 else text
 
     def oddities(self, encoding: str) -> float:
         if encoding not in self._scores:

@@ -26,6 +26,8 @@ _VALID_PER_STRAY = 3
 _LONGEST_COINCIDENCE = 12
 # A detector needs this many stray bytes before it may name a page's second encoding.
 _FEWEST_TO_DETECT = 8
+# On fewer bytes than this, no guess unseats a label that decodes.
+_FEWEST_TO_UNSEAT = 3
 # A label gives way only to a reading with this many times fewer oddities.
 _MUCH_BETTER = 3
 # Share of its characters that a page can lose and still be "the right encoding, damaged".
@@ -100,7 +102,9 @@ def _is_utf8_by_chance(page: Page, encoding: str) -> bool:
         return False
     if UTF8 in page.labelled_encodings or "\ufffd" in to_text(page.sample, encoding):
         return False
-    return page.oddities(encoding) < 1 <= page.oddities(UTF8) and not page.has_utf8_beside(encoding)
+    if page.oddities(encoding) >= 1 or page.has_utf8_beside(encoding):
+        return False
+    return page.oddities(UTF8) >= 1 or not mixed.is_everyday_text(page.sample_as(UTF8))
 
 
 def check_utf8(page: Page, detector: Detector, *, labelled: bool) -> Reading | str:
@@ -124,7 +128,10 @@ def check_utf8(page: Page, detector: Detector, *, labelled: bool) -> Reading | s
 def _has_only_cuts(page: Page) -> bool:
     valid, strays = page.byte_counts
     if valid >= _VALID_PER_STRAY * strays and strays == cuts.cut_tail(page.body):
-        return True
+        # Unless it is the last letter of "caf\xe9", which starts nothing on this page.
+        return (
+            strays > 1 or page.body[-1] < 0xE0 or bool(page.cut.match(cuts.escape(page.body[-1:])))
+        )
     return not page.stray_words
 
 
@@ -171,7 +178,8 @@ def _check_legacy(page: Page, encoding: str, detector: Detector) -> Reading | st
         return reading
     if not page.is_plainly_legacy and (has_utf8 or page.oddities(encoding)):
         valid, strays = page.byte_counts
-        if valid > (1 if has_utf8 else _VALID_PER_STRAY) * strays:
+        claimed = has_utf8 and UTF8 in page.labelled_encodings
+        if valid > (1 if claimed else _VALID_PER_STRAY) * strays:
             return "the bytes are mostly UTF-8"
     if rival := _better_rival(page, reading, detector):
         ours, theirs = int(page.oddities(encoding)), int(page.oddities(rival))
@@ -209,14 +217,12 @@ def _better_rival(page: Page, reading: Reading, detector: Detector) -> str | Non
     if not ours:
         return None
     for rival in page.labelled_encodings:
-        if (
-            not rival.startswith("utf")
-            and page.oddities(rival) <= ours / _MUCH_BETTER
-            and _is_seconded(page, encoding, rival)
-        ):
+        is_better = not rival.startswith("utf") and page.oddities(rival) <= ours / _MUCH_BETTER
+        if is_better and _is_seconded(page, encoding, rival):
             return rival
     tolerated = detection.DOUBTFUL * page.sample_weight / 2
-    guess = detection.guess(page, detector) if ours >= tolerated else None
+    has_case = ours >= tolerated and (page.sample_weight >= _FEWEST_TO_UNSEAT or reading.errors)
+    guess = detection.guess(page, detector) if has_case else None
     if guess is None or not _is_seconded(page, encoding, guess):
         return None
     theirs = page.oddities(guess)

@@ -39,7 +39,8 @@ def _slots(cls: Any) -> dict[str, Any]:
 def get_state(item: object) -> tuple[dict[str, Any], dict[str, Any]]:
     """An object's `__dict__` and the values of its slots."""
     slots = {}
-    for name, member in _slots(type(item)).items():
+    cls: type = type(item)
+    for name, member in _slots(cls).items():
         with suppress(AttributeError):
             slots[name] = member.__get__(item)
     return dict(getattr(item, "__dict__", {})), slots
@@ -49,7 +50,8 @@ def set_state(item: object, state: tuple[dict[str, Any], dict[str, Any]]) -> Non
     attributes, slots = state
     if attributes:
         item.__dict__.update(attributes)
-    members = _slots(type(item))
+    cls: type = type(item)
+    members = _slots(cls)
     for name, value in slots.items():
         # pydantic keeps its bookkeeping in containers that two models must not share.
         is_bookkeeping = name.startswith(("__pydantic_", "__fields_set__"))

@@ -14,7 +14,7 @@ from .misreadings import RARER
 _ENOUGH = 4
 _PIECE = re.compile(r"[^ \n]+")
 _NOT_ASCII = re.compile("[^\x00-\x7f]")
-_LONG_WORD = re.compile(f"[^\x00-\x7f]{{{_ENOUGH}}}")
+_MANY = re.compile("[^\x00-\x7f]{3}|[^\x00-\x7f](?:[\x00-\x7f]{0,40}[^\x00-\x7f]){3}")
 _UNCOMMON = re.compile(
     "[^\x00-\x7f\xa0-\u017fƏơưȘ-țəʻʼ\u0300-\u0328Ά-ώЀ-џҐ-ӹԱ-ևא-״،-ي\u064b-\u06d5\u0780-\u07b1"
     "\u0900-\u1fff\u2002-\u2bff\u3000-\ud7a3\ufe0f-\uffef\U0001f000-\U0001faff]"
@@ -35,8 +35,8 @@ def repair_whole(text: str) -> str:
     repaired = _ask_ftfy(text)
     if repaired != text and _is_believable(repaired):
         return repaired
-    # ftfy knows no sign of some scripts, but a whole word of valid UTF-8 is no accident.
-    sure = {reading for reading in believable if _LONG_WORD.search(reading)}
+    # ftfy knows no sign of some scripts, but this much valid UTF-8 is no accident.
+    sure = {reading for reading in believable if _MANY.search(reading)}
     return sure.pop() if len(sure) == 1 else text
 
 

@@ -1,0 +1,152 @@
+"""Real crawls, each in a process of its own because a reactor cannot be restarted."""
+
+import logging
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+import scrapy
+import scrapy.crawler
+
+ROOT = Path(__file__).parent.parent
+HAS_START = scrapy.version_info >= (2, 13)
+ASYNCIO = "twisted.internet.asyncioreactor.AsyncioSelectorReactor"
+REACTOR = os.environ.get("TEST_REACTOR", "asyncio")
+BASE_SETTINGS = {
+    "ADDONS": {"scrapy_charset.Addon": 100},
+    "COOKIES_ENABLED": False,
+    "REMOTE_CONTROL_ENABLED": False,
+    "TELNETCONSOLE_ENABLED": False,
+    **{
+        "asyncio": {"TWISTED_REACTOR": ASYNCIO},
+        "twisted": {"TWISTED_REACTOR": None},
+        "none": {"TWISTED_REACTOR_ENABLED": False},
+    }[REACTOR],
+    **({} if HAS_START else {"REQUEST_FINGERPRINTER_IMPLEMENTATION": "2.7"}),
+}
+
+
+class Spider(scrapy.Spider):
+    """Starts with `requests()`, on any Scrapy."""
+
+    name = "test"
+    urls = ()
+    meta = None
+
+    def requests(self):
+        for url in self.urls:
+            yield scrapy.Request(url, meta=self.meta, dont_filter=True)
+
+    if HAS_START:
+
+        async def start(self):
+            for request in self.requests():
+                yield request
+    else:
+
+        def start_requests(self):
+            return self.requests()
+
+
+class PageSpider(Spider):
+    """Yields what it sees of each response. Bytes pass the pipeline as they are."""
+
+    def parse(self, response):
+        from scrapy_charset import original_body
+
+        text = getattr(response, "text", None) if hasattr(response, "encoding") else None
+        yield {
+            "page": page_name(response),
+            "text": None if text is None else text.encode(),
+            "body": response.body,
+            "original": original_body(response),
+            "flags": [str(flag) for flag in response.flags],
+            "headers": dict(response.headers),
+            "record": response.meta.get("charset"),
+        }
+
+
+def page_name(response):
+    return response.url.rpartition("/")[2]
+
+
+@dataclass
+class Result:
+    items: list
+    stats: dict
+    log: str
+    warnings: list
+
+    @property
+    def pages(self):
+        return {item["page"]: item for item in self.items}
+
+    @property
+    def charset_stats(self):
+        prefix = "charset/"
+        return {k.removeprefix(prefix): v for k, v in self.stats.items() if k.startswith(prefix)}
+
+
+def environment():
+    paths = [str(ROOT), *filter(None, [os.environ.get("PYTHONPATH")])]
+    return {**os.environ, "PYTHONPATH": os.pathsep.join(paths), "PYTHONIOENCODING": "utf-8"}
+
+
+def crawl(spider, settings=None, *, errors=False, **arguments):
+    """Run a spider. Unless *errors*, the crawl must log none, and no warning may be ours."""
+    with tempfile.TemporaryDirectory() as folder:
+        job = Path(folder, "job")
+        job.write_bytes(pickle.dumps((spider, {**BASE_SETTINGS, **(settings or {})}, arguments)))
+        command = [sys.executable, "-c", "from tests.crawling import main; main()", job]
+        run = subprocess.run(
+            command, cwd=folder, env=environment(), capture_output=True, timeout=180, check=False
+        )
+        log = run.stderr.decode(errors="replace")
+        assert run.returncode == 0, log
+        items, stats, caught = pickle.loads(job.read_bytes())
+    if not errors:
+        assert "] ERROR" not in log, log
+        assert stats.get("finish_reason"), log
+    assert not [text for text in caught if "scrapy_charset" in text or "Charset" in text]
+    return Result(items, stats, log, caught)
+
+
+def scrapy_command(*arguments, cwd, stdin=b""):
+    return subprocess.run(
+        [sys.executable, "-m", "scrapy", *map(str, arguments)],
+        cwd=cwd,
+        env=environment(),
+        input=stdin,
+        capture_output=True,
+        timeout=180,
+        check=False,
+    )
+
+
+def main():
+    job = Path(sys.argv[1])
+    spider, settings, arguments = pickle.loads(job.read_bytes())
+    items, stats = [], {}
+
+    def keep(item):
+        items.append(item)
+
+    reactorless = settings.get("TWISTED_REACTOR_ENABLED") is False
+    runner = getattr(scrapy.crawler, "AsyncCrawlerProcess" if reactorless else "CrawlerProcess")
+    with warnings.catch_warnings(record=True) as caught:
+        process = runner(settings)
+        logging.captureWarnings(False)
+        warnings.simplefilter("always")
+        crawler = process.create_crawler(spider)
+        crawler.signals.connect(keep, scrapy.signals.item_scraped)
+        process.crawl(crawler, **arguments)
+        process.start()
+    if items or getattr(crawler, "engine", None):
+        stats = dict(crawler.stats.get_stats())
+    sys.setrecursionlimit(50_000)
+    job.write_bytes(pickle.dumps((items, stats, [f"{w.filename}: {w.message}" for w in caught])))

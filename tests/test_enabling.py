@@ -1,0 +1,99 @@
+import subprocess
+import sys
+
+import pytest
+from scrapy.settings import Settings
+
+from scrapy_charset.config import Config
+
+from .crawling import ROOT, Spider, crawl, scrapy_command
+from .samples import labelled
+from .server import Reply
+
+MIDDLEWARE = {"DOWNLOADER_MIDDLEWARES": {"scrapy_charset.CharsetMiddleware": 585}}
+PIPELINE = {"ITEM_PIPELINES": {"scrapy_charset.CharsetPipeline": 0}}
+NO_ADDON = {"ADDONS": {}}
+BOTH = {"name": "thé ²", "encoding_used": "windows-1252 (detected)"}
+NEITHER = {"name": " th\ufffd\xa0² "}
+
+
+class Naming(Spider):
+    def parse(self, response):
+        yield {"name": f" {response.text.strip()}\xa0² "}
+
+
+class Recording:
+    def process_item(self, item, spider=None):
+        return {**item, "seen": item["name"].encode()}
+
+
+@pytest.mark.parametrize(
+    ("settings", "item"),
+    [
+        ({}, BOTH),
+        ({**NO_ADDON, **MIDDLEWARE, **PIPELINE}, BOTH),
+        ({**MIDDLEWARE, **PIPELINE}, BOTH),
+        ({**NO_ADDON, **MIDDLEWARE}, {"name": " thé\xa0² "}),
+        ({"ITEM_PIPELINES": {"scrapy_charset.CharsetPipeline": None}}, {"name": " thé\xa0² "}),
+        ({**NO_ADDON, **PIPELINE}, {"name": "th\ufffd ²", "encoding_used": "utf-8 (unchecked)"}),
+        ({"CHARSET_ENABLED": "False"}, NEITHER),
+        ({**MIDDLEWARE, **PIPELINE, "CHARSET_ENABLED": "0"}, NEITHER),
+        ({"ITEM_PIPELINES": {Recording: -5}}, {**BOTH, "seen": "thé ²".encode()}),
+        ({"CHARSET_FIELD": "", "CHARSET_NORMALIZATION": "nfkc"}, {"name": "thé 2"}),
+        (
+            {"CHARSET_FIELD": "read_as", "CHARSET_TRIM": "0", "CHARSET_STRIP_INVISIBLE": "false"},
+            {"name": " thé\xa0² ", "read_as": "windows-1252 (detected)"},
+        ),
+    ],
+)
+def test_ways_to_enable(server, settings, item):
+    urls = server.serve({"page": Reply(b"th\xe9 ", labelled("utf-8"))})
+    result = crawl(Naming, settings, urls=urls)
+    assert result.items == [item]
+    assert result.charset_stats.get("source/detected", 0) <= 1
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "accepted"),
+    [
+        ("CHARSET_TRIM", "maybe", "True or False"),
+        ("CHARSET_NORMALIZATION", "NFD", '"NFC", "NFKC"'),
+        ("CHARSET_DETECTOR", "chardet", '"charset-normalizer"'),
+        ("CHARSET_DETECTOR", "os.sep", "import path of a function"),
+        ("CHARSET_OVERRIDES", "example.com=gbk", "dict from host to encoding"),
+        ("CHARSET_OVERRIDES", {"example.com": "base64"}, "known encodings"),
+        ("CHARSET_OVERRIDES", {"https://example.com/": "gbk"}, "bare host names"),
+        ("CHARSET_FIELD", "my field", "identifier"),
+        ("CHARSET_SKIP_FIELDS", 3, "list of field names"),
+        ("CHARSET_SKIP_FIELDS", '["a"', "list of field names"),
+        ("CHARSET_REPORT_FILE", 3, "path of a file"),
+    ],
+)
+def test_wrong_setting_is_named(name, value, accepted):
+    with pytest.raises(ValueError, match=f"^{name} must be .*{accepted}"):
+        Config.from_settings(Settings({name: value}))
+
+
+@pytest.mark.parametrize(
+    "setting", ["CHARSET_ENABLED=perhaps", "CHARSET_REPAIR=2", "CHARSET_REPORT_FILE=no/such/folder"]
+)
+def test_wrong_setting_stops_the_crawl(setting):
+    run = scrapy_command("crawl", "shop", "-s", setting, cwd=ROOT / "example_project")
+    assert run.returncode != 0
+    assert setting.partition("=")[0] + " must be" in run.stderr.decode()
+    assert b"Crawled (200)" not in run.stderr
+
+
+def test_overrides_cover_subdomains():
+    overrides = {"Example.com": "gbk", "ru.example.com": "koi8-r", "пример.test": "cp1251"}
+    found = Config.from_settings(Settings({"CHARSET_OVERRIDES": overrides})).override_for
+    assert found("http://www.EXAMPLE.com:8080/a") == "gbk"
+    assert found("http://a.ru.example.com/") == "koi8-r"
+    assert found("http://xn--e1afmkfd.test/") == "windows-1251"
+    assert found("http://notexample.com/") is None
+
+
+def test_importing_is_light():
+    code = "import sys, scrapy_charset.commands as c; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert {"ftfy", "tqdm", "regex"}.isdisjoint(loaded)

@@ -1,0 +1,115 @@
+"""Files as people save them: only the damaged text may change."""
+
+import io
+
+import pytest
+
+from scrapy_charset.commands.repair import Repairer
+from scrapy_charset.exports import source
+from scrapy_charset.exports.formats import rewrite
+from scrapy_charset.text.clean import Options
+
+from .samples import JAPANESE, RUSSIAN
+
+# @ stands for a value that may be damaged.
+FILES = {
+    "a.jsonl": '{"z":1.10,  "CafÃ©" : "@", "z":[1E3,{"n":"@"}],"k":"\\u00e9\\/"}\r\n\r\n["@"]',
+    "a.json": '[\n  {\n    "n": "@",\n    "p": 1.10\n  },\n  {"n": ["@"]}\n]\n',
+    "appended.json": '[\n{"n": "@"}\n][\n{"n": "@"}\n]',
+    "wrapped.json": '{\n "items": [\n  {"n": "@"}\n ]\n}',
+    "a.csv": 'id,name,note\r\n007,@,"1.10"\r\n\r\n8,"@, ""x""\nmore",5" nail\r\n',
+    "title.csv": "Prices;;\n\nid;name;price\n007;@;1,10\n;;\n8;@;2,50",
+    "sep.csv": "sep=|\nid|name\n1|@, or, so\n",
+    "padded.csv": 'id, name, note\n1, @, "a, @"\n',
+    "mac.csv": "id,name\r1,@\r2,x\r",
+    "one.csv": "name\n@\nother\n",
+    "a.tsv": 'id\tname\tnote\n1\t@\t"Big" box\n',
+    "a.xml": '<?xml version="1.0" encoding="utf-8"?>\n<items>\n  <item>\n    <n>@ &amp; co</n>\n'
+    "    <l><value>@</value><value/></l><c><![CDATA[@ <b>]]></c><k>&#233;</k>\n  </item>\n</items>",
+    "a.txt": "  @, indented  \r\n\r\nsecond, line\u2028@\n",
+}
+
+
+def repair(data, name):
+    visitor = Repairer(name, Options(), frozenset())
+    blocks = source.Source(io.BytesIO(data), None, lambda size: None).blocks()
+    return "".join(rewrite(blocks, visitor, name, None, None)[1]), visitor
+
+
+@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("named", [True, False])
+@pytest.mark.parametrize("value", ["Café", "CafÃ©\u200b"])
+def test_only_damage_changes(name, named, value):
+    text, visitor = repair(FILES[name].replace("@", value).encode(), name if named else "-")
+    expected = FILES[name].replace("@", "Café")
+    assert (text, list(visitor.malformed_lines)) == (expected, [])
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.json", "appended.json", "a.csv", "a.xml", "a.txt"])
+def test_block_boundaries_do_not_matter(name, monkeypatch):
+    monkeypatch.setattr(source, "BLOCK_SIZE", 24)
+    text, _ = repair(FILES[name].replace("@", "CafÃ©").encode(), name)
+    assert text == FILES[name].replace("@", "Café")
+
+
+@pytest.mark.parametrize(
+    ("codec", "text"),
+    [("cp1252", "Größe à 5 €"), ("cp1251", RUSSIAN), ("cp932", JAPANESE), ("utf-16-le", RUSSIAN)],
+)
+def test_any_encoding_even_after_a_long_ascii_start(codec, text):
+    table = "id;name\n" + f"1;{'x' * 5000}\n" * 300 + f"2;{text}\n"
+    assert repair(table.encode(codec), "a.csv")[0] == table
+
+
+def test_xml_declaration_follows_the_output():
+    document = '<?xml version="1.0" encoding="{}"?><items><item><n>Größe</n></item></items>'
+    assert repair(document.format("latin1").encode("latin1"), "a.xml")[0] == document.format(
+        "utf-8"
+    )
+
+
+def test_very_long_cells():
+    table = f'id,text\n1,"{"line " * 1_000_000}\nCafÃ©"\n'
+    assert repair(table.encode(), "a.csv")[0] == table.replace("Ã©", "é")
+
+
+def test_escapes_keep_their_style():
+    assert repair(rb'{"a": "Caf\u00c3\u00a9 a\/b"}', "a.jsonl")[0] == r'{"a": "Caf\u00e9 a\/b"}'
+    document = "<items><item><n>Caf&#195;&#169;\0</n></item></items>"
+    assert repair(document.encode(), "a.xml")[0] == "<items><item><n>Caf&#233;</n></item></items>"
+
+
+@pytest.mark.parametrize(
+    ("name", "template", "lines"),
+    [
+        ("a.jsonl", '{"a": "@"}\n{"a": "CafÃ©\n{"a": "@"}\n', [2]),
+        ("a.jsonl", '{"a": "@"}\n' + "[" * 200_000 + '\n{"a": "@"}\n', [2]),
+        ("a.json", '[\n{"a": "@"},\n{"a": CafÃ©},\n{"a": "@"}\n]', [3]),
+        ("a.json", '[\n{"a": "@"},\n{"a": "@"}', [3]),
+        ("a.csv", 'a,b\n1,@\n2,"CafÃ©\n3,@\n4,"@"\n', [3]),
+        ("a.csv", 'a,b\n1,@\n2,"CafÃ©\n3,@\n', [3]),
+        ("a.csv", "a,b\n1,@\n2,CafÃ©,extra\n3,@\n", [3]),
+        ("a.xml", "<items>\n<item><a>CafÃ©</item>\n<item><a>@</a></item>\n</items>", [2]),
+        ("a.xml", "<items>\n<item><a>@</a></item>\n<item><a>CafÃ©", [3]),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_malformed_rows_pass_through(name, template, lines):
+    text, visitor = repair(template.replace("@", "thÃ©").encode(), name)
+    assert (text, list(visitor.malformed_lines)) == (template.replace("@", "thé"), lines)
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        ("\u200b=1+1", "'=1+1"),
+        ("\xa0@SUM(A1)", "'@SUM(A1)"),
+        ("\0+cmd|x", "'+cmd|x"),
+        (" =1+1", " =1+1"),
+        ("=CafÃ©", "=Café"),
+        ("\u200b-5.50", "-5.50"),
+        ('\u200b"a', '"""a"'),
+    ],
+)
+def test_cleaning_makes_no_formula_and_breaks_no_row(cell, expected):
+    assert repair(f"a,b\n1,{cell}\n".encode(), "a.csv")[0] == f"a,b\n1,{expected}\n"

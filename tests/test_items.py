@@ -1,0 +1,255 @@
+import collections
+import copy
+import csv
+import dataclasses
+import enum
+import json
+import pickle
+import socket
+
+import attrs
+import pydantic
+import pytest
+import scrapy
+from itemadapter import ItemAdapter
+from lxml import etree
+
+from .crawling import HAS_START, Spider, crawl, page_name
+from .samples import LEGACY, html, labelled
+from .server import Reply, Server
+
+DIRTY, CLEAN = " CafÃ©\u200b ", "Café"
+
+
+class Classic(scrapy.Item):
+    name = scrapy.Field()
+
+
+class Declared(scrapy.Item):
+    name = scrapy.Field()
+    encoding_used = scrapy.Field()
+
+
+@dataclasses.dataclass
+class Data:
+    name: str
+
+    def __post_init__(self):
+        self.built = getattr(self, "built", 0) + 1
+
+
+@dataclasses.dataclass(frozen=True, slots=True)
+class Frozen:
+    name: str
+
+
+@dataclasses.dataclass
+class DataDeclared:
+    name: str
+    encoding_used: str = "unknown"
+
+
+@attrs.define
+class Attrs:
+    name: str = attrs.field(validator=attrs.validators.instance_of(str))
+
+
+@attrs.frozen
+class AttrsFrozen:
+    name: str
+
+
+class Model(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(frozen=True, extra="forbid")
+    name: str
+    _secret: int = pydantic.PrivateAttr(7)
+
+
+@pydantic.dataclasses.dataclass
+class ModelData:
+    name: str
+
+
+UNDECLARED = [Classic, Data, Frozen, Attrs, AttrsFrozen, Model, ModelData]
+TYPES = [dict, collections.OrderedDict, Declared, DataDeclared, *UNDECLARED]
+ONE_PAGE = {"page": Reply(b"caf\xe9", labelled("latin1"))}
+
+
+class EveryType(Spider):
+    def parse(self, response):
+        originals = [cls(name=DIRTY) for cls in TYPES]
+        yield from originals
+        assert all(ItemAdapter(item)["name"] == DIRTY for item in originals)
+        assert all(list(ItemAdapter(cls(name="")).field_names()) == ["name"] for cls in UNDECLARED)
+
+
+@pytest.fixture(scope="module")
+def every_type(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("feeds")
+    feeds = {str(folder / f"all.{kind}"): {"format": kind} for kind in ("json", "csv", "xml")}
+    feeds[str(folder / "frozen.csv")] = {"format": "csv", "item_classes": [Frozen]}
+    with Server() as server:
+        result = crawl(EveryType, {"FEEDS": feeds}, urls=server.serve(ONE_PAGE))
+    return {type(item).__name__: item for item in result.items}, folder
+
+
+def test_every_item_type_is_cleaned_and_labelled(every_type):
+    items, _ = every_type
+    for cls in TYPES:
+        item = items[cls.__name__]
+        assert isinstance(item, cls)
+        assert (type(item) is cls) == (cls not in UNDECLARED)
+        for twin in (item, copy.copy(item), copy.deepcopy(item), pickle.loads(pickle.dumps(item))):
+            assert ItemAdapter(twin).asdict() == {"name": CLEAN, "encoding_used": "windows-1252"}
+
+
+def test_items_still_behave_as_their_classes(every_type):
+    items, _ = every_type
+    assert items["Data"].built == 1
+    assert items["Model"]._secret == 7
+    assert items["Model"].model_dump(exclude_unset=True)["encoding_used"] == "windows-1252"
+    assert dataclasses.replace(items["Frozen"], name="x").encoding_used == "windows-1252"
+    assert attrs.evolve(items["AttrsFrozen"], name="x").encoding_used == "windows-1252"
+    assert len({items["Frozen"], copy.copy(items["Frozen"])}) == 1
+    for name in ("Frozen", "AttrsFrozen"):
+        with pytest.raises(AttributeError):
+            items[name].name = "x"
+    with pytest.raises(TypeError):
+        copy.copy(items["Attrs"]).name = 1
+
+
+def test_feeds_show_the_field(every_type):
+    _, folder = every_type
+    row = {"name": CLEAN, "encoding_used": "windows-1252"}
+
+    def table(name):
+        return list(csv.DictReader((folder / name).read_text(encoding="utf-8").splitlines()))
+
+    tree = etree.parse(str(folder / "all.xml")).getroot()
+    assert [{field.tag: field.text for field in item} for item in tree] == [row] * len(TYPES)
+    assert json.loads((folder / "all.json").read_bytes()) == table("all.csv") == [row] * len(TYPES)
+    assert table("frozen.csv") == [row]
+
+
+Point = collections.namedtuple("Point", "x y")
+
+
+class Colour(str, enum.Enum):
+    PADDED = " red "
+
+
+def nested(text):
+    return {
+        "list": [text, [text, 1, None]],
+        "tuple": (text, Point(text, 2.5)),
+        "sets": [{text}, frozenset([text])],
+        "queue": collections.deque([text], 3),
+        "default": collections.defaultdict(list, {DIRTY: text}),
+        "items": [Classic(name=text), Frozen(text), AttrsFrozen(text), Model(name=text)],
+        "untouched": [DIRTY.encode(), Colour.PADDED, range(3), Classic],
+        "inner": {"raw": DIRTY},
+    }
+
+
+class Nesting(Spider):
+    def parse(self, response):
+        yield nested(DIRTY)
+
+
+def test_any_depth_with_types_kept(server):
+    result = crawl(Nesting, {"CHARSET_SKIP_FIELDS": "raw,other"}, urls=server.serve(ONE_PAGE))
+    expected = {**nested(CLEAN), "encoding_used": "windows-1252"}
+    assert result.items == [expected]
+    assert repr(result.items[0]) == repr(expected)
+
+
+class Awkward(Spider):
+    def parse(self, response):
+        loop = {"name": DIRTY}
+        loop["self"] = loop
+        yield loop
+        deep, shared = [DIRTY], [DIRTY]
+        for _ in range(3000):
+            deep = [deep]
+        for _ in range(80):
+            shared = [shared, shared]
+        yield {"name": DIRTY, "deep": deep, "shared": shared}
+        yield {"name": DIRTY, "encoding_used": "the spider's own"}
+
+
+def test_awkward_items_come_through(server):
+    result = crawl(Awkward, {"LOG_LEVEL": "INFO"}, urls=server.serve(ONE_PAGE))
+    assert [item["name"] for item in result.items] == [CLEAN] * 3
+    assert result.charset_stats["too_deep"] == 1
+    assert {item["encoding_used"] for item in result.items} == {"windows-1252", "the spider's own"}
+
+
+class Stubborn(list):
+    def clear(self):
+        raise RuntimeError("read-only")
+
+
+class Faulty(Spider):
+    def parse(self, response):
+        yield {"names": Stubborn([DIRTY])}
+
+
+def test_fault_passes_the_item_on(server):
+    (url,) = server.serve(ONE_PAGE)
+    result = crawl(Faulty, urls=[url], errors=True)
+    assert result.items[0]["names"] == [DIRTY]
+    assert result.charset_stats["errors"] == 1
+    assert f"item from {url} unchanged" in result.log
+
+
+class SharingOneItem(Spider):
+    shared = {}
+
+    def requests(self):
+        for index, url in enumerate(self.urls):
+            yield scrapy.Request(url, self.parse if index % 2 else self.parse_async)
+
+    def parse(self, response):
+        for _ in range(5):
+            self.shared["page"] = page_name(response)
+            yield self.shared
+
+    async def parse_async(self, response):
+        for _ in range(5):
+            yield {"page": page_name(response)}
+
+
+def test_labels_under_concurrency(server):
+    replies = {
+        f"{name}~{index}": Reply(html(text).encode(codec), labelled(name), delay=index % 3 / 100)
+        for index, (name, codec, text) in enumerate(LEGACY * 4)
+    }
+    items = crawl(SharingOneItem, urls=server.serve(replies)).items
+    assert len(items) == 5 * len(replies)
+    assert all(item["encoding_used"] == item["page"].partition("~")[0] for item in items)
+
+
+class Failing(Spider):
+    def requests(self):
+        stale = {"charset": {"encoding_used": "koi8-r"}}
+        for url in self.urls:
+            yield scrapy.Request(url, errback=self.failed, meta=stale)
+        if HAS_START:
+            yield Frozen("start")
+
+    def failed(self, failure):
+        yield Classic(name="http" if hasattr(failure.value, "response") else "refused")
+
+
+def test_errbacks_and_start(server):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        urls = server.serve({"gone": Reply(b"caf\xe9", labelled("latin1"), 404)})
+        urls.append(f"http://127.0.0.1:{closed.getsockname()[1]}/")
+        items = crawl(Failing, {"RETRY_ENABLED": False}, urls=urls).items
+    found = {item["name"]: item["encoding_used"] for item in map(ItemAdapter, items)}
+    assert found == {
+        "http": "windows-1252",
+        "refused": None,
+        **({"start": None} if HAS_START else {}),
+    }

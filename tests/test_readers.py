@@ -1,0 +1,270 @@
+"""Everything that reads a response agrees with its text."""
+
+import codecs
+import gzip
+import io
+import json
+from urllib.parse import quote
+
+import pytest
+import scrapy
+from PIL import Image
+from scrapy.linkextractors import LinkExtractor
+from scrapy.loader import ItemLoader
+from scrapy.spiders import CrawlSpider, CSVFeedSpider, Rule, SitemapSpider, XMLFeedSpider
+
+from .crawling import Spider, crawl, page_name, scrapy_command
+from .samples import CHINESE, FRENCH, JAPANESE, KOREAN, LEGACY, RUSSIAN, TAIWANESE, html, labelled
+from .server import Reply
+
+UTF8 = labelled("utf-8")
+RAW = {"CHARSET_REPAIR": False}  # so that the pipeline cannot cover for the middleware
+
+
+def variants(template, media_type):
+    """One document served in each way. Yields name, reply, word, and the links' encoding."""
+
+    def fill(text, word, name):
+        return template.format(text=text, word=word, name=name)
+
+    lie = labelled("utf-8", media_type)
+    for name, text, word, codec, content_type, sent in [
+        ("honest", FRENCH, "thé", "cp1252", labelled("latin1", media_type), "cp1252"),
+        ("relabelled", RUSSIAN, "чай", "cp1251", lie, "cp1251"),
+        ("utf8", FRENCH, "thé", "utf-8", labelled("latin1", media_type), "utf-8"),
+        ("four-byte", CHINESE, "𠮷茶", "gb18030", labelled("gbk", media_type), "gb18030"),
+        ("utf16", RUSSIAN, "чай", "utf-16", media_type, "utf-8"),
+        ("utf8-bom", FRENCH, "thé", "utf-8-sig", labelled("utf-8-sig", media_type), "utf-8"),
+    ]:
+        yield name, Reply(fill(text, word, name).encode(codec), content_type), text, word, sent
+    body = fill(FRENCH + " @", "thé", "mixed").encode().replace(b"@", b"Soci\xe9t\xe9")
+    yield "mixed", Reply(body, lie), FRENCH + " Société", "thé", "utf-8"
+    body = fill(FRENCH + " @", "thé", "island").encode("cp1252").replace(b"@", "Société".encode())
+    yield (
+        "island",
+        Reply(body, labelled("latin1", media_type)),
+        FRENCH + " Société",
+        "thé",
+        "cp1252",
+    )
+    body = codecs.BOM_UTF8 + fill(RUSSIAN, "чай", "false-bom").encode("cp1251")
+    yield "false-bom", Reply(body, labelled("cp1251", media_type)), RUSSIAN, "чай", "cp1251"
+
+
+def serve(server, template, media_type):
+    cases = list(variants(template, media_type))
+    return server.serve({name: reply for name, reply, *_ in cases}), cases
+
+
+def texts(cases):
+    return {name: text for name, _, text, _, _ in cases}
+
+
+class Browsing(Spider):
+    def parse(self, response):
+        loader = ItemLoader({}, response=response)
+        loader.add_css("loaded", "p::text")
+        yield {
+            "page": page_name(response),
+            "css": response.css("p::text").get(),
+            "xpath": response.xpath("string(//p)").get(),
+            **loader.load_item(),
+        }
+        yield response.follow(response.css("a")[0], self.ignore)
+        yield scrapy.FormRequest.from_response(response, callback=self.ignore)
+
+    def ignore(self, response):
+        pass
+
+
+PAGE = (
+    '<p>{text}</p><a href="/next-{name}?q={word}">next</a>'
+    '<form method="post" action="/form-{name}"><input name="q" value="{word}"></form>'
+)
+
+
+def test_selectors_loaders_links_and_forms(server):
+    urls, cases = serve(server, PAGE, "text/html")
+    pages = crawl(Browsing, RAW, urls=urls).pages
+    for name, _, text, word, sent in cases:
+        assert [pages[name][key] for key in ("css", "xpath", "loaded")] == [text, text, [text]]
+        query = "q=" + quote(word, encoding=sent)
+        assert (f"/next-{name}?{query}", b"") in server.received
+        assert (f"/form-{name}", query.encode()) in server.received
+
+
+class Crawling(CrawlSpider):
+    name = "crawling"
+    rules = (Rule(LinkExtractor()),)
+
+
+def test_link_extractor(server):
+    urls, cases = serve(server, PAGE, "text/html")
+    crawl(Crawling, start_urls=urls)
+    for name, _, _, word, sent in cases:
+        assert f"/next-{name}?q={quote(word, encoding=sent)}" in server.paths
+
+
+class Ignoring(Spider):
+    def parse(self, response):
+        pass
+
+
+def test_meta_refresh(server):
+    page = '<meta http-equiv="refresh" content="0; url=/next-{name}?q={word}"><p>{text}</p>'
+    urls, cases = serve(server, page, "text/html")
+    # Some versions send a refresh in the page's encoding, and some always in UTF-8.
+    crawl(Ignoring, {"ADDONS": {}}, urls=urls[:1])
+    always_utf8 = server.paths[-1].endswith("th%C3%A9")
+    server.received.clear()
+    crawl(Ignoring, urls=urls)
+    for name, _, _, word, sent in cases:
+        query = quote(word, encoding="utf-8" if always_utf8 else sent)
+        assert f"/next-{name}?q={query}" in server.paths
+
+
+def test_unlabelled_ascii_page_sends_what_it_did_without_us(server):
+    page = PAGE.format(text="", word="th&eacute;", name="ascii")
+    urls = server.serve({"page": Reply(page.encode())})
+    crawl(Browsing, {"ADDONS": {}}, urls=urls)
+    stock = sorted(server.received)
+    server.received.clear()
+    crawl(Browsing, urls=urls)
+    assert sorted(server.received) == stock
+
+
+class Json(Spider):
+    def parse(self, response):
+        yield {
+            "page": page_name(response),
+            "values": [response.json()["text"], response.jmespath("text").get()],
+        }
+
+
+@pytest.mark.parametrize("media_type", ["application/json", "text/plain"])
+def test_json(server, media_type):
+    urls, cases = serve(server, '{{"text": "{text}"}}', media_type)
+    pages = crawl(Json, RAW, urls=urls).pages
+    assert {n: p["values"] for n, p in pages.items()} == {
+        n: [t, t] for n, t in texts(cases).items()
+    }
+
+
+class Feed(XMLFeedSpider):
+    name = "feed"
+
+    def parse_node(self, response, node):
+        yield {"page": page_name(response), "text": node.xpath("string(name)").get()}
+
+
+@pytest.mark.parametrize("iterator", ["iternodes", "xml", "html"])
+def test_xml_feeds(server, iterator):
+    template = '<?xml version="1.0" encoding="utf-8"?><rss><item><name>{text}</name></item></rss>'
+    urls, cases = serve(server, template, "application/xml")
+    expected = texts(cases)
+    extra = [(name, text.encode(codec), text) for name, codec, text in LEGACY]
+    extra += [
+        ("euc-jp", b"\xad\xa2" + JAPANESE.encode("euc_jp"), "②" + JAPANESE),
+        ("shift_jis", b"\x87\x41\\~" + JAPANESE.encode("cp932"), "②\\~" + JAPANESE),
+        ("euc-kr", ("똠" + KOREAN).encode("cp949"), "똠" + KOREAN),
+        ("big5", b"\xa3\xe1" + TAIWANESE.encode("big5"), "€" + TAIWANESE),
+        ("gbk", b"\x80" + CHINESE.encode("gbk"), "€" + CHINESE),
+        ("macintosh", FRENCH.encode("mac_roman"), FRENCH),
+        ("utf-8", RUSSIAN.encode()[:-2], RUSSIAN[:-2] + "\ufffd"),
+    ]
+    for index, (label, data, text) in enumerate(extra):
+        body = template.replace("utf-8", label).encode().replace(b"{text}", data)
+        urls += server.serve({f"{label}-{index}": Reply(body, "text/xml")})
+        expected[f"{label}-{index}"] = text
+    pages = crawl(Feed, RAW, start_urls=urls, iterator=iterator).pages
+    assert {name: page["text"] for name, page in pages.items()} == expected
+
+
+class Table(CSVFeedSpider):
+    name = "table"
+
+    def parse_row(self, response, row):
+        yield {"page": page_name(response), **row}
+
+
+def test_csv_feeds(server):
+    urls, cases = serve(server, 'text,id\r\n"{text}",1\r\n', "text/csv")
+    pages = crawl(Table, RAW, start_urls=urls).pages
+    assert {name: page["text"] for name, page in pages.items()} == texts(cases)
+
+
+class Sitemaps(SitemapSpider):
+    name = "sitemaps"
+
+    def parse(self, response):
+        pass
+
+
+@pytest.mark.parametrize("declared", ["", "utf-8", "iso-8859-1"])
+def test_sitemaps(server, declared):
+    declaration = f'<?xml version="1.0" encoding="{declared}"?>' if declared else ""
+    entry = f"<url><loc>{server.url}/{{name}}/{{word}}</loc><note>{{text}}</note></url>"
+    template = f"{declaration}<urlset>{entry}</urlset>"
+    urls, cases = serve(server, template, "application/xml")
+    plain = template.format(name="plain", word="thé", text="").encode()
+    packed = template.format(name="packed", word="tea", text="").encode()
+    urls += server.serve(
+        {
+            "plain": Reply(plain, labelled("utf-8", "text/xml")),
+            "map.xml.gz": Reply(gzip.compress(packed), "application/gzip"),
+        }
+    )
+    crawl(Sitemaps, sitemap_urls=urls)
+    expected = {f"/{name}/{quote(word)}" for name, _, _, word, _ in cases}
+    assert expected | {"/plain/th%C3%A9", "/packed/tea"} <= set(server.paths)
+
+
+class Media(Spider):
+    def parse(self, response):
+        yield {"file_urls": self.files, "image_urls": self.images}
+
+
+def test_files_and_images_are_stored_byte_for_byte(server, tmp_path):
+    picture = io.BytesIO()
+    Image.new("RGB", (8, 8)).save(picture, "JPEG")
+    files = {name: reply for name, reply, *_ in variants("{text}", "text/plain")}
+    files["zipped"] = Reply(gzip.compress(b"text"), "text/plain")
+    settings = {
+        "ITEM_PIPELINES": {
+            "scrapy.pipelines.files.FilesPipeline": 1,
+            "scrapy.pipelines.images.ImagesPipeline": 2,
+        },
+        "FILES_STORE": str(tmp_path),
+        "IMAGES_STORE": str(tmp_path),
+    }
+    images = server.serve({"photo.jpg": Reply(picture.getvalue(), UTF8)})
+    (item,) = crawl(
+        Media, settings, urls=[server.url], files=server.serve(files), images=images
+    ).items
+    stored = [(tmp_path / entry["path"]).read_bytes() for entry in item["files"] + item["images"]]
+    assert stored == [*(reply.body for reply in files.values()), picture.getvalue()]
+
+
+@pytest.fixture
+def project(tmp_path):
+    (tmp_path / "scrapy.cfg").write_text("[settings]\ndefault = settings\n")
+    (tmp_path / "settings.py").write_text(
+        'ADDONS = {"scrapy_charset.Addon": 100}\nSPIDER_MODULES = ["spiders"]\n'
+        "TELNETCONSOLE_ENABLED = REMOTE_CONTROL_ENABLED = COOKIES_ENABLED = False\n"
+    )
+    (tmp_path / "spiders.py").write_text(
+        "import scrapy\nclass One(scrapy.Spider):\n    name = 'one'\n"
+        "    def parse(self, response):\n        yield {'text': response.css('p::text').get()}\n"
+    )
+    return tmp_path
+
+
+def test_shell_and_parse(server, project):
+    (url,) = server.serve({"page": Reply(html(RUSSIAN).encode("cp1251"), UTF8)})
+    shell = scrapy_command("shell", url, "-c", "response.css('p::text').get()", cwd=project)
+    assert shell.stdout.decode().strip() == RUSSIAN
+    parse = scrapy_command(
+        "parse", url, "--spider", "one", "--pipelines", "-o", "out.jsonl", cwd=project
+    )
+    assert RUSSIAN in parse.stdout.decode()
+    assert json.loads((project / "out.jsonl").read_text(encoding="utf-8"))["text"] == RUSSIAN

@@ -1,0 +1,161 @@
+import sys
+import unicodedata
+
+import pytest
+import regex
+
+from scrapy_charset import clean_text, repair_text, scan_text
+from scrapy_charset.text.normalization import normalize
+
+from .samples import CZECH, FRENCH, LEGACY, POLISH, RUSSIAN, misread
+
+SENTENCES = [*dict.fromkeys(text for _, _, text in LEGACY), "“Quoted” – 5 € 👍", "Nguyễn ở Huế"]
+
+
+@pytest.mark.parametrize("text", SENTENCES + [text.upper() for text in SENTENCES])
+def test_western_mojibake(text):
+    assert repair_text(text) == text
+    assert repair_text(misread(text)) == text
+    assert repair_text(misread(text, "latin-1")) == text
+    assert repair_text(misread(misread(text))) == text
+    assert clean_text(misread(text)) == text
+
+
+@pytest.mark.parametrize("codec", ["cp1250", "cp1251", "mac_roman"])
+@pytest.mark.parametrize("text", [FRENCH, POLISH, CZECH, RUSSIAN])
+def test_rarer_mojibake(codec, text):
+    assert repair_text(misread(text, codec)) == text
+
+
+@pytest.mark.parametrize(
+    ("garbled", "right"),
+    [
+        ("CÓRDOBA, direcciÃ³n", "CÓRDOBA, dirección"),
+        ("日本 cafÃ©", "日本 café"),
+        ("Ã¶ppettider", "öppettider"),
+        ("qualitÃ\xa0", "qualità"),
+        ("donâ\x80\x99t", "don’t"),
+        ("ACCIÃ“N", "ACCIÓN"),
+        ("PÃ… LAGER", "PÅ LAGER"),
+        ("voilÃ  tout", "voilà tout"),
+        ("Ã la crÃ¨me", "à la crème"),
+        ("10Â kg", "10\xa0kg"),
+        ("Ð² 2020", "в 2020"),
+        ("NESTLÉ™ cafÃ©", "NESTLÉ™ café"),
+        ("Привет, " + misread("новый мир", "cp1251"), "Привет, новый мир"),
+        ("ok " + "\ud83d\udc4d".encode("utf-8", "surrogatepass").decode("latin-1"), "ok 👍"),
+        ("10\x9620 \x80", "10–20 €"),
+        ("â€œHiâ€\ufffd", "“Hiâ€\ufffd"),
+    ],
+)
+def test_repair(garbled, right):
+    assert repair_text(garbled) == right
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("VÝŠKA", "PROHLÍŽÍŠ", "Úžasný", "NESTLÉ™", "CAFÉ®", "OUVERT L’ÉTÉ…", "Spaß“", "groß…"),
+        *("Ã e Õ", "A vogal Ã é nasal", "the letter Ã is nasal", "IRMÃ E MÃE", "“AMANHÃ”", "«Â»"),
+        *("MAÇÃ®", "PÅ\xa0LAGER", "HYVÄ”", "JYVÄSKYLÄ–OULU", "«\xa0café\xa0»", "«está»…", "É\xa0!"),
+        *("3×£5", "2×½", "5\xa0×\xa03", "Ø±0.1", "10 m², 5 €, ½", "√π ≈ 1.77", "¯\\_(ツ)_/¯"),
+        *("(╯°□°）╯︵ ┻━┻", "Ò_Ó", "Ні", "Ці дії", "Її", "c’è", "l’été", "PAROLĂ…", "Caf\ufffd"),
+    ],
+)
+def test_correct_text_is_left_alone(text):
+    assert repair_text(text) == text
+    assert scan_text(text).mojibake == 0
+
+
+@pytest.mark.parametrize(
+    ("dirty", "clean"),
+    [
+        ("\ufeff5 Mill Lane\u200b ", "5 Mill Lane"),
+        ("Tee\xadkan\u2060ne", "Teekanne"),
+        ("a\0b\x1b\x7f\ufffe\uffffc", "abc"),
+        ("1\u202f299\xa0kr\u2009net", "1 299 kr net"),
+        ("\u202a+1 555\u202c\u200e", "+1 555"),
+        ("Auf\u200clage\u200d", "Auflage"),
+        ("A\ufe0f1\ufe0f\U000e0041", "A1"),
+        ("page\x0cbreak", "page break"),
+        ("ok \ud83d\udc4d", "ok 👍"),
+        ("bad \ud83d!", "bad \ufffd!"),
+        ("the\u0301 vert", "thé vert"),
+        ("cafÃ\u200b©", "café"),
+        ("👍\u200d", "👍"),
+        ("ไทย\u200b", "ไทย"),
+        (" https://example.com/the\u0301\0.jpg ", "https://example.com/the\u0301.jpg"),
+    ],
+)
+def test_noise_is_removed(dirty, clean):
+    assert clean_text(dirty) == clean
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("کتاب\u200cها", "क्\u200dष", "അവന്\u200d", "ශ්\u200dරී", "ه\u200d"),
+        *(
+            "🧑\u200d🚀",
+            "👩🏽\u200d🔬",
+            "🏳\ufe0f\u200d🌈",
+            "❤\ufe0f",
+            "1\ufe0f\u20e3",
+            "葛\U000e0100",
+        ),
+        "🏴\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f",
+        *("מחיר A,\u200f B", "سعر \u2066USD\u2069", "ផ្ទះ\u200bថ្មី", "กา\u200bน้ำ", "ᠮᠣᠩ\u180eᠠ"),
+        *("東京\u3000大阪", "a\tb\r\nc", "他说：“好！”", "8 m², ¾, Acme™, ﬁn", "Caf\ufffd"),
+        *("https://example.com/the\u0301\u200b.jpg", "/img/the\u0301.png", "http://a.example/Ã©"),
+    ],
+)
+def test_meaning_is_kept(text):
+    assert clean_text(text) == text
+
+
+def test_every_ignorable_character_is_removed_from_latin_text():
+    everything = "".join(map(chr, range(sys.maxunicode + 1)))
+    for char in regex.findall(r"\p{Default_Ignorable_Code_Point}", everything):
+        assert clean_text(f"a{char}b") == "ab", ascii(char)
+    for char in set(regex.findall(r"\p{Zs}", everything)) - {"\u3000", "\u1680"}:
+        assert clean_text(f"a{char}b") == "a b", ascii(char)
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({}, "café é ²"),
+        ({"repair": False}, "cafÃ© é ²"),
+        ({"strip_invisible": False}, "café é\u200b ²"),
+        ({"normalization": None}, "café e\u0301 ²"),
+        ({"normalization": "NFKC"}, "café é 2"),
+        ({"trim": False}, " café é ² "),
+    ],
+)
+def test_each_step_has_its_own_switch(options, expected):
+    assert clean_text(" cafÃ© e\u0301\u200b ² ", **options) == expected
+
+
+def test_unknown_normalization():
+    with pytest.raises(ValueError, match="NFKC"):
+        clean_text("a", normalization="NFD")
+
+
+def test_scan_counts_the_signals_apart():
+    found = scan_text("cafÃ© crÃ¨me Caf\ufffd 5\xa0€\u200b")
+    assert (found.mojibake, found.replacement_chars, found.invisible) == (2, 1, 2)
+    assert scan_text("qualitÃ\xa0").invisible == 0
+    assert scan_text("کتاب\u200cها").invisible == 0
+    assert scan_text(unicodedata.normalize("NFD", "cafÃ©")).mojibake == 1
+
+
+@pytest.mark.parametrize("form", ["NFC", "NFKC"])
+@pytest.mark.parametrize("marks", ["\u0301\u0316", "\u0f73\u0f71", "\uff9e\u0301\u0334"])
+def test_long_runs_of_marks_normalize_exactly(form, marks):
+    text = "ệ" + marks * 400 + " x"
+    assert normalize(text, form) == unicodedata.normalize(form, text)
+
+
+def test_text_that_peels_without_end_is_left_as_it_is():
+    text = "Ã" + "ƒ" * 50
+    assert repair_text(text) == clean_text(text) == text
