@@ -30,7 +30,7 @@ TRANSCODED = "charset-transcoded"
 GUNZIPPED = "charset-gunzipped"
 
 _IN_THE_BODY = frozenset((result.GZIP, result.MIXED, result.FALSE_BOM, result.REPEATED_BOM))
-_CHARSET_PARAMETER = re.compile(rb"[;,\s]*charset\s*[=:][^;]*", re.IGNORECASE)
+_CHARSET_PARAMETER = re.compile(rb"[;,\s]{0,9}charset\s*[=:][^;]*", re.IGNORECASE)
 
 
 class _Rewritten(str):
@@ -55,7 +55,7 @@ def apply_decoding(
     if honest_utf8 and not declares_another_encoding(text):
         return _relabel(response, UTF8, text)
     declared = parse_content_type(content_type).kind
-    kind = document_kind(response.body, declared)
+    kind = document_kind(text[:256].encode(errors="replace"), declared)
     if isinstance(response, XmlResponse):
         kind = "xml"
     label = _label_for(response.body, decoded, kind, feed)

@@ -24,6 +24,7 @@ class Handler(BaseHTTPRequestHandler):
             reply = reply.pop(0) if len(reply) > 1 else reply[0]
         time.sleep(reply.delay)
         self.send_response(reply.status)
+        self.send_header("Connection", "close")
         types = reply.content_type or []
         for value in [types] if isinstance(types, str) else types:
             self.send_header("Content-Type", value)

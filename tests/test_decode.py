@@ -278,6 +278,12 @@ def test_a_few_bad_bytes_keep_the_encoding(name, text):
     assert read(body) == (expected, f"{name} (detected, replacement chars)")
 
 
+def test_long_run_of_utf8_that_ends_badly():
+    """Found by fuzzing: a pattern that could match this in 2**200 ways never returned."""
+    decoded = decode(("茶" * 200).encode() + b"\xff" + ("茶" * 200).encode(), labelled("gbk"))
+    assert decoded.text == "茶" * 200 + "\ufffd" + "茶" * 200
+
+
 def test_replacement_character_in_the_page_is_not_our_loss():
     assert read("Caf\ufffd".encode(), UTF8) == ("Caf\ufffd", "utf-8")
 

@@ -47,6 +47,7 @@ class Handler(BaseHTTPRequestHandler):
         charset = f"; charset={page.charset}" if page.charset else ""
         self.send_header("Content-Type", "text/html" + charset)
         self.send_header("Content-Length", str(len(page.body)))
+        self.send_header("Connection", "close")
         if page.gzipped:
             self.send_header("Content-Encoding", "gzip")
         self.end_headers()

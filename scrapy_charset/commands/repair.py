@@ -21,7 +21,7 @@ PREVIEWED_CHANGES = 10
 _WRITE_SIZE = 256 * 1024
 _REPAIR_ONLY = Options(strip_invisible=False, normalization=None, trim=False)
 _FORMULA = re.compile(r"\s*[=+@-]")
-_NUMBER = re.compile(r"\s*[+-][\d .,]*[%€$£]?\s*")
+_NUMBER = re.compile(r"\s*[+-][\d .,]{0,40}[%€$£]?\s*")
 
 
 class Repairer(Tally):

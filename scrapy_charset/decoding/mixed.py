@@ -20,8 +20,10 @@ _ROLES = bytes(
     ord(" " if b < 0x80 else "c" if b < 0xC0 else "L" if 0xC2 <= b <= 0xF4 else "x")
     for b in range(256)
 )
-_WHOLE_RUN = re.compile(rb"Lc(?<![^ ]Lc)(?:c?c?Lc){0,300}c?c?(?![^ ])")
-_LONG_RUN = re.compile(rb"Lc(?<![^ ]Lc)(?:c|Lc)(?:c?c?Lc){0,300}c?c?(?![^ ])")
+# A run is taken to its end, or for twenty characters.
+_REST_OF_RUN = rb"(?:(?:c{0,2}Lc){20}c{0,2}|(?:c{0,2}Lc){0,19}c{0,2}(?![^ ]))"
+_WHOLE_RUN = re.compile(rb"Lc(?<![^ ]Lc)" + _REST_OF_RUN)
+_LONG_RUN = re.compile(rb"Lc(?<![^ ]Lc)(?=[cL])" + _REST_OF_RUN)
 _ALL_BUT_LOW_TAILS = bytes([*range(0x80), *range(0xA0, 0x100)])
 _LIKELY_SEQUENCE = re.compile(
     rb"[\xc2-\xc9\xce-\xd1][\x80-\xbf]|[\xe1\xe2\xef\xf0][\x80-\xbf]{2}"

@@ -1,0 +1,27 @@
+import platform
+import sys
+import warnings
+from importlib.metadata import version
+
+from . import accuracy, crawl, exports, scaling, speed
+
+SECTIONS = {
+    "pages": accuracy.pages,
+    "strings": accuracy.strings,
+    "speed": speed.run,
+    "crawl": crawl.run,
+    "scaling": scaling.bodies,
+    "text-scaling": scaling.strings,
+    "hosts": scaling.hosts,
+    "repair": exports.against_ftfy,
+    "streaming": exports.streaming,
+}
+
+if unknown := set(sys.argv[1:]) - set(SECTIONS):
+    sys.exit(f"No such section: {', '.join(unknown)}. There are: {', '.join(SECTIONS)}")
+warnings.simplefilter("ignore")
+packages = ("scrapy", "w3lib", "charset-normalizer", "chardet", "ftfy", "wagtail")
+print(f"Python {platform.python_version()},", ", ".join(f"{p} {version(p)}" for p in packages))
+for name in sys.argv[1:] or SECTIONS:
+    print(f"\n## {name}\n", flush=True)
+    SECTIONS[name]()

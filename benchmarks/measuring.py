@@ -1,0 +1,81 @@
+"""Timing, child processes and tables."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.responsetypes import responsetypes
+from scrapy.statscollectors import MemoryStatsCollector
+
+from scrapy_charset import CharsetMiddleware
+
+
+class Usage(NamedTuple):
+    output: str
+    cpu: float
+    megabytes: float
+
+
+def best_times(
+    functions: Sequence[Callable[[Any], object]], inputs: Sequence[Any], rounds: int = 7
+) -> list[float]:
+    """Each function's least CPU time over the inputs. They take turns, to share any noise."""
+    best = [float("inf")] * len(functions)
+    for _ in range(rounds):
+        for index, function in enumerate(functions):
+            start = time.process_time()
+            for value in inputs:
+                function(value)
+            best[index] = min(best[index], time.process_time() - start)
+    return best
+
+
+# A child inherits its parent's peak memory, so a small process stands between them.
+_LAUNCHER = """
+import resource, subprocess, sys
+code = subprocess.call(sys.argv[1:])
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+sys.exit(code)
+"""
+
+
+def run_python(*arguments: object) -> Usage:
+    command = [
+        sys.executable,
+        "-c",
+        _LAUNCHER,
+        sys.executable,
+        "-W",
+        "ignore",
+        *map(str, arguments),
+    ]
+    environment = {**os.environ, "PYTHONHASHSEED": "0"}
+    *lines, last = subprocess.check_output(command, text=True, env=environment).splitlines()
+    cpu, peak = map(float, last.split())
+    return Usage("\n".join(lines), cpu, peak / (1024**2 if sys.platform == "darwin" else 1024))
+
+
+def new_middleware() -> CharsetMiddleware:
+    crawler = Crawler(Spider)
+    crawler.stats = MemoryStatsCollector(crawler)
+    return CharsetMiddleware.from_crawler(crawler)
+
+
+def download(url: str, content_type: str, body: bytes) -> tuple[Request, Response]:
+    cls = responsetypes.from_content_type(content_type)
+    return Request(url), cls(url, headers={"Content-Type": content_type}, body=body)
+
+
+def print_row(*cells: object, heading: bool = False) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+    if heading:
+        print("|" + " --- |" * len(cells))
