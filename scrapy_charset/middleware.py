@@ -75,7 +75,6 @@ class CharsetMiddleware:
         body = response.body
         if not body:
             return None, response
-        forced = self._forced_encoding(request, response)
         if rendered := rendered_encoding(response):
             decoded = Decoded("", resolve_label(rendered) or UTF8, "header")
             self._evidence.record(response.url, decoded, b"", "")
@@ -92,6 +91,7 @@ class CharsetMiddleware:
         elif _is_cut_short(response):
             problems = (result.TRUNCATED,)
 
+        forced = self._forced_encoding(request, response)
         content_type = _content_type(response)
         decoded = resolve(body, content_type, response.url, forced, self._config.detector, problems)
         readable = apply_decoding(response, decoded, content_type, feed=self._parses_feeds)

@@ -1,6 +1,7 @@
 import codecs
 import dataclasses
 import gzip
+import random
 
 import pytest
 
@@ -127,8 +128,23 @@ def test_header_spellings(content_type, codec, name):
 
 @pytest.mark.parametrize(
     "label",
-    ["base64", "idna", "rot13", "punycode", "unicode_escape", "undefined", "ISO-88590-1", "\0", "é"]
-    + ["unicode", "utf-16", "utf-32", "iso-2022-kr", "hz-gb-2312", "x" * 5000],
+    [
+        "base64",
+        "idna",
+        "rot13",
+        "punycode",
+        "unicode_escape",
+        "undefined",
+        "ISO-88590-1",
+        "\0",
+        "é",
+        "unicode",
+        "utf-16",
+        "utf-32",
+        "iso-2022-kr",
+        "hz-gb-2312",
+        "x" * 5000,
+    ],
 )
 def test_useless_labels_are_passed_over(label):
     assert read(html(CHINESE).encode(), labelled(label)) == (html(CHINESE), "utf-8 (detected)")
@@ -259,6 +275,10 @@ class TestTwoEncodings:
             assert decoded.mixed_with is None
             assert ("truncated" in decoded.problems) == (not rest)
 
+    def test_legacy_letter_is_no_cut_on_a_legacy_page(self):
+        page, footer = html("Šajā lapā vērtībā ir kļūda, pēdējā"), "<p>Sākumlapā</p>"
+        assert read(page.encode("cp1257") + footer.encode(), labelled("cp1257"))[0] == page + footer
+
     def test_mixed_and_cut(self):
         body = html(FRENCH).encode() + b"<p>Soci\xe9t\xe9</p><p>d\xc3...</p>"
         text, used = read(body, UTF8)
@@ -292,6 +312,14 @@ def test_binary_is_flagged_and_not_guessed_at():
     decoded = decode(PNG, "text/html")
     assert decoded.encoding_used == "utf-8 (fallback, replacement chars)"
     assert "binary" in decoded.problems
+
+
+def test_fallback_when_nothing_fits():
+    noise = bytes(random.Random(0).choices(range(0x20, 0x100), k=5000))
+    assert read(noise, UTF8) == (
+        noise.decode(errors="replace"),
+        "utf-8 (fallback, replacement chars)",
+    )
 
 
 def test_unannounced_gzip():

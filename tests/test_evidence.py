@@ -62,9 +62,17 @@ def test_stats_log_and_report(server, tmp_path):
     assert result.log.count("WARNING: Text was lost") == 1
     assert "\x1b" not in result.log
     worst = result.log.partition("really was")[2].splitlines()[1]
-    assert (
-        worst.split()[:9] == ["127.0.0.1", "header", "utf-8,", "meta", "koi8-r", "koi8-r", "(meta", "override)", "2"]
-    )
+    assert worst.split()[:9] == [
+        "127.0.0.1",
+        "header",
+        "utf-8,",
+        "meta",
+        "koi8-r",
+        "koi8-r",
+        "(meta",
+        "override)",
+        "2",
+    ]
     lines = {line["url"]: line for line in map(json.loads, report.read_text().splitlines()[1:])}
     assert len(lines) == len(REPLIES)
     assert lines[server.url + "/override"] == {

@@ -13,6 +13,7 @@ import pytest
 import scrapy
 from itemadapter import ItemAdapter
 from lxml import etree
+from sqlalchemy import create_engine, orm, select
 
 from .crawling import HAS_START, Spider, crawl, page_name
 from .samples import LEGACY, html, labelled
@@ -200,6 +201,34 @@ def test_fault_passes_the_item_on(server):
     assert result.items[0]["names"] == [DIRTY]
     assert result.charset_stats["errors"] == 1
     assert f"item from {url} unchanged" in result.log
+
+
+class Mapped(orm.MappedAsDataclass, orm.DeclarativeBase):
+    pass
+
+
+class Row(Mapped):
+    __tablename__ = "row"
+    name: orm.Mapped[str] = orm.mapped_column(primary_key=True)
+
+
+class Storing:
+    def process_item(self, item, spider=None):
+        engine = create_engine("sqlite://")
+        Mapped.metadata.create_all(engine)
+        with orm.Session(engine) as session:
+            session.add(item)
+            return {"stored": session.scalars(select(Row.name)).all()}
+
+
+class Rows(Spider):
+    def parse(self, response):
+        yield Row(DIRTY)
+
+
+def test_database_rows_are_cleaned_and_still_stored(server):
+    result = crawl(Rows, {"ITEM_PIPELINES": {Storing: 300}}, urls=server.serve(ONE_PAGE))
+    assert result.items == [{"stored": [CLEAN]}]
 
 
 class SharingOneItem(Spider):

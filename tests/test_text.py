@@ -60,6 +60,7 @@ def test_repair(garbled, right):
         *("MAÇÃ®", "PÅ\xa0LAGER", "HYVÄ”", "JYVÄSKYLÄ–OULU", "«\xa0café\xa0»", "«está»…", "É\xa0!"),
         *("3×£5", "2×½", "5\xa0×\xa03", "Ø±0.1", "10 m², 5 €, ½", "√π ≈ 1.77", "¯\\_(ツ)_/¯"),
         *("(╯°□°）╯︵ ┻━┻", "Ò_Ó", "Ні", "Ці дії", "Її", "c’è", "l’été", "PAROLĂ…", "Caf\ufffd"),
+        "la lettre «\xa0â\xa0»",
     ],
 )
 def test_correct_text_is_left_alone(text):

@@ -25,10 +25,14 @@ _REST_OF_RUN = rb"(?:(?:c{0,2}Lc){20}c{0,2}|(?:c{0,2}Lc){0,19}c{0,2}(?![^ ]))"
 _WHOLE_RUN = re.compile(rb"Lc(?<![^ ]Lc)" + _REST_OF_RUN)
 _LONG_RUN = re.compile(rb"Lc(?<![^ ]Lc)(?=[cL])" + _REST_OF_RUN)
 _ALL_BUT_LOW_TAILS = bytes([*range(0x80), *range(0xA0, 0x100)])
+# Starts at the last byte of a sequence, which is the rarer kind in most legacy text.
 _LIKELY_SEQUENCE = re.compile(
-    rb"[\xc2-\xc9\xce-\xd1][\x80-\xbf]|[\xe1\xe2\xef\xf0][\x80-\xbf]{2}"
-    rb"|[\xd2-\xdb][\x80-\xbf][\xd2-\xdb][\x80-\xbf]|(?:[\xe0-\xed][\x80-\xbf]{2}){2}"
+    rb"[\x80-\xbf](?:(?<=([\xc2-\xc9\xce-\xd1].))"
+    rb"|(?<=(\xe1[\xb8-\xbf].|\xe2[\x80-\x9e].|\xef[\xb8-\xbf].|\xf0\x9f.))"
+    rb"|(?<=((?:[\xd2-\xdb][\x80-\xbf]){2}))|(?<=((?:[\xe0-\xed][\x80-\xbf]{2}){2})))"
 )
+_MOST_GLANCED = 8192
+_MOST_LOOKED_UP = 12
 # Bytes that are valid UTF-8 by chance scatter over the scripts.
 _ONE_SCRIPT = re.compile(
     "|".join(
@@ -67,9 +71,11 @@ def is_everyday_text(text: str) -> bool:
 
 
 def may_hold_utf8(body: bytes, high_bytes: bytes) -> bool:
-    """A quick no for most Latin pages, whose non-ASCII bytes are few and stand apart."""
-    sequences = set(_LIKELY_SEQUENCE.findall(high_bytes, 0, 8192))
-    return len(high_bytes) > 8192 or any(_holds(body, sequence) for sequence in sequences)
+    """A quick no for most single-byte pages: what looks like UTF-8 has ASCII in between."""
+    if len(high_bytes) > _MOST_GLANCED:
+        return True
+    sequences = {b"".join(groups) for groups in _LIKELY_SEQUENCE.findall(high_bytes)}
+    return len(sequences) > _MOST_LOOKED_UP or any(_holds(body, s, high_bytes) for s in sequences)
 
 
 def has_low_tails(data: bytes) -> bool:
@@ -77,11 +83,13 @@ def has_low_tails(data: bytes) -> bool:
     return bool(data.translate(None, _ALL_BUT_LOW_TAILS))
 
 
-def _holds(body: bytes, sequence: bytes) -> bool:
+def _holds(body: bytes, sequence: bytes, high_bytes: bytes) -> bool:
     """`sequence in body`, but a search for one rare byte is twenty times as fast."""
-    at = body.find(sequence[0])
-    while at >= 0 and not body.startswith(sequence, at):
-        at = body.find(sequence[0], at + 1)
+    rarest = min(sequence, key=high_bytes.count)
+    offset = sequence.index(rarest)
+    at = body.find(rarest, offset)
+    while at >= 0 and not body.startswith(sequence, at - offset):
+        at = body.find(rarest, at + 1)
     return at >= 0
 
 
@@ -114,15 +122,16 @@ def _stray_table(legacy: str) -> dict[int, str]:
 class MixedReader:
     """Reads each word as UTF-8, as the legacy encoding, or byte by byte as both."""
 
-    def __init__(self, legacy: str, cut: re.Pattern[str]) -> None:
+    def __init__(self, legacy: str, cut: re.Pattern[str], *, main: str = UTF8) -> None:
+        self._main = main
         self._legacy = legacy
         self._cut = cut
         self._contests_left = _MOST_CONTESTS
 
-    def read(self, body: bytes, *, main: str) -> Reading:
+    def read(self, body: bytes) -> Reading:
         text = "".join(map(self._read_block, blocks(body)))
         errors = max(0, text.count("\ufffd") - body.count("\ufffd".encode()))
-        return Reading(text, main, errors, self._legacy if main == UTF8 else UTF8)
+        return Reading(text, self._main, errors, self._legacy if self._main == UTF8 else UTF8)
 
     def _read_block(self, block: bytes) -> str:
         known: dict[bytes, bytes] = {}
@@ -143,7 +152,8 @@ class MixedReader:
             return escaped
         latin = is_latin(self._legacy)
         as_legacy = to_text(word, self._legacy)
-        if len(escaped) == len(word) and not latin:
+        # Only on a page that is mainly UTF-8 can a word of strays be a cut character.
+        if len(escaped) == len(word) and not (latin and self._main == UTF8):
             return as_legacy
         as_utf8 = self._cut.sub("\ufffd", escaped).translate(_stray_table(self._legacy))
         if len(escaped) == len(word):

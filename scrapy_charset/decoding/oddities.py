@@ -17,7 +17,7 @@ from .languages import LANGUAGES, alphabet
 UNREADABLE_WEIGHT = 2
 # Share of a page's non-ASCII bytes that loanwords and rare symbols may take up unquestioned.
 _USUAL_STRANGERS = 0.05
-_GLANCE_SIZE = 2048
+_GLANCE_SIZE = 1024
 
 _FIXED_SHAPES = {
     " ": "\xa0\xad’´ʻʼ–—―…·•°µ×\u200b\u200c\u200d\u200e\u200f\u3000،؛؟־׳״",
@@ -146,9 +146,10 @@ def _usual_bytes(encoding: str) -> dict[str, bytes]:
     """For each language that the encoding serves, the bytes of its letters and punctuation."""
     table = byte_table(encoding) or ""
     punctuation = {char for char in table if _SHAPES[ord(char)] in ' "()cmv' or char == "©"}
+    likeliest_first = sorted(LANGUAGES.items(), key=lambda item: encoding not in item[1].encodings)
     return {
         code: bytes(i for i, char in enumerate(table) if char in punctuation or char in letters)
-        for code, language in LANGUAGES.items()
+        for code, language in likeliest_first
         if language.letters and len((letters := alphabet(code)) & set(table)) >= len(letters) / 2
     }
 

@@ -112,13 +112,14 @@ class Page:
         return [word for word in words if cuts.STRAY.search(self.cut.sub("", cuts.escape(word)))]
 
     def read_mixed(self, legacy: str, *, main: str) -> Reading:
-        return mixed.MixedReader(legacy, self.cut).read(self.body, main=main)
+        return mixed.MixedReader(legacy, self.cut, main=main).read(self.body)
 
     def has_utf8_beside(self, legacy: str) -> bool:
         """Does the body hold words in UTF-8 that *legacy* would garble?"""
-        if is_latin(legacy):
-            possible = mixed.may_hold_utf8(self.body, self.high_bytes)
+        if byte_table(legacy):
+            possible = is_latin(legacy) or mixed.has_low_tails(self.high_bytes)
+            possible = possible and mixed.may_hold_utf8(self.body, self.high_bytes)
         else:
-            possible = mixed.has_low_tails(self.high_bytes if byte_table(legacy) else self.body)
+            possible = mixed.has_low_tails(self.body)
         words = mixed.utf8_words(self.body, single_letters=is_latin(legacy)) if possible else []
         return any(mixed.is_surely_utf8(word, legacy) for word in words)

@@ -51,6 +51,8 @@ class Decoded:
     @property
     def encoding_used(self) -> str:
         """The encoding, followed in brackets by anything that deserves a look."""
+        if self.source == "header" and not self.problems:
+            return self.encoding
         notes: list[str] = []
         if self.source in ("forced", "detected", "fallback"):
             notes.append(self.source)

@@ -73,8 +73,9 @@ def check_guess(page: Page, encoding: str, *, trusted: bool) -> Reading | str:
 def _is_nonsense(page: Page, encoding: str) -> bool:
     if page.oddities(encoding) <= max(4, detection.HOPELESS * page.sample_weight):
         return False
-    words = page.sample_as(encoding).split(" ")
-    return sum(misspellings(word) > 0 for word in words) > 0.75 * len(list(filter(None, words)))
+    # A few long alphabets, as in a script's validation patterns, do not make a page nonsense.
+    words = [word for word in page.sample_as(encoding).split(" ") if word]
+    return sum(misspellings(word) > 0 for word in words) > 0.6 * len(words)
 
 
 def _check_wide(page: Page, encoding: str) -> Reading | str:

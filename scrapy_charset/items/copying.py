@@ -26,6 +26,11 @@ def is_pydantic(cls: type) -> bool:
     )
 
 
+def is_database_row(item: object) -> bool:
+    """SQLAlchemy tracks each object and maps each subclass, so it can be given neither copy."""
+    return "_sa_instance_state" in getattr(item, "__dict__", ())
+
+
 @lru_cache(maxsize=1024)
 def _slots(cls: Any) -> dict[str, Any]:
     return {
@@ -67,7 +72,10 @@ def with_values(item: Any, values: Mapping[Any, Any], cls: type | None = None) -
     if type(item) is dict:
         return {**item, **values}
     cls = cls or type(item)
-    if isinstance(item, Item):
+    if is_database_row(item):
+        twin = item
+        ItemAdapter(item).update(values)
+    elif isinstance(item, Item):
         twin = _twin(item, cls)
         compat.set_item_values(twin, {**compat.item_values(item), **values})
     elif isinstance(item, dict):

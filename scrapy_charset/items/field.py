@@ -14,13 +14,23 @@ from typing import Any
 from itemadapter import ItemAdapter
 from scrapy import Field, Item
 
-from .copying import blank, get_state, is_attrs, is_pydantic, set_state, with_values
+from .copying import (
+    blank,
+    get_state,
+    is_attrs,
+    is_database_row,
+    is_pydantic,
+    set_state,
+    with_values,
+)
 
 
 def with_field(item: Any, name: str, value: str | None) -> Any:
     """A copy of *item* with the field set. A value that the spider put there is kept."""
     if isinstance(item, dict):
         return item if item.get(name) else with_values(item, {name: value})
+    if is_database_row(item) and not has_field(item, name):
+        return item
     base: type = type(item)
     cls = class_with_field(base, name)
     if cls is base:

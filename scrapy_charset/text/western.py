@@ -108,7 +108,7 @@ def _could_be_typed(sequence: re.Match[str]) -> bool:
         return tail == "’" and after.isalpha()
     if lead.isupper() and before.islower() and before != "ß" and before.isascii():
         return False
-    if lead.islower() and not before.isalpha() and lead not in "àéè":
+    if lead.islower() and not (before.isalpha() or lead in "àéè" or before + tail == "\xa0\xa0»"):
         return False
     if lead == "Ã":  # only Portuguese ends words with it, and Ã“ and Ã’ are mostly Ó and Ò
         earlier = text[max(0, start - _LONGEST_QUOTATION) : start]
