@@ -68,6 +68,7 @@ def test_utf8_beats_legacy_labels(name, codec, text):
         "……",
         "NESTLÉ™",
         "Spaß“",
+        "¤¤¤¤¤¤ Welcome ¤¤¤¤¤¤ ¯¯¯¯¯¯¯¯ »»» §§§",
         "5 m³, ½ l, 20 °C, ±2 mm, Ø 12",
         "Það þýðir að við förum á miðvikudaginn",
         "Español Français Português Türkçe Íslenska Norsk bokmål",
@@ -87,6 +88,15 @@ def test_legacy_word_that_is_valid_utf8_by_chance(text, codec):
     body = html(text).encode(codec)
     assert body.decode() != html(text)
     assert decode(body, labelled(codec)).text == html(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "true", "false"),
+    [(KOREAN, "euc-kr", "gbk"), (RUSSIAN.lower(), "koi8-r", "windows-1251")],
+)
+def test_two_labels_that_both_spell_words(text, true, false):
+    assert read(html(text, true).encode(true), labelled(false))[1] == f"{true} (meta override)"
+    assert read(html(text, false).encode(true), labelled(true))[1] == true
 
 
 def test_hints_settle_a_close_call():
@@ -227,6 +237,22 @@ def test_wide_encodings_without_a_bom(name, text):
 )
 def test_undeclared_dos_and_mac(codec, text):
     assert decode(html(text).encode(codec)).text == html(text)
+
+
+@pytest.mark.parametrize("text", ["नमस्ते दुनिया", "ផ្ទះថ្មី" * 50, "ሰላምለዓለም" * 50, "กาน้ำใบใหม่"])
+def test_labelled_utf16_in_any_script(text):
+    assert read(text.encode("utf-16le"), labelled("utf-16le")) == (text, "utf-16le")
+    assert read(("\ufeff" + text).encode("utf-16be")) == (text, "utf-16be")
+
+
+def test_chosen_label_holds_for_a_language_we_do_not_know():
+    page = html("Dogry e-poçta ýazyň, täze çäýnegi üçin žurnaly açyň")
+    assert read(page.encode("iso8859-2"), labelled("iso-8859-2")) == (page, "iso-8859-2")
+
+
+def test_box_drawing_keeps_its_label():
+    art = "╔══════╗\n║ INFO ║\n╚══════╝\n░░░▒▒▒▓▓▓███"
+    assert read(art.encode("cp437"), labelled("cp437", "text/plain")) == (art, "cp437")
 
 
 def test_iso_2022_jp():

@@ -25,7 +25,7 @@ _SIGNATURES = (
 # Everything but the binary data bytes of https://mimesniff.spec.whatwg.org/#binary-data-byte.
 # ISO-2022 shifts with 0E and 0F, and some text formats separate fields with 1C to 1F.
 _TEXT_BYTES = bytes([9, 10, 12, 13, 14, 15, *range(0x1B, 256)])
-_MARKUP = re.compile(rb"\s*<[!?a-zA-Z][\w -]{2}")
+_MARKUP = re.compile(rb"\s*<[!?a-zA-Z][\w >-][ -~]")
 _CHUNK = 1024 * 1024
 _KEPT_WHILE_COUNTING = 16 * _CHUNK
 
@@ -34,12 +34,17 @@ class TooLarge(Exception):
     """The gzip stream holds more than the limit."""
 
 
+def is_markup(body: bytes) -> bool:
+    """Does the body start with a tag, in an encoding that spells ASCII as ASCII?"""
+    return _MARKUP.match(body, 0, HEAD_SIZE) is not None
+
+
 def is_binary(body: bytes) -> bool:
     if body.startswith(_SIGNATURES):
         return True
     head = body[:HEAD_SIZE]
     controls = head.translate(None, _TEXT_BYTES)
-    if len(controls) < 4 or _MARKUP.match(head):
+    if len(controls) < 4 or is_markup(head):
         return False
     # Random bytes are 8% controls, of every kind. Damaged text has a few, of one or two kinds.
     varied = len(set(controls)) > 3 and len(controls) > 0.03 * len(head)

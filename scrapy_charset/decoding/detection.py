@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import Literal
 
 from . import whatwg
+from .binary import is_markup
 from .charsets import LATIN1, UTF8, WIDE, is_latin, read, resolve_label, to_text
 from .languages import LANGUAGES
 from .oddities import oddities
@@ -110,12 +111,22 @@ def guess_wide(body: bytes) -> str | None:
     return min(fitting, key=lambda encoding: oddities(to_text(head, encoding)), default=None)
 
 
+def confirm_wide(body: bytes, label: str | None) -> str | None:
+    """A UTF-16 label on text with no ASCII: control bytes that are no controls once decoded."""
+    if label not in WIDE:
+        return None
+    head = body[:_WIDE_HEAD]
+    fits = _NOT_WIDE_TEXT.search(head.decode("latin-1")) and not is_markup(head)
+    return label if fits and not _NOT_WIDE_TEXT.search(to_text(head, label)[:-1]) else None
+
+
 def _reads_as_wide_text(head: bytes, encoding: str) -> bool:
     text = to_text(head, encoding)[:-1]  # the head may end inside a surrogate pair
     plain = len(text.encode("ascii", "ignore"))
     if not plain or _NOT_WIDE_TEXT.search(text):
         return False
-    return plain > len(text) / 2 or oddities(text) < len(text) / 3
+    has_words = text.count(" ") + text.count("\n") > len(text) / 20
+    return plain > len(text) / 2 or has_words or oddities(text) < len(text) / 3
 
 
 def guess_escaped(body: bytes) -> str | None:

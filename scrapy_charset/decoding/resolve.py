@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from . import binary, cuts, detection, result, validation
+from . import binary, cuts, detection, result, utf8, validation
 from .charsets import UTF8, WIDE, byte_table, read, resolve_label
 from .declarations import ANY_BOM, LONGEST_HEADER, Label, find_bom, parse_content_type
 from .detection import Detector
@@ -141,6 +141,8 @@ def _attempts(
     if bom not in WIDE:
         if 0 in body[: binary.HEAD_SIZE]:
             wide = detection.guess_wide(body)
+        if not wide and page.header.labels:
+            wide = detection.confirm_wide(body, page.header.labels[0].encoding)
         if not wide and binary.is_binary(body):
             problems.append(result.BINARY)
             labels = (label.encoding for label in page.header.labels if label.encoding)
@@ -167,7 +169,7 @@ def _attempts(
     # 5. Detection: ISO-2022, then UTF-8, then the legacy encodings.
     if escaped:
         yield "detected", escaped, read(body, escaped)
-    as_utf8 = validation.check_utf8(page, detector, labelled=False)
+    as_utf8 = utf8.check(page, detector, labelled=False)
     yield "header" if has_default and isinstance(as_utf8, Reading) else "detected", UTF8, as_utf8
     if guess := detection.guess(page, detector):
         yield "detected", guess, validation.check_guess(page, guess, trusted=callable(detector))

@@ -28,6 +28,13 @@ class Reading(NamedTuple):
     errors: int = 0
     mixed_with: str | None = None
 
+    @property
+    def is_ruined(self) -> bool:
+        """Is too much lost for this to be the right encoding with some damage?"""
+        if not self.errors:
+            return False
+        return self.errors * 4 > len(self.text) - len(self.text.encode("ascii", "ignore"))
+
 
 class Candidate(NamedTuple):
     """An encoding that was tried. `reason` says why it lost, and is None for the winner."""
