@@ -108,12 +108,13 @@ def resolve(
 
 def _plain_utf8(body: bytes) -> str | None:
     """A shortcut for most of the web: valid UTF-8 markup that no step below would question."""
-    if body[:1] not in b"<\n\r\t {[" or 0x1B in body or 0 in body[: binary.HEAD_SIZE]:
+    if body[:1] not in b"<\n\r\t {[" or 0 in body[: binary.HEAD_SIZE]:
         return None
     try:
-        return body.decode()
+        text = body.decode()
     except UnicodeDecodeError:
         return None
+    return None if text.isascii() and "\x1b" in text else text  # may be ISO-2022
 
 
 _HEADER_HELD = (Candidate(UTF8, "header"),)
