@@ -99,6 +99,11 @@ def test_two_labels_that_both_spell_words(text, true, false):
     assert read(html(text, false).encode(true), labelled(true))[1] == true
 
 
+@pytest.mark.parametrize("text", ["……", "£71", "“Sale” – ends soon…", "© Acme™"])
+def test_punctuation_alone_is_western(text):
+    assert read(html(text).encode("cp1252")) == (html(text), "windows-1252 (detected)")
+
+
 def test_hints_settle_a_close_call():
     text = "Označi vse, mogoče končano"
     for page, url in [(html(text, lang="sl"), None), (html(text), "http://example.si/")]:

@@ -93,7 +93,12 @@ def test_overrides_cover_subdomains():
     assert found("http://notexample.com/") is None
 
 
-def test_importing_is_light():
-    code = "import sys, scrapy_charset.commands as c; print(*sys.modules)"
+def test_imports_and_clean_text_load_nothing_heavy():
+    clean = ["Ці дії", "c’è l’été", "NESTLÉ™"]  # valid UTF-8 in disguise, yet no work for ftfy
+    code = (
+        "import sys, scrapy_charset.commands;"
+        f"[scrapy_charset.clean_text(text) for text in {clean!a}];"
+        "print(*sys.modules)"
+    )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert {"ftfy", "tqdm", "regex"}.isdisjoint(loaded)

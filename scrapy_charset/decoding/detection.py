@@ -8,7 +8,7 @@ from typing import Literal
 
 from . import whatwg
 from .binary import is_markup
-from .charsets import LATIN1, UTF8, WIDE, is_latin, read, resolve_label, to_text
+from .charsets import ASCII_BYTES, LATIN1, UTF8, WIDE, is_latin, read, resolve_label, to_text
 from .languages import LANGUAGES
 from .oddities import oddities
 from .page import Page
@@ -35,6 +35,7 @@ _DOS_AND_MAC = (
     *("cp850", "cp437", "mac_roman", "cp852", "cp866", "mac_cyrillic", "cp857", "cp775"),
     *("cp737", "cp855", "cp862", "mac_latin2", "mac_greek", "mac_turkish", "mac_iceland"),
 )
+_ASCII_AND_SIGNS = ASCII_BYTES + "€„…‘’“”•–—™\xa0£©«®°·»".encode(LATIN1)
 _WIDE_HEAD = 2048
 _NOT_WIDE_TEXT = re.compile("[\x00-\x08\x0e-\x1f\ufffd]")
 
@@ -61,6 +62,10 @@ def _guess_automatically(page: Page) -> str:
 
     Each step reaches for less likely encodings, which have to read that much better to win.
     """
+    western = not page.language or LATIN1 in LANGUAGES[page.language].encodings
+    only_signs = not page.sample.translate(None, _ASCII_AND_SIGNS)
+    if western and only_signs and not page.oddities(LATIN1):  # "……" is not Cyrillic "ЕЕ"
+        return LATIN1
     best = firefox_guess(page, hinted=True)
     if not page.oddities(best):
         return best

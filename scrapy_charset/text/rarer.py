@@ -17,7 +17,7 @@ _NOT_ASCII = re.compile("[^\x00-\x7f]")
 _MANY = re.compile("[^\x00-\x7f]{3}|[^\x00-\x7f](?:[\x00-\x7f]{0,40}[^\x00-\x7f]){3}")
 _UNCOMMON = re.compile(
     "[^\x00-\x7f\xa0-\u017fƏơưȘ-țəʻʼ\u0300-\u0328Ά-ώЀ-џҐ-ӹԱ-ևא-״،-ي\u064b-\u06d5\u0780-\u07b1"
-    "\u0900-\u1fff\u2002-\u2bff\u3000-\ud7a3\ufe0f-\uffef\U0001f000-\U0001faff]"
+    "\u0900-\u1fff\u2002-\u2bff\u3000-\u33ff\u4e00-\ud7a3\ufe0f-\uffef\U0001f000-\U0001faff]"
 )
 _OUT_OF_PLACE = re.compile(
     "(?<=[a-zA-Z])[\u0370-\u1dff\u3400-\ud7a3]|[\u0370-\u1dff](?=[a-zA-Z])|(?<=[A-Z]{2})[à-öø-ÿư]"
