@@ -12,6 +12,7 @@ from .charsets import ASCII_BYTES, LATIN1, UTF8, WIDE, is_latin, read, resolve_l
 from .languages import LANGUAGES
 from .oddities import oddities
 from .page import Page
+from .result import count_non_ascii
 
 Detector = Literal["auto", "charset-normalizer", "none"] | Callable[[bytes], str | None]
 
@@ -62,7 +63,7 @@ def _guess_automatically(page: Page) -> str:
 
     Each step reaches for less likely encodings, which have to read that much better to win.
     """
-    western = not page.language or LATIN1 in LANGUAGES[page.language].encodings
+    western = not page.language or LATIN1 in page.hinted_encodings
     only_signs = not page.sample.translate(None, _ASCII_AND_SIGNS)
     if western and only_signs and not page.oddities(LATIN1):  # "……" is not Cyrillic "ЕЕ"
         return LATIN1
@@ -71,14 +72,14 @@ def _guess_automatically(page: Page) -> str:
         return best
     doubtful = DOUBTFUL * page.sample_weight
     if page.language and page.oddities(best) > doubtful / 4:
-        rivals = [*LANGUAGES[page.language].encodings, firefox_guess(page, hinted=False)]
+        rivals = [*page.hinted_encodings, firefox_guess(page, hinted=False)]
         best = _clearly_better(page, best, rivals, 1.2)
     if page.oddities(best) > doubtful / 4:
         kin = _LATIN if is_latin(best) else (LATIN1, *_CONFUSED_WITH.get(best, ()))
         best = _clearly_better(page, best, kin, 1.5)
     if page.oddities(best) > max(1, doubtful):
         rival = _clearly_better(page, best, _MULTI_BYTE, 1.5)
-        best = best if rival == best else _guess_despite_damage(page, rival)
+        best = rival if rival == best or page.language else _guess_despite_damage(page, rival)
     if page.misspellings(best) > max(1, doubtful):
         rivals = [*_SINGLE_BYTE, *_ask_charset_normalizer(page.sample, _DOS_AND_MAC)]
         best = _clearly_better(page, best, rivals, 3)
@@ -89,7 +90,7 @@ def _guess_despite_damage(page: Page, likely: str) -> str:
     """Firefox's detector rules an encoding out at its first bad byte, so show it none."""
     intact = [word for word in page.sample.split() if not read(word, likely).errors]
     answer = whatwg.firefox_guess(b" ".join([*intact, b""]), None)
-    return answer if answer in _MULTI_BYTE and not page.language else likely
+    return answer if answer in _MULTI_BYTE else likely
 
 
 def _clearly_better(page: Page, best: str, rivals: Iterable[str], factor: float) -> str:
@@ -145,5 +146,4 @@ def guess_escaped(body: bytes) -> str | None:
     else:
         return None
     reading = read(body, encoding)
-    written = len(reading.text) - len(reading.text.encode("ascii", "ignore"))
-    return encoding if reading.errors * 4 < written else None
+    return encoding if reading.errors * 4 < count_non_ascii(reading.text) else None

@@ -8,7 +8,7 @@ from functools import cache
 from .charsets import ASCII_BYTES, LATIN1, UTF8, byte_table, is_latin, to_text
 from .cuts import STRAY, escape
 from .oddities import oddities
-from .result import Reading
+from .result import Reading, count_non_ascii
 from .sampling import blocks
 
 _MOST_UTF8_WORDS = 24
@@ -96,7 +96,7 @@ def _holds(body: bytes, sequence: bytes, high_bytes: bytes) -> bool:
 def is_surely_utf8(word: bytes, legacy: str) -> bool:
     """Is a valid word better read as UTF-8? In GBK or Thai, many a word is valid by chance."""
     text, other = word.decode(), to_text(word, legacy)
-    if not byte_table(legacy) and len(text) - len(text.encode("ascii", "ignore")) < 2:
+    if not byte_table(legacy) and count_non_ascii(text) < 2:
         return False  # one character may be the halves of two others
     margin = 0 if _TELLTALE.search(other) else 1 if byte_table(legacy) else 2
     return oddities(other) - 2 * oddities(text) >= margin

@@ -9,7 +9,7 @@ from itertools import islice
 from . import cuts, mixed, whatwg
 from .charsets import ASCII_BYTES, LATIN1, byte_table, is_latin, read, read_latin1, to_text
 from .declarations import Header, Kind, Label, document_kind, find_meta
-from .languages import hinted_language
+from .languages import LANGUAGES, hinted_language
 from .oddities import misspellings, oddities
 from .result import Reading
 from .sampling import blocks, sample
@@ -49,6 +49,10 @@ class Page:
     @cached_property
     def language(self) -> str | None:
         return hinted_language(self.body, self.url)
+
+    @property
+    def hinted_encodings(self) -> tuple[str, ...]:
+        return LANGUAGES[self.language].encodings if self.language else ()
 
     @cached_property
     def high_bytes(self) -> bytes:

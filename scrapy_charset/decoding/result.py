@@ -20,6 +20,10 @@ WRONG_HEADER = "wrong-header"
 WRONG_META = "wrong-meta"
 
 
+def count_non_ascii(text: str) -> int:
+    return len(text) - len(text.encode("ascii", "ignore"))
+
+
 class Reading(NamedTuple):
     """A body as it reads in one encoding, or in two."""
 
@@ -33,7 +37,7 @@ class Reading(NamedTuple):
         """Is too much lost for this to be the right encoding with some damage?"""
         if not self.errors:
             return False
-        return self.errors * 4 > len(self.text) - len(self.text.encode("ascii", "ignore"))
+        return self.errors * 4 > count_non_ascii(self.text)
 
 
 class Candidate(NamedTuple):

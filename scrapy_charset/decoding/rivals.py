@@ -12,7 +12,6 @@ from .charsets import (
     is_latin,
 )
 from .detection import Detector
-from .languages import LANGUAGES
 from .oddities import looks_usual, oddities
 from .page import Page
 from .result import Reading
@@ -32,7 +31,7 @@ def is_doubtful(page: Page, encoding: str) -> bool:
         if not looks_usual(page.high_bytes, encoding):
             return True
         if encoding == LATIN1 and page.language:
-            return LATIN1 not in LANGUAGES[page.language].encodings
+            return LATIN1 not in page.hinted_encodings
     return any(other not in (encoding, UTF8, LATIN1) for other in page.labelled_encodings)
 
 
@@ -68,7 +67,7 @@ def _better_guess(page: Page, reading: Reading, detector: Detector) -> str | Non
         needed = 1.0
     elif chosen:
         needed = 3
-    elif page.language and guess in LANGUAGES[page.language].encodings:
+    elif guess in page.hinted_encodings:
         needed = 0.5
     elif is_latin(guess):
         needed = 2
@@ -102,7 +101,7 @@ def _is_seconded(page: Page, encoding: str, rival: str) -> bool:
     """A page may quote names in many languages, so foreign letters need a second witness."""
     if page.misspellings(encoding) - page.misspellings(rival) >= 2:
         return True
-    hint = LANGUAGES[page.language].encodings if page.language else ()
+    hint = page.hinted_encodings
     if encoding in hint and rival not in hint and not page.misspellings(encoding):
         return False
     ours, theirs = page.sample_as(encoding), page.sample_as(rival)

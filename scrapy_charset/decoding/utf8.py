@@ -11,7 +11,6 @@ from .charsets import (
     to_text,
 )
 from .detection import Detector
-from .languages import LANGUAGES
 from .oddities import oddities
 from .page import Page
 from .result import Reading
@@ -82,7 +81,7 @@ def _second_encoding(page: Page, detector: Detector) -> str | None:
     """The encoding in which the bytes that are not UTF-8 make sense, if there is one."""
     strays = mixed.count_bytes(b" ".join(page.stray_words))[1]
     named = [e for e in page.labelled_encodings if not e.startswith("utf") and not is_seven_bit(e)]
-    hinted = LANGUAGES[page.language].encodings if page.language else ()
+    hinted = page.hinted_encodings
     guess = detection.guess(page, detector) if strays >= _FEWEST_TO_DETECT else None
     agreed = [guess] if guess in hinted else []
     best, fewest = None, strays / 4 + 0.5

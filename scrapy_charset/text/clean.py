@@ -85,8 +85,10 @@ def clean(text: str, options: Options) -> Cleaned:
             return Cleaned(current, repaired, invisible)
         current = step.text
     # Only a crafted string gets here. Leave its mojibake, so that the time stays linear.
-    tidied = clean(text, options._replace(repair=False)) if options.repair else Cleaned(current)
-    return tidied if tidied.text == text or not options.repair else clean(tidied.text, options)
+    if not options.repair:
+        return Cleaned(current)
+    tidied = clean(text, options._replace(repair=False))
+    return tidied if tidied.text == text else clean(tidied.text, options)
 
 
 def _clean_once(text: str, options: Options) -> Cleaned:
