@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import inspect
 from functools import cache
 from typing import Any
 
@@ -12,6 +13,10 @@ from scrapy import Item
 from scrapy.crawler import Crawler
 from scrapy.http import TextResponse
 from w3lib.encoding import resolve_encoding
+
+from .decoding.whatwg import is_panic
+
+UNREADABLE = "unreadable"
 
 
 def explicit_encoding(response: TextResponse) -> str | None:
@@ -21,11 +26,16 @@ def explicit_encoding(response: TextResponse) -> str | None:
 
 def labelled_encoding(response: TextResponse) -> str | None:
     """The encoding that Scrapy takes from the BOM, header or meta. Never runs its slow guess."""
-    return (
-        response._bom_encoding()
-        or response._headers_encoding()
-        or response._body_declared_encoding()
-    )
+    try:
+        return (
+            response._bom_encoding()
+            or response._headers_encoding()
+            or response._body_declared_encoding()
+        )
+    except BaseException as error:  # w3lib 2.6 panics on a body that ends in "<meta"
+        if not is_panic(error):
+            raise
+        return UNREADABLE
 
 
 def is_unread(response: TextResponse) -> bool:
@@ -60,6 +70,16 @@ def add_last_spider_middleware(crawler: Crawler, middleware: object) -> None:
     manager.middlewares = (middleware, *manager.middlewares)
     for hook in ("process_spider_output", "process_spider_exception"):
         manager.methods[hook].rotate(-1)
+
+
+def parse_command_with_pipelines(crawler: Crawler) -> Any:
+    """The running `scrapy parse --pipelines`, which replaces the spider's start method."""
+    for name in ("start", "start_requests"):
+        method = getattr(crawler.spidercls, name, None)
+        if method and method.__module__ == "scrapy.commands.parse":
+            closure = inspect.getclosurevars(method).nonlocals
+            return closure["self"] if closure["opts"].pipelines else None
+    return None
 
 
 @cache

@@ -36,6 +36,7 @@ class Config:
     cleaning: Options
     skip_fields: frozenset[str]
     report_file: str | None
+    max_recovery_size: int
 
     @classmethod
     def from_settings(cls, settings: BaseSettings) -> Config:
@@ -51,6 +52,7 @@ class Config:
             ),
             skip_fields=_skip_fields(settings.get("CHARSET_SKIP_FIELDS")),
             report_file=_report_file(settings.get("CHARSET_REPORT_FILE")),
+            max_recovery_size=_size(settings, "CHARSET_MAX_RECOVERY_SIZE", 32 * 1024 * 1024),
         )
 
     def override_for(self, url: str) -> str | None:
@@ -85,6 +87,13 @@ def _boolean(settings: BaseSettings, name: str) -> bool:
         return _BOOLEANS[str(value).strip().lower()]
     except KeyError:
         raise SettingError(name, value, "True or False (or 1 or 0)") from None
+
+
+def _size(settings: BaseSettings, name: str, default: int) -> int:
+    value = settings.get(name, default)
+    if not str(value).strip().isdecimal():
+        raise SettingError(name, value, "a whole number, or 0 for no limit")
+    return int(value)
 
 
 def _from_json(value: Any) -> Any:

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import logging
-from typing import Any
-from urllib.parse import urlsplit
 
 from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
@@ -12,26 +10,22 @@ from scrapy.http import Response, TextResponse
 from scrapy.http.request import NO_CALLBACK
 from scrapy.spiders import XMLFeedSpider
 
-from . import compat, meta, webcodecs
 from .config import Config, require_enabled
 from .decoding import result
 from .decoding.binary import GZIP_MAGIC
 from .decoding.charsets import UTF8, resolve_label
-from .decoding.declarations import LONGEST_HEADER
 from .decoding.resolve import resolve, unwrap
 from .decoding.result import Decoded
-from .evidence import Evidence
-from .faults import report_fault
-from .neighbours import rendered_encoding
-from .printable import printable
-from .responses import apply_decoding, is_attachment
+from .items.debugging import support_check_without_pipelines
+from .reporting.faults import is_fault, report_fault
+from .reporting.pages import PageLog
+from .reporting.printable import printable
+from .response import content_type, triage, verdict, webcodecs
+from .response.apply import apply_decoding
+from .response.providers import WaitingCallbacks
+from .response.rendered import rendered_encoding
 
 logger = logging.getLogger(__name__)
-
-_GZIP_FILES = (".gz", ".tgz", ".svgz", ".gzip")
-_CUT_SHORT_FLAGS = frozenset(("dataloss", "download_stopped"))
-# After decompression Content-Length is still the packed size, which can exceed a tiny page's.
-_PACKING_OVERHEAD = 128
 
 
 class CharsetMiddleware:
@@ -41,61 +35,85 @@ class CharsetMiddleware:
         require_enabled(crawler.settings)
         self._crawler = crawler
         self._config = Config.from_settings(crawler.settings)
-        self._evidence = Evidence(crawler, self._config.report_file)
+        self._log = PageLog(crawler, self._config)
+        self._waiting = WaitingCallbacks()
         self._parses_feeds = issubclass(crawler.spidercls, XMLFeedSpider)
-        crawler.signals.connect(self._evidence.close, signals.spider_closed)
-        if not compat.w3lib_decodes_like_a_browser():
-            webcodecs.register()
+        crawler.signals.connect(self._log.close, signals.spider_closed)
+        webcodecs.register()  # on any w3lib, since requests queued under an older one name them
+        support_check_without_pipelines(crawler, self._config.field)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> CharsetMiddleware:
         return cls(crawler)
 
     def process_request(self, request: Request, spider: Spider | None = None) -> None:
-        meta.forget(request.meta)
+        verdict.forget(request.meta)
 
     def process_response(
         self, request: Request, response: Response, spider: Spider | None = None
     ) -> Response:
         # Spiders read the meta of `response.request`, which a download handler may have set.
         page_meta = (response.request or request).meta
-        meta.forget(page_meta)
-        if request.callback is NO_CALLBACK or page_meta.get("dont_redecode"):
-            return response
+        if page_meta:
+            verdict.forget(page_meta)
+            if page_meta.get("dont_redecode") or triage.is_robots_txt(request):
+                return response
         try:
-            decoded, result_response = self._decode(request, response)
+            arrived = content_type.arrived(response)
+            decoded, readable = self._decode(request, response, arrived)
             if decoded:
-                meta.remember(page_meta, decoded)
-        except Exception:
+                verdict.remember(page_meta, decoded, arrived)
+                if request.callback is NO_CALLBACK:
+                    for meta in self._waiting.metas_for(request):
+                        verdict.remember(meta, decoded, arrived)
+        except BaseException as error:
+            if not is_fault(error):
+                raise
             report_fault(self._crawler, "response", response.url)
             return response
-        return result_response
+        return readable
 
-    def _decode(self, request: Request, response: Response) -> tuple[Decoded | None, Response]:
+    def _decode(
+        self, request: Request, response: Response, arrived: str
+    ) -> tuple[Decoded | None, Response]:
         body = response.body
         if not body:
+            self._waiting.note(request, response)
             return None, response
         if rendered := rendered_encoding(response):
             decoded = Decoded("", resolve_label(rendered) or UTF8, "header")
-            self._evidence.record(response.url, decoded, b"", "")
+            self._log.record(response.url, decoded, b"", "")
             return decoded, self._label_rendered(response, rendered)
-        headers: dict[bytes, Any] = response.headers
-        if not isinstance(response, TextResponse) or dict.get(headers, b"Content-Encoding"):
+        if dict.get(response.headers, b"Content-Encoding") and triage.is_packed(response):
+            return None, response
+        page = response if isinstance(response, TextResponse) else triage.as_text(response, arrived)
+        if page is None:
             return None, response
 
+        # Files, images and inline downloads: whoever asked for them may store the bytes.
+        keep_bytes = request.callback is NO_CALLBACK
         problems: tuple[str, ...] = ()
         if body.startswith(GZIP_MAGIC):
-            if _is_gzip_file(request, response):
+            if keep_bytes or triage.is_gzip_file(request, page):
                 return None, response
-            body, problems = self._unwrap(request, response)
-        elif _is_cut_short(response):
+            body, problems = self._unwrap(request, page)
+        elif triage.is_cut_short(page):
             problems = (result.TRUNCATED,)
 
-        forced = self._forced_encoding(request, response)
-        content_type = _content_type(response)
-        decoded = resolve(body, content_type, response.url, forced, self._config.detector, problems)
-        readable = apply_decoding(response, decoded, content_type, feed=self._parses_feeds)
-        self._evidence.record(response.url, decoded, body, content_type)
+        config = self._config
+        forced = self._forced_encoding(request, page) if request.meta or config.overrides else None
+        labels = content_type.with_chosen_encoding(page, arrived)
+        decoded = resolve(
+            body, labels, page.url, forced, config.detector, problems, config.max_recovery_size
+        )
+        readable = apply_decoding(
+            page,
+            decoded,
+            arrived,
+            feed=self._parses_feeds,
+            keep_bytes=keep_bytes or (page is not response and type(page) is TextResponse),
+        )
+        self._log.record(page.url, decoded, body, labels)
         return decoded, readable
 
     @staticmethod
@@ -128,33 +146,3 @@ class CharsetMiddleware:
                 limit,
             )
         return body, problems
-
-
-def _content_type(response: TextResponse) -> str:
-    # Straight from the dict: `getlist` would cost a fifth of our time on an honest page.
-    values = dict.get(response.headers, b"Content-Type") or ()
-    content_type: str = b", ".join(values)[:LONGEST_HEADER].decode("latin-1")
-    if (chosen := compat.explicit_encoding(response)) is None:
-        return content_type
-    # `replace()` and the cache fill this in unasked. If it defies the labels, someone chose it.
-    labelled = compat.labelled_encoding(response)
-    if labelled and resolve_label(labelled) != resolve_label(chosen):
-        return f"{content_type}; charset={chosen}"
-    return content_type
-
-
-def _is_cut_short(response: Response) -> bool:
-    if response.flags and not _CUT_SHORT_FLAGS.isdisjoint(response.flags):
-        return True
-    announced = (dict.get(response.headers, b"Content-Length") or [b""])[-1]
-    return (
-        announced.isdigit()
-        and len(announced) < 20
-        and int(announced) > 1.01 * len(response.body) + _PACKING_OVERHEAD
-    )
-
-
-def _is_gzip_file(request: Request, response: Response) -> bool:
-    urls = (response.url, *request.meta.get("redirect_urls", ()))
-    names = (name for url in urls for name in (url, urlsplit(url).path))
-    return is_attachment(response) or any(name.lower().endswith(_GZIP_FILES) for name in names)

@@ -10,9 +10,11 @@ from scrapy.crawler import Crawler
 
 from . import compat
 from .config import Config, require_enabled
-from .faults import ItemFaults, count
+from .items.debugging import support_check, support_parse
 from .items.field import has_field, with_field
 from .items.walk import Walk
+from .reporting.faults import ItemFaults, count, is_fault
+from .reporting.rejections import RejectionAdvice
 from .stamping import StampMiddleware
 
 
@@ -25,6 +27,8 @@ class CharsetPipeline:
         self._config = Config.from_settings(crawler.settings)
         self._skip = self._config.skip_fields | {self._config.field} - {""}
         self._faults = ItemFaults(crawler)
+        self._advice = RejectionAdvice(crawler, self._config.field) if self._config.field else None
+        support_check(self._config.field)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> CharsetPipeline:
@@ -32,17 +36,21 @@ class CharsetPipeline:
 
     def open_spider(self, spider: Spider | None = None) -> None:
         """Install the stamping middleware, if the pipeline was listed without the add-on."""
-        if not self._config.field or self._crawler.engine is None:
+        if self._crawler.engine is None:
             return
-        if not any(
+        stamper = StampMiddleware(self._crawler)
+        support_parse(self._crawler, lambda x, page: self.process_item(stamper.stamp(x, page)))
+        if self._config.field and not any(
             isinstance(m, StampMiddleware) for m in compat.spider_middlewares(self._crawler)
         ):
-            compat.add_last_spider_middleware(self._crawler, StampMiddleware(self._crawler))
+            compat.add_last_spider_middleware(self._crawler, stamper)
 
     def process_item(self, item: Any, spider: Spider | None = None) -> Any:
         try:
             return self._clean(item)
-        except Exception as error:
+        except BaseException as error:
+            if not is_fault(error):
+                raise
             self._faults.add(item, error)
             return item
 

@@ -1,36 +1,11 @@
-"""Making a response agree with its decoding, for every reader of it.
-
-Links and forms are encoded with `response.encoding`, and spiders store `response.body`. So a
-response is relabelled where that is enough, and its body is rewritten only where it is not.
-"""
+"""The bytes that arrived. Pickled response flags name `_Rewritten` here, so it must not move."""
 
 from __future__ import annotations
 
-import codecs
-import re
-from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING
 
-from scrapy.http import Response, TextResponse, XmlResponse
-
-from . import compat, webcodecs, xmllabels
-from .decoding import result, whatwg
-from .decoding.charsets import UTF8, WIDE, is_seven_bit, is_whatwg, to_text
-from .decoding.declarations import (
-    ANY_BOM,
-    Kind,
-    declare_utf8,
-    declares_another_encoding,
-    document_kind,
-    parse_content_type,
-)
-from .decoding.result import Decoded
-
-TRANSCODED = "charset-transcoded"
-GUNZIPPED = "charset-gunzipped"
-
-_IN_THE_BODY = frozenset((result.GZIP, result.MIXED, result.FALSE_BOM, result.REPEATED_BOM))
-_CHARSET_PARAMETER = re.compile(rb"[;,\s]{0,9}charset\s*[=:][^;]*", re.IGNORECASE)
+if TYPE_CHECKING:
+    from scrapy.http import Response
 
 
 class _Rewritten(str):
@@ -39,130 +14,13 @@ class _Rewritten(str):
     original: bytes
 
 
+def rewritten_flag(name: str, response: Response) -> str:
+    flag = _Rewritten(name)
+    flag.original = original_body(response)
+    return flag
+
+
 def original_body(response: Response) -> bytes:
     """The body as it arrived, even if the middleware had to rewrite it."""
     flags = (flag for flag in response.flags if isinstance(flag, _Rewritten))
     return next((flag.original for flag in flags), response.body)
-
-
-def apply_decoding(
-    response: TextResponse, decoded: Decoded, content_type: str, *, feed: bool
-) -> TextResponse:
-    """*feed* says that an `XMLFeedSpider` will hand the bytes to lxml."""
-    encoding, text = decoded.encoding, decoded.text
-    # The common case. Only a sitemap with a stale declaration would need more.
-    honest_utf8 = encoding == UTF8 and decoded.source == "header" and not decoded.problems
-    if honest_utf8 and not declares_another_encoding(text):
-        return _relabel(response, UTF8, text)
-    declared = parse_content_type(content_type).kind
-    kind = document_kind(text[:256].encode(errors="replace"), declared)
-    if isinstance(response, XmlResponse):
-        kind = "xml"
-    label = _label_for(response.body, decoded, kind, feed)
-    if label is None or not _IN_THE_BODY.isdisjoint(decoded.problems):
-        is_download = (content_type and not declared) or is_attachment(response)
-        if not is_download and result.BINARY not in decoded.problems:
-            return _rewrite(response, decoded, kind)
-    return _relabel(response, label or whatwg.python_codec(encoding), text)
-
-
-def is_attachment(response: Response) -> bool:
-    disposition = response.headers.get("Content-Disposition") or b""
-    return disposition.lstrip().lower().startswith(b"attachment")
-
-
-def _label_for(body: bytes, decoded: Decoded, kind: Kind, feed: bool = False) -> str | None:
-    """The label under which every reader gets the decoded text from *body*, if there is one."""
-    encoding = decoded.encoding
-    if encoding in WIDE:  # these corrupt links and forms
-        return None
-    if body.startswith(ANY_BOM) and not (encoding == UTF8 and body.startswith(codecs.BOM_UTF8)):
-        return None  # a BOM beats any label
-    if kind == "json" and not _json_reads(body, decoded):
-        return None
-    if kind == "xml":
-        if result.REPLACEMENT_CHARS in decoded.problems:
-            return None
-        return (
-            None if xmllabels.is_misread_sitemap(body, decoded) else _xml_label(body, decoded, feed)
-        )
-    if encoding == UTF8:
-        # An unlabelled ASCII page sends its forms in windows-1252, with or without us.
-        unlabelled = decoded.source == "detected" and len(decoded.candidates) == 1
-        return "cp1252" if unlabelled and kind == "html" and body.isascii() else UTF8
-    return _legacy_label(body, decoded)
-
-
-def _xml_label(body: bytes, decoded: Decoded, feed: bool) -> str | None:
-    honest = decoded.source in ("header", "meta") and not decoded.problems
-    if feed or not honest or decoded.encoding == UTF8:
-        return xmllabels.exact_label(body, decoded)
-    # An honest page keeps its bytes unless a feed spider is known to parse them.
-    if compat.w3lib_decodes_like_a_browser():
-        return xmllabels.nearest_label(decoded.encoding) or _legacy_label(body, decoded)
-    return xmllabels.exact_label(body, decoded) or _legacy_label(body, decoded)
-
-
-def _legacy_label(body: bytes, decoded: Decoded) -> str | None:
-    encoding = decoded.encoding
-    codec = webcodecs.nearest_codec(encoding)
-    if not is_whatwg(encoding):
-        return None if compat.w3lib_decodes_like_a_browser() or is_seven_bit(encoding) else codec
-    if compat.w3lib_decodes_like_a_browser() or body.decode(codec, "replace") == decoded.text:
-        return codec
-    return webcodecs.PREFIX + encoding
-
-
-def _json_reads(body: bytes, decoded: Decoded) -> bool:
-    """`.json()` parses the bytes as UTF-8, and on newer Scrapy tries the text if that fails."""
-    if decoded.encoding == UTF8 and not decoded.problems:
-        return True
-    try:
-        return body.decode("utf-8-sig", "surrogatepass") == decoded.text
-    except UnicodeDecodeError:
-        return compat.json_falls_back_on_text()
-
-
-def _replace(response: TextResponse, **changes: Any) -> TextResponse:
-    """`replace()` would first run Scrapy's own slow guess, only to discard the answer."""
-    if type(response).replace is not Response.replace:  # Splash and Zyte API keep state in it
-        replaced: TextResponse = response.replace(**changes)
-        return replaced
-    kept = {name: getattr(response, name) for name in response.attributes if name not in changes}
-    return type(response)(**kept, **changes)
-
-
-def _relabel(response: TextResponse, label: str, text: str) -> TextResponse:
-    if not compat.is_unread(response):
-        response = _replace(response, encoding=label)
-    compat.set_reading(response, label, text)
-    return response
-
-
-def _rewrite(response: TextResponse, decoded: Decoded, kind: Kind) -> TextResponse:
-    text, encoding, label, body = decoded.text, UTF8, UTF8, None
-    if kind in ("html", "text"):
-        # Stay in the page's own encoding if it can hold the text: its forms expect that one.
-        with suppress(UnicodeEncodeError):
-            if decoded.encoding != UTF8 and decoded.encoding not in WIDE:
-                legacy = webcodecs.encode_like_a_browser(text, decoded.encoding)
-                own = _label_for(legacy, decoded, kind)
-                if own and to_text(legacy, decoded.encoding) == text:
-                    encoding, label, body = decoded.encoding, own, legacy
-    if body is None:
-        text = declare_utf8(text).lstrip("\ufeff")
-        body = text.encode(errors="replace")
-
-    headers = response.headers.copy()
-    media_type = _CHARSET_PARAMETER.sub(b"", headers.get("Content-Type") or b"")
-    if media_type:
-        headers["Content-Type"] = b"%s; charset=%s" % (media_type, encoding.encode())
-    if "Content-Length" in headers:
-        headers["Content-Length"] = str(len(body))
-    flag = _Rewritten(GUNZIPPED if result.GZIP in decoded.problems else TRANSCODED)
-    flag.original = original_body(response)
-    rewritten = _replace(
-        response, body=body, headers=headers, flags=[*response.flags, flag], encoding=label
-    )
-    compat.set_reading(rewritten, label, text)
-    return rewritten

@@ -10,12 +10,12 @@ from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 
-from . import meta
 from .config import Config, require_enabled
 from .decoding.binary import is_binary
 from .decoding.charsets import resolve_label
-from .faults import report_fault
 from .items.field import with_field
+from .reporting.faults import is_fault, report_fault
+from .response import verdict
 
 
 class StampMiddleware:
@@ -34,27 +34,29 @@ class StampMiddleware:
         self, response: Response, result: Iterable[Any], spider: Spider | None = None
     ) -> Iterator[Any]:
         for output in result:
-            yield self._stamp(output, response)
+            yield self.stamp(output, response)
 
     async def process_spider_output_async(
         self, response: Response, result: AsyncIterator[Any], spider: Spider | None = None
     ) -> AsyncIterator[Any]:
         async for output in result:
-            yield self._stamp(output, response)
+            yield self.stamp(output, response)
 
-    def _stamp(self, output: Any, response: Response) -> Any:
+    def stamp(self, output: Any, response: Response) -> Any:
         if not self._field or isinstance(output, Request):
             return output
         try:
             if isinstance(output, dict) or ItemAdapter.is_item(output):
                 return with_field(output, self._field, _encoding_used(response))
-        except Exception:
+        except BaseException as error:
+            if not is_fault(error):
+                raise
             report_fault(self._crawler, "item", response.url)
         return output
 
 
 def _encoding_used(response: Response) -> str | None:
-    if response.request is not None and (checked := meta.recall(response.meta)):
+    if response.request is not None and (checked := verdict.recall(response.meta)):
         return checked
     if isinstance(response, TextResponse) and response.body and not is_binary(response.body):
         return f"{resolve_label(response.encoding) or response.encoding} (unchecked)"

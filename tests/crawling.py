@@ -1,6 +1,7 @@
 """Real crawls, each in a process of its own because a reactor cannot be restarted."""
 
 import logging
+import multiprocessing
 import os
 import pickle
 import subprocess
@@ -29,6 +30,11 @@ BASE_SETTINGS = {
     }[REACTOR],
     **({} if HAS_START else {"REQUEST_FINGERPRINTER_IMPLEMENTATION": "2.7"}),
 }
+# Importing Scrapy takes longer than most crawls, so it is done once and the process is forked.
+PROCESSES = multiprocessing.get_context("spawn" if os.name == "nt" else "forkserver")
+PROCESSES.set_forkserver_preload(
+    ["pytest", "scrapy.crawler", "scrapy.core.engine", "twisted.web.client", "aiohttp.web"]
+)
 
 
 class Spider(scrapy.Spider):
@@ -102,12 +108,12 @@ def crawl(spider, settings=None, *, errors=False, **arguments):
     with tempfile.TemporaryDirectory() as folder:
         job = Path(folder, "job")
         job.write_bytes(pickle.dumps((spider, {**BASE_SETTINGS, **(settings or {})}, arguments)))
-        command = [sys.executable, "-c", "from tests.crawling import main; main()", job]
-        run = subprocess.run(
-            command, cwd=folder, env=environment(), capture_output=True, timeout=180, check=False
-        )
-        log = run.stderr.decode(errors="replace")
-        assert run.returncode == 0, log
+        process = PROCESSES.Process(target=main, args=(job, dict(os.environ)))
+        process.start()
+        process.join(120)
+        process.kill()
+        log = Path(folder, "log").read_text(encoding="utf-8", errors="replace")
+        assert process.exitcode == 0, log
         items, stats, caught = pickle.loads(job.read_bytes())
     if not errors:
         assert "] ERROR" not in log, log
@@ -128,8 +134,10 @@ def scrapy_command(*arguments, cwd, stdin=b""):
     )
 
 
-def main():
-    job = Path(sys.argv[1])
+def main(job, variables):
+    os.environ.update(variables)
+    os.chdir(job.parent)
+    sys.stderr = open("log", "w", encoding="utf-8", buffering=1)  # noqa: SIM115
     spider, settings, arguments = pickle.loads(job.read_bytes())
     items, stats = [], {}
 

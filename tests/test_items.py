@@ -6,6 +6,7 @@ import enum
 import json
 import pickle
 import socket
+import types
 
 import attrs
 import pydantic
@@ -39,7 +40,7 @@ class Data:
         self.built = getattr(self, "built", 0) + 1
 
 
-@dataclasses.dataclass(frozen=True, slots=True)
+@dataclasses.dataclass(frozen=True, slots=True, order=True)
 class Frozen:
     name: str
 
@@ -66,12 +67,16 @@ class Model(pydantic.BaseModel):
     _secret: int = pydantic.PrivateAttr(7)
 
 
+class OpenModel(pydantic.BaseModel):
+    name: str
+
+
 @pydantic.dataclasses.dataclass
 class ModelData:
     name: str
 
 
-UNDECLARED = [Classic, Data, Frozen, Attrs, AttrsFrozen, Model, ModelData]
+UNDECLARED = [Classic, Data, Frozen, Attrs, AttrsFrozen, Model, OpenModel, ModelData]
 TYPES = [dict, collections.OrderedDict, Declared, DataDeclared, *UNDECLARED]
 ONE_PAGE = {"page": Reply(b"caf\xe9", labelled("latin1"))}
 
@@ -108,7 +113,8 @@ def test_items_still_behave_as_their_classes(every_type):
     items, _ = every_type
     assert items["Data"].built == 1
     assert items["Model"]._secret == 7
-    assert items["Model"].model_dump(exclude_unset=True)["encoding_used"] == "windows-1252"
+    assert Model.model_validate(items["Model"].model_dump()) == Model(name=CLEAN)
+    assert items["OpenModel"].model_dump(exclude_unset=True)["encoding_used"] == "windows-1252"
     assert dataclasses.replace(items["Frozen"], name="x").encoding_used == "windows-1252"
     assert attrs.evolve(items["AttrsFrozen"], name="x").encoding_used == "windows-1252"
     assert len({items["Frozen"], copy.copy(items["Frozen"])}) == 1
@@ -117,6 +123,20 @@ def test_items_still_behave_as_their_classes(every_type):
             items[name].name = "x"
     with pytest.raises(TypeError):
         copy.copy(items["Attrs"]).name = 1
+
+
+def test_the_subclass_passes_for_the_class(every_type):
+    items, _ = every_type
+    for cls in UNDECLARED:
+        item, twin, other = items[cls.__name__], cls(name=CLEAN), cls(name="other")
+        assert {cls: "found"}[type(item)] == {type(item): "found"}[cls]
+        assert item.__class__ in (cls,)
+        assert (item == twin, twin == item, item == copy.copy(item)) == (True, True, True)
+        assert (item != twin, item == other, other == item) == (False, False, False)
+        assert "encoding_used" not in ItemAdapter(twin).field_names()
+    assert {Frozen(CLEAN), AttrsFrozen(CLEAN)} == {items["Frozen"], items["AttrsFrozen"]}
+    assert items["Classic"] == {"name": CLEAN, "encoding_used": "windows-1252"}
+    assert sorted([items["Frozen"], Frozen("A"), Frozen("Z")])[1] is items["Frozen"]
 
 
 def test_feeds_show_the_field(every_type):
@@ -183,6 +203,80 @@ def test_awkward_items_come_through(server):
     assert [item["name"] for item in result.items] == [CLEAN] * 3
     assert result.charset_stats["too_deep"] == 1
     assert {item["encoding_used"] for item in result.items} == {"windows-1252", "the spider's own"}
+
+
+class Growing(scrapy.Item):
+    def __setitem__(self, key, value):
+        if key not in self.fields:
+            self.fields[key] = scrapy.Field()
+        super().__setitem__(key, value)
+
+
+class Elastic(scrapy.Item):
+    fields = collections.defaultdict(scrapy.Field)
+
+    def __setitem__(self, key, value):
+        self._values[key] = value
+
+
+class Widening(Spider):
+    def parse(self, response):
+        for cls in (Growing, Elastic):
+            yield cls(a="1")
+            yield from (cls(a="1", b=DIRTY) for _ in range(9))
+
+
+class Extending:
+    def process_item(self, item, spider=None):
+        item["c"] = "3"
+        return item
+
+
+def test_items_that_grow_their_own_fields(server, tmp_path):
+    feeds = {str(tmp_path / kind): {"format": kind} for kind in ("jsonl", "csv", "xml")}
+    settings = {"FEEDS": feeds, "ITEM_PIPELINES": {Extending: 300}}
+    crawl(Widening, settings, urls=server.serve(ONE_PAGE))
+    rows = [json.loads(line) for line in (tmp_path / "jsonl").read_bytes().splitlines()]
+    assert rows.count({"a": "1", "b": CLEAN, "c": "3", "encoding_used": "windows-1252"}) == 18
+    assert len((tmp_path / "csv").read_bytes().splitlines()) == 21
+    assert len(etree.parse(str(tmp_path / "xml")).getroot()) == 20
+
+
+class ReadOnly(dict):
+    def __setitem__(self, key, value):
+        raise TypeError("read-only")
+
+    def __reduce__(self):
+        return type(self), (dict(self),)
+
+
+class Tags(pydantic.RootModel[list[str]]):
+    pass
+
+
+class Lenient(pydantic.BaseModel, extra="allow"):
+    pass
+
+
+class Unusual(Spider):
+    def parse(self, response):
+        yield ReadOnly(name=DIRTY)
+        yield Tags([DIRTY])
+        yield Lenient(name=DIRTY)
+        yield {"tags": Tags([DIRTY]), "view": types.MappingProxyType({"name": DIRTY})}
+
+
+class Unviewing:
+    def process_item(self, item, spider=None):
+        return {**item, "view": dict(item["view"])} if type(item) is dict else item
+
+
+def test_read_only_dicts_and_unusual_models(server):
+    result = crawl(Unusual, {"ITEM_PIPELINES": {Unviewing: 300}}, urls=server.serve(ONE_PAGE))
+    items = {type(item).__name__: item for item in result.items}
+    assert items["ReadOnly"] == {"name": CLEAN, "encoding_used": "windows-1252"}
+    assert items["Tags"].root == items["dict"]["tags"].root == [CLEAN]
+    assert items["Lenient"].model_dump()["name"] == items["dict"]["view"]["name"] == CLEAN
 
 
 class Stubborn(list):

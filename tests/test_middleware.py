@@ -1,5 +1,6 @@
 import codecs
 import gzip
+import zlib
 
 import pytest
 import scrapy
@@ -102,6 +103,11 @@ def test_text_label_and_bytes(pages):
         assert page["original"] == reply.body, name
         assert (page["body"] != reply.body) == rewritten, name
         assert any(flag.startswith("charset-") for flag in page["flags"]) == rewritten, name
+        assert page["record"]["content_type"].startswith(reply.content_type[0])
+        if "detected" in used or "override" in used:
+            assert page["headers"][b"Content-Type"][0].decode().endswith(used.split()[0]) or (
+                name == "not-a-charset"
+            )
         if rewritten:
             charset = page["headers"][b"Content-Type"][0].decode().partition("charset=")[2]
             assert page["body"].decode(charset) == text
@@ -159,13 +165,76 @@ class Downloading(Spider):
             file = await engine.download_async(request)
         else:
             file = await maybe_deferred_to_future(engine.download(request))
-        yield {"body": file.body}
+        yield {"body": file.body, "text": file.text.encode()}
 
 
-def test_requests_without_a_callback_are_left_alone(server):
-    (file,) = server.serve({"file": PAGES["mixed"][0]})
+@pytest.mark.parametrize("name", ["mixed", "says-utf8", "utf16"])
+def test_inline_downloads_are_read_right_and_keep_their_bytes(server, name):
+    reply, text, *_ = PAGES[name]
+    (file,) = server.serve({"file": reply})
     (item,) = crawl(Downloading, urls=[server.url], file=file).items
-    assert item["body"] == PAGES["mixed"][0].body
+    assert (item["body"], item["text"].decode()) == (reply.body, text)
+
+
+def test_leftover_content_encoding(server):
+    body = html(RUSSIAN).encode("cp1251")
+    replies = {
+        f"plain{index}": Reply(body, UTF8, headers={"Content-Encoding": value})
+        for index, value in enumerate(["identity", "none", "UTF-8", "", "binary"])
+    }
+    packed = gzip.compress(body)
+    replies["unpacked"] = Reply(packed, UTF8, headers={"Content-Encoding": "identity, gzip"})
+    pages = crawl(PageSpider, urls=server.serve(replies)).pages
+    assert [page["text"].decode() for page in pages.values()] == [html(RUSSIAN)] * len(replies)
+    still = {
+        "gzip": Reply(packed, UTF8, headers={"Content-Encoding": "gzip"}),
+        "deflate": Reply(zlib.compress(body), UTF8, headers={"Content-Encoding": "deflate"}),
+    }
+    pages = crawl(PageSpider, {"COMPRESSION_ENABLED": False}, urls=server.serve(still)).pages
+    assert [(pages[n]["body"], pages[n]["record"]) for n in still] == [
+        (reply.body, None) for reply in still.values()
+    ]
+
+
+def test_text_that_scrapy_takes_for_binary(server):
+    replies = {
+        "escaped": (html(JAPANESE), "iso2022_jp", None),
+        "wide": (html(GERMAN), "utf-16", None),
+        "wide-without-bom": (html(GERMAN), "utf-16-be", None),
+        "linked-data": (f'{{"name": "{GERMAN}"}}', "utf-16", "application/ld+json"),
+    }
+    urls = server.serve({n: Reply(t.encode(c), kind) for n, (t, c, kind) in replies.items()})
+    pages = crawl(PageSpider, urls=urls).pages
+    assert {n: p["text"].decode() for n, p in pages.items()} == {
+        name: text for name, (text, _, _) in replies.items()
+    }
+
+
+def test_non_text_media_types_keep_their_bytes(server):
+    body = f'<?xml version="1.0"?><svg>{FRENCH}</svg>'.encode() + b"<!-- Soci\xe9t\xe9 -->"
+    replies = {"ps": Reply(body, "application/postscript"), "svg": Reply(body, "image/svg+xml")}
+    assert [p["body"] for p in crawl(PageSpider, urls=server.serve(replies)).items] == [body] * 2
+
+
+def test_download_cut_off_inside_a_meta_tag(server):
+    text = f"<html><head><title>{RUSSIAN}</title><meta"
+    replies = {codec: Reply(text.encode(codec)) for codec in ("utf-8", "cp1251")}
+    pages = crawl(PageSpider, urls=server.serve(replies)).items
+    assert [page["text"].decode() for page in pages] == [text] * 2
+
+
+class PanicException(BaseException):
+    """Named as PyO3 names it."""
+
+
+def panicking_detector(sample):
+    raise PanicException("index out of bounds")
+
+
+def test_a_panic_costs_no_response(server):
+    urls = server.serve({"page": Reply(RUSSIAN.encode("cp1251"), UTF8)})
+    result = crawl(PageSpider, {"CHARSET_DETECTOR": panicking_detector}, urls=urls, errors=True)
+    assert (len(result.items), result.charset_stats["errors"]) == (1, 1)
 
 
 def test_redirect_retry_and_compression(server):

@@ -180,6 +180,19 @@ def test_xml_feeds(server, iterator):
     assert {name: page["text"] for name, page in pages.items()} == expected
 
 
+@pytest.mark.parametrize("media_type", ["text/html", "text/plain"])
+def test_feeds_served_as_something_else(server, media_type):
+    cases = {"euc-jp": JAPANESE, "iso-2022-jp": JAPANESE, "macintosh": FRENCH}
+    replies = {
+        name: Reply(
+            f"<rss><item><name>{text}</name></item></rss>".encode(name), labelled(name, media_type)
+        )
+        for name, text in cases.items()
+    }
+    pages = crawl(Feed, RAW, start_urls=server.serve(replies)).pages
+    assert {name: page["text"] for name, page in pages.items()} == cases
+
+
 class Table(CSVFeedSpider):
     name = "table"
 
@@ -259,12 +272,52 @@ def project(tmp_path):
     return tmp_path
 
 
-def test_shell_and_parse(server, project):
+def test_shell(server, project):
     (url,) = server.serve({"page": Reply(html(RUSSIAN).encode("cp1251"), UTF8)})
     shell = scrapy_command("shell", url, "-c", "response.css('p::text').get()", cwd=project)
     assert shell.stdout.decode().strip() == RUSSIAN
-    parse = scrapy_command(
-        "parse", url, "--spider", "one", "--pipelines", "-o", "out.jsonl", cwd=project
-    )
-    assert RUSSIAN in parse.stdout.decode()
-    assert json.loads((project / "out.jsonl").read_text(encoding="utf-8"))["text"] == RUSSIAN
+
+
+BY_HAND = (
+    "ADDONS = {}\nDOWNLOADER_MIDDLEWARES = {'scrapy_charset.CharsetMiddleware': 585}\n"
+    "ITEM_PIPELINES['scrapy_charset.CharsetPipeline'] = 0\n"
+)
+DEBUGGED = '''
+import dataclasses, scrapy
+
+@dataclasses.dataclass(slots=True)
+class Page:
+    text: str
+    seen: str = ""
+
+class Editing:
+    def process_item(self, item, spider=None):
+        item.seen = "by " + item.encoding_used
+        return item
+
+class One(scrapy.Spider):
+    name = "one"
+
+    def parse(self, response):
+        """
+        @url URL
+        @scrapes text encoding_used
+        """
+        yield Page(" cafÃ© ")
+'''
+
+
+@pytest.mark.parametrize("settings", ["", BY_HAND], ids=["add-on", "by hand"])
+def test_parse_and_check_see_what_a_crawl_gives(server, project, settings):
+    (url,) = server.serve({"page": Reply(html(RUSSIAN).encode("cp1251"), labelled("cp1251"))})
+    (project / "spiders.py").write_text(DEBUGGED.replace("URL", url), encoding="utf-8")
+    with (project / "settings.py").open("a") as file:
+        file.write("ITEM_PIPELINES = {'spiders.Editing': 300}\n" + settings)
+    options = ["--spider", "one", "--pipelines", "--nocolour", "-o", "out.jsonl"]
+    shown = scrapy_command("parse", url, *options, cwd=project).stdout.decode()
+    expected = {"text": "café", "seen": "by windows-1251", "encoding_used": "windows-1251"}
+    assert all(f"{key!r}: {value!r}" in shown for key, value in expected.items())
+    assert json.loads((project / "out.jsonl").read_bytes()) == expected
+    assert scrapy_command("check", cwd=project).returncode == 0
+    failed = scrapy_command("check", "-s", "CHARSET_FIELD=", cwd=project)
+    assert b"Missing fields: encoding_used" in failed.stderr

@@ -15,7 +15,7 @@ from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
 from ..config import Config, SettingError
-from ..printable import printable
+from ..reporting.printable import printable
 from .arguments import add_actions
 
 ERROR = 2

@@ -16,7 +16,7 @@ from ..decoding.charsets import resolve_label, to_text
 from ..decoding.declarations import find_bom, read_labels
 from ..decoding.resolve import resolve, unwrap
 from ..decoding.result import Candidate, Decoded
-from ..printable import printable, table
+from ..reporting.printable import printable, table
 from .fetching import fetch
 from .reading import open_input, print_json, quoted, snippet
 

@@ -14,7 +14,7 @@ from typing import IO, Any, NamedTuple
 from ..exports.formats import rewrite
 from ..exports.source import Source
 from ..exports.visitor import ExportError, Visitor
-from ..printable import printable
+from ..reporting.printable import printable
 from . import complain
 
 MOST_COMPLAINTS = 20

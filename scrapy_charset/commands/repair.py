@@ -13,7 +13,7 @@ from scrapy.commands import ScrapyCommand
 from ..config import Config
 from ..exports.sink import open_output
 from ..exports.visitor import ExportError, Place
-from ..printable import printable
+from ..reporting.printable import printable
 from ..text.clean import Options, clean, may_need_cleaning
 from .reading import Numbers, Tally, open_export, print_json, quoted, snippet
 

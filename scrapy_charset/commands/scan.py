@@ -11,7 +11,7 @@ from scrapy.commands import ScrapyCommand
 
 from ..config import Config
 from ..exports.visitor import ExportError, Place
-from ..printable import printable, table
+from ..reporting.printable import printable, table
 from ..text.clean import clean_text, may_need_cleaning, scan_text
 from ..text.repair import repair_text
 from . import ERROR, complain

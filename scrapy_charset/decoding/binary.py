@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import gzip
-import io
 import re
 import zlib
 from collections.abc import Iterator
@@ -26,6 +24,9 @@ _SIGNATURES = (
 # ISO-2022 shifts with 0E and 0F, and some text formats separate fields with 1C to 1F.
 _TEXT_BYTES = bytes([9, 10, 12, 13, 14, 15, *range(0x1B, 256)])
 _MARKUP = re.compile(rb"\s*<[!?a-zA-Z][\w >-][ -~]")
+_GZIP_HEADER = re.compile(GZIP_MAGIC + b".{7}", re.DOTALL)
+_TRAILER_SIZE = 8
+_FIRST_STEP = 256
 _CHUNK = 1024 * 1024
 _KEPT_WHILE_COUNTING = 16 * _CHUNK
 
@@ -37,6 +38,10 @@ class TooLarge(Exception):
 def is_markup(body: bytes) -> bool:
     """Does the body start with a tag, in an encoding that spells ASCII as ASCII?"""
     return _MARKUP.match(body, 0, HEAD_SIZE) is not None
+
+
+def has_controls(body: bytes) -> bool:
+    return bool(body[:HEAD_SIZE].translate(None, _TEXT_BYTES))
 
 
 def is_binary(body: bytes) -> bool:
@@ -68,11 +73,34 @@ def gunzip(body: bytes, max_size: int) -> tuple[bytes, bool]:
 
 def _inflate(body: bytes) -> Iterator[bytes]:
     """Yield the content in chunks, ending with an empty one if the stream is broken."""
-    with gzip.GzipFile(fileobj=io.BytesIO(body)) as stream:
-        try:
-            while chunk := stream.read1(_CHUNK):
+    at = 0
+    while header := _GZIP_HEADER.match(body, at):  # bytes after the last member are ignored
+        # Raw deflate, because browsers show a page whose checksum alone is wrong.
+        member, step = zlib.decompressobj(-zlib.MAX_WBITS), _FIRST_STEP
+        at = _skip_optional_fields(body, header.end(), body[at + 3])
+        while not member.eof:
+            data = member.unconsumed_tail
+            if not data:  # small steps first: whatever lies past a member's end is copied
+                data = body[at : at + step]
+                at, step = at + len(data), min(4 * step, _CHUNK)
+            try:
+                chunk = member.decompress(data, _CHUNK)
+            except zlib.error:
+                chunk = data = b""
+            if chunk or not (data or member.eof):
                 yield chunk
-        except (EOFError, zlib.error):
-            yield b""
-        except gzip.BadGzipFile:  # bytes after the stream, or a wrong checksum
-            return
+                if not chunk:
+                    return
+        at += _TRAILER_SIZE - len(member.unused_data)
+    if at > len(body) or body.startswith(GZIP_MAGIC, at):
+        yield b""
+
+
+def _skip_optional_fields(body: bytes, at: int, flags: int) -> int:
+    """https://www.rfc-editor.org/rfc/rfc1952#section-2.3"""
+    if flags & 4:
+        at += 2 + int.from_bytes(body[at : at + 2], "little")
+    for zero_terminated in (8, 16):
+        if flags & zero_terminated:
+            at = body.find(0, at) + 1 or len(body)
+    return at + (flags & 2)

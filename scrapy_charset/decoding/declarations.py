@@ -1,4 +1,4 @@
-"""What a response says about itself: BOM, Content-Type, meta tag, XML declaration."""
+"""What a response says about itself: BOM, Content-Type, meta tag, XML declaration, @charset."""
 
 from __future__ import annotations
 
@@ -7,10 +7,9 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from . import whatwg
 from .charsets import LATIN1, LONGEST_LABEL, UTF8, WIDE, resolve_label
 
-Kind = Literal["html", "xml", "json", "text"]
+Kind = Literal["html", "xml", "json", "css", "text"]
 
 # The UTF-32LE mark begins with the UTF-16LE one, so it comes first.
 BOMS = {
@@ -22,27 +21,29 @@ BOMS = {
 }
 ANY_BOM = tuple(BOMS)
 LONGEST_HEADER = 1024
-LATE_META_WINDOW = 32 * 1024
+# Browsers obey a meta tag anywhere in the head, however long its scripts and styles are.
+META_WINDOW = 512 * 1024
 _MOST_LABELS = 4
 
 _PARAMETER = re.compile(
-    r"""charset\s*[=:]\s*(?:charset=)?[\\"'\s]*([^;,"'\\]*)|=\s*"[^"]*\"""", re.IGNORECASE
+    r"""(?<![\w-])charset\s*[=:]\s*(?:charset=)?[\\"'\s]*([^;,"'\\]*)|=\s*"[^"]*"|(,)""", re.I
 )
-_XML_DECLARATION = re.compile(
-    rb"""\s*<\?xml\s[^>]{0,200}?encoding\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE
-)
+_XML_DECLARATION = re.compile(rb"""\s*<\?xml\s[^>]{0,200}?encoding\s*=\s*["']?([\w.:-]+)""", re.I)
 _XML_ENCODING = re.compile(r"""\A(\s*<\?xml\s[^>]{0,200}?encoding\s*=\s*["']?)[\w.:-]*""")
 _NOT_UTF8 = re.compile(r"""<\?xml\s[^>]{0,200}?encoding\s*=\s*["'](?!utf-8|UTF-8)""")
+# https://drafts.csswg.org/css-syntax/#determine-the-fallback-encoding
+_CSS_RULE = re.compile(rb"""@charset\s{1,9}["']([\w.:-]+)["']""")
 # Comments and scripts are matched whole, so that a meta quoted inside one is passed over.
-_LOOSE_META = re.compile(
-    rb"<(?:!--.*?(?:-->|\Z)|(script|textarea)\b.*?(?:</\1|\Z)"
-    rb"""|meta\b([^<>]{0,300}?)charset\s{0,9}=[\s"']{0,9}([\w.:-]+))""",
+_META = re.compile(
+    rb"<(?:!--(?:-?>|.*?(?:-->|\Z))|(script|style|textarea)(?=[\s>])(?![^<>]{0,300}/>).*?(?:</\1|\Z)"
+    rb"""|meta\b([^<>]{0,300}?)(?<![a-z-])charset\s{0,9}=[\s"']{0,9}([\w.:-]+))""",
     re.IGNORECASE | re.DOTALL,
 )
-_ANY_META_CHARSET = re.compile(rb"<meta\b[^<>]{0,300}?charset", re.IGNORECASE)
+_ANY_META = re.compile(rb"<(?:meta|META|Meta)\b[^<>]{0,300}?(?i:charset)[^<>]{0,300}")
 _PROSE_META = re.compile(rb"""(?:name|property)\s*=\s*["']?(?!content-?type|charset)\w""", re.I)
 _JSON_START = re.compile(rb'\s*(?:\{\s*["}]|\[\s*(?:[\[\]{"]|-?[\d.]+\s*[,\]]))')
 _MARKUP_START = re.compile(rb"\s*<(?:(\?xml)|[!a-z])", re.IGNORECASE)
+_SCRIPT_TYPES = ("javascript", "ecmascript", "typescript")
 
 
 class Label(NamedTuple):
@@ -54,6 +55,7 @@ class Header(NamedTuple):
     kind: Kind | None  # None if the media type does not say
     labels: tuple[Label, ...]
     says_utf8: bool
+    is_text: bool  # an SVG is XML, but is a picture to be stored as it came
 
 
 class Labels(NamedTuple):
@@ -67,7 +69,7 @@ class Labels(NamedTuple):
 def read_labels(body: bytes, content_type: str) -> Labels:
     bom, _, end = find_bom(body)
     header = parse_content_type(content_type[:LONGEST_HEADER])
-    body = body[end:]
+    body = body[end : end + META_WINDOW]
     meta = find_meta(body, document_kind(body, header.kind))
     written = ", ".join(label.written for label in header.labels)
     return Labels(bom, written or None, meta.written if meta else None)
@@ -77,39 +79,52 @@ def find_bom(body: bytes) -> tuple[str | None, int, int]:
     """The encoding that a byte order mark names, how many marks there are, and where they end."""
     for bom, encoding in BOMS.items():
         if body.startswith(bom):
-            end = len(bom)
-            while body.startswith(bom, end):
-                end += len(bom)
-            return encoding, end // len(bom), end
+            marks = re.match(b"(?:%s){1,1000}" % re.escape(bom), body)
+            assert marks
+            return encoding, marks.end() // len(bom), marks.end()
     return None, 0, 0
 
 
 @lru_cache(maxsize=256)
 def parse_content_type(value: str) -> Header:
-    """Read a Content-Type, or several joined by commas. As in Fetch, the last charset leads."""
-    written = [match[1].strip() for match in _PARAMETER.finditer(value) if match[1]]
+    """Read a Content-Type, or several joined by commas.
+
+    The last header leads (https://fetch.spec.whatwg.org/#content-type-header), and within one
+    header the first charset (https://mimesniff.spec.whatwg.org/#parse-a-mime-type).
+    """
+    headers: list[list[str]] = [[]]
+    for match in _PARAMETER.finditer(value):
+        if match[2]:
+            headers.insert(0, [])
+        elif written := (match[1] or "").strip():
+            headers[0].append(written)
     labels: dict[str, Label] = {}
-    for text in filter(None, reversed(written)):
+    for text in (text for header in headers for text in header):
         encoding = resolve_label(text) or resolve_label(text.split()[0])
         labels.setdefault(encoding or text, Label(text[:LONGEST_LABEL], encoding))
-    media_types = (part.partition(";")[0].strip().lower() for part in value.split(","))
+    media_types = [part.partition(";")[0].strip().lower() for part in value.split(",")]
     kind = next(filter(None, map(_kind_of, media_types)), None)
-    return Header(kind, tuple(labels.values())[:_MOST_LABELS], next(iter(labels), None) == UTF8)
+    is_text = bool(kind) and not media_types[0].startswith(("image/", "audio/", "video/", "model/"))
+    says_utf8 = next(iter(labels), None) == UTF8
+    return Header(kind, tuple(labels.values())[:_MOST_LABELS], says_utf8, is_text)
 
 
 def _kind_of(media_type: str) -> Kind | None:
-    if "html" in media_type:
+    name = media_type.partition(" ")[0]
+    if name.endswith(("html", "html+xml")):
         return "html"
-    if media_type.endswith("xml"):
+    if name.endswith("xml"):
         return "xml"
-    if "json" in media_type:
+    if "json" in name:
         return "json"
-    return "text" if media_type.startswith("text/") or "script" in media_type else None
+    if name == "text/css":
+        return "css"
+    return "text" if name.startswith("text/") or name.endswith(_SCRIPT_TYPES) else None
 
 
 def document_kind(body: bytes, declared: Kind | None) -> Kind:
     """JSON and XML are often served as HTML or plain text, so their first bytes count too."""
-    if declared in ("json", "xml"):
+    if declared in ("json", "xml", "css"):
         return declared
     if _JSON_START.match(body, 0, 256):
         return "json"
@@ -117,24 +132,37 @@ def document_kind(body: bytes, declared: Kind | None) -> Kind:
         return declared
     if markup := _MARKUP_START.match(body, 0, 256):
         return "xml" if markup[1] else declared or "html"
-    return "text"
+    return "css" if body.startswith(b"@charset") else "text"
 
 
 def find_meta(body: bytes, kind: Kind) -> Label | None:
-    """The document's own label: the one a browser finds, else a late or malformed one."""
+    """The document's own label. A late or malformed one counts too."""
+    if kind == "css":
+        rule = _CSS_RULE.match(body)
+        return _meta_label(rule[1]) if rule else None
     if kind not in ("html", "xml"):
         return None
-    if encoding := whatwg.prescan(body):
-        return Label(encoding, encoding)
-    if match := _XML_DECLARATION.match(body, 0, 1024):
-        return _meta_label(match[1])
-    head = body[:LATE_META_WINDOW]
-    if kind == "xml" or not _ANY_META_CHARSET.search(head):
-        return None
-    for match in _LOOSE_META.finditer(head):
-        if match[3] and not _PROSE_META.search(match[2]):
-            return _meta_label(match[3])
-    return None
+    declaration = _XML_DECLARATION.match(body, 0, 1024)
+    if kind == "xml" and declaration:
+        return _meta_label(declaration[1])
+    tag = _find_meta_tag(body, META_WINDOW if kind == "html" else 1024)
+    return _meta_label(declaration[1]) if declaration and not (tag and tag.encoding) else tag
+
+
+def _find_meta_tag(body: bytes, window: int) -> Label | None:
+    unknown, start = None, 0
+    while candidate := _ANY_META.search(body, start, window):
+        for match in _META.finditer(body, start, window):
+            start = match.end()
+            if match[3] and not _PROSE_META.search(match[2]):
+                if (label := _meta_label(match[3])).encoding:
+                    return label
+                unknown = unknown or label
+            if start > candidate.start():
+                break
+        else:
+            break
+    return unknown
 
 
 def _meta_label(raw: bytes) -> Label:

@@ -21,7 +21,7 @@ def decode(
     body: bytes,
     content_type: str | bytes | None = None,
     *,
-    url: str | None = None,
+    url: object = None,
     encoding: str | None = None,
 ) -> Decoded:
     """Decode *body*, checking each label against the bytes.
@@ -38,7 +38,9 @@ def decode(
     if isinstance(content_type, bytes):
         content_type = content_type.decode("latin-1")
     body, problems = unwrap(bytes(body), MAX_UNZIPPED)
-    return resolve(body, content_type or "", url, forced, "auto", problems)
+    return resolve(
+        body, content_type or "", None if url is None else str(url), forced, "auto", problems
+    )
 
 
 def unwrap(body: bytes, max_size: int) -> tuple[bytes, tuple[str, ...]]:
@@ -61,6 +63,7 @@ def resolve(
     forced: str | None = None,
     detector: Detector = "auto",
     known_problems: tuple[str, ...] = (),
+    max_recovery_size: int = 0,
 ) -> Decoded:
     """Take the first attempt that holds, and record the ones that did not."""
     header = parse_content_type(content_type[:LONGEST_HEADER])

@@ -1,20 +1,33 @@
-"""The browser's labels, decoders, meta scan and detector: https://encoding.spec.whatwg.org/
+"""The browser's labels, decoders and detector: https://encoding.spec.whatwg.org/
 
-frostwork is 0.x, so this is the only module that imports it.
+frostwork is 0.x and native, so this is the only module that imports it.
 """
 
 from __future__ import annotations
 
-from frostwork import encoding as _frostwork
+_NEEDED = ("autodetect_encoding", "codec_name", "decode", "resolve_label")
+
+try:
+    from frostwork import encoding as _frostwork
+
+    for _name in _NEEDED:
+        getattr(_frostwork, _name)
+except (ImportError, AttributeError) as error:
+    raise ImportError(
+        f"scrapy-charset cannot use the installed frostwork ({error}). "
+        "Upgrade scrapy-charset, or install frostwork 0.2.2"
+    ) from error
 
 
-def _usable(name: str | None) -> str | None:
-    # Browsers blank out ISO-2022-KR and HZ with "replacement". A scraper wants their text.
-    return None if name is None or name == "replacement" else name.lower()
+def is_panic(error: BaseException) -> bool:
+    """Rust's panics are no `Exception`, and each extension has a class of its own for them."""
+    return type(error).__name__ == "PanicException"
 
 
 def name_of(label: str) -> str | None:
-    return _usable(_frostwork.resolve_label(label))
+    name = _frostwork.resolve_label(label)
+    # Browsers blank out ISO-2022-KR and HZ with "replacement". A scraper wants their text.
+    return None if name is None or name == "replacement" else name.lower()
 
 
 def python_codec(encoding: str) -> str:
@@ -23,13 +36,19 @@ def python_codec(encoding: str) -> str:
 
 
 def decode(body: bytes, encoding: str) -> str:
-    return _frostwork.decode(body, encoding)
-
-
-def prescan(body: bytes) -> str | None:
-    return _usable(_frostwork.declared_encoding(body))
+    try:
+        return _frostwork.decode(body, encoding)
+    except BaseException as error:
+        if not is_panic(error):
+            raise
+        return body.decode(python_codec(encoding), "replace")
 
 
 def firefox_guess(sample: bytes, country: str | None) -> str:
     url = f"http://example.{country}/" if country else None
-    return _frostwork.autodetect_encoding(sample, url=url).lower()
+    try:
+        return _frostwork.autodetect_encoding(sample, url=url).lower()
+    except BaseException as error:
+        if not is_panic(error):
+            raise
+        return "windows-1252"

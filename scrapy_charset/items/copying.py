@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import copy
 import dataclasses
-from collections.abc import Mapping
+from collections import OrderedDict
+from collections.abc import Container, Mapping
 from contextlib import suppress
 from functools import lru_cache
-from types import MemberDescriptorType
+from types import MappingProxyType, MemberDescriptorType
 from typing import Any
 
 from itemadapter import ItemAdapter
@@ -23,6 +24,14 @@ def is_attrs(cls: type) -> bool:
 def is_pydantic(cls: type) -> bool:
     return not dataclasses.is_dataclass(cls) and (
         hasattr(cls, "model_fields") or hasattr(cls, "__fields_set__")
+    )
+
+
+def is_root_model(item: object) -> bool:
+    """A pydantic model that is one bare value, and can have no second field."""
+    cls = type(item)
+    return getattr(cls, "__pydantic_root_model__", False) or getattr(
+        cls, "__custom_root_type__", False
     )
 
 
@@ -60,7 +69,8 @@ def set_state(item: object, state: tuple[dict[str, Any], dict[str, Any]]) -> Non
     for name, value in slots.items():
         # pydantic keeps its bookkeeping in containers that two models must not share.
         is_bookkeeping = name.startswith(("__pydantic_", "__fields_set__"))
-        members[name].__set__(item, copy.copy(value) if is_bookkeeping else value)
+        if name in members:  # a root model hides the slots that it has no use for
+            members[name].__set__(item, copy.copy(value) if is_bookkeeping else value)
 
 
 def blank(cls: type[Any]) -> Any:
@@ -79,19 +89,72 @@ def with_values(item: Any, values: Mapping[Any, Any], cls: type | None = None) -
         twin = _twin(item, cls)
         compat.set_item_values(twin, {**compat.item_values(item), **values})
     elif isinstance(item, dict):
-        twin = copy.copy(item)
-        for key, value in values.items():
-            twin[key] = value
+        twin = _dict_with_values(item, values)
+    elif isinstance(item, MappingProxyType):
+        twin = MappingProxyType({**item, **values})
     elif is_pydantic(cls):
         twin = _twin(item, cls)
-        twin.__dict__.update(values)
+        extras = getattr(twin, "__pydantic_extra__", None) or {}
+        for name, value in values.items():
+            (extras if name in extras else twin.__dict__)[name] = value
     elif dataclasses.is_dataclass(cls) or is_attrs(cls):
         twin = _twin(item, cls)
-        for name, value in values.items():
-            object.__setattr__(twin, name, value)
+        declared = getattr(cls, "__dataclass_fields__", None) or {
+            attribute.name
+            for attribute in cls.__attrs_attrs__  # type: ignore[attr-defined]
+        }
+        for name in values.keys() & declared:
+            object.__setattr__(twin, name, values[name])
+        if undeclared := {name: value for name, value in values.items() if name not in declared}:
+            _own_the_dicts(twin, declared)
+            ItemAdapter(twin).update(undeclared)
     else:  # a type with an adapter of its own
         twin = copy.copy(item)
+        _own_the_dicts(twin, ())
         ItemAdapter(twin).update(values)
+    return twin
+
+
+def without_value(item: Any, name: str, cls: type) -> Any:
+    """A labelled item as the instance of *cls* that it was."""
+    twin, (attributes, slots) = blank(cls), get_state(item)
+    attributes.pop(name, None)
+    set_state(twin, (attributes if hasattr(twin, "__dict__") else {}, slots))
+    if isinstance(item, Item):
+        values = compat.item_values(item)
+        compat.set_item_values(twin, {key: values[key] for key in values if key != name})
+    elif is_pydantic(cls):
+        fields_set(twin).discard(name)
+    return twin
+
+
+def fields_set(model: Any) -> set[str]:
+    is_v2 = hasattr(type(model), "model_fields")
+    names: set[str] = model.model_fields_set if is_v2 else model.__fields_set__
+    return names
+
+
+def _own_the_dicts(twin: Any, fields: Container[str]) -> None:
+    """An adapter keeps undeclared values in some dict, which the copy still shares."""
+    for state in get_state(twin):
+        for name, value in state.items():
+            if type(value) is dict and name not in fields:
+                object.__setattr__(twin, name, dict(value))
+
+
+def _dict_with_values(item: Any, values: Mapping[Any, Any]) -> Any:
+    with suppress(Exception):
+        twin = copy.copy(item)
+        if twin is not item:  # an immutable dict is its own copy
+            for key, value in values.items():
+                twin[key] = value
+            return twin
+    # A read-only dict, filled past its guards.
+    base: Any = OrderedDict if isinstance(item, OrderedDict) else dict
+    twin = base.__new__(type(item))
+    set_state(twin, get_state(item))
+    for key, value in {**dict(base.items(item)), **values}.items():
+        base.__setitem__(twin, key, value)
     return twin
 
 

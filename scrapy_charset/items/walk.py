@@ -6,6 +6,7 @@ import copy
 from collections import deque
 from collections.abc import Iterable
 from enum import Enum
+from types import MappingProxyType
 from typing import Any
 
 from itemadapter import ItemAdapter
@@ -58,7 +59,7 @@ class Walk:
         return value if text == value else text
 
     def _visit_container(self, value: Any, depth: int) -> Any:
-        if isinstance(value, dict):
+        if isinstance(value, dict | MappingProxyType):
             return self._visit_fields(value, value.items(), depth)
         if isinstance(value, Item):
             return self._visit_fields(value, compat.item_values(value).items(), depth)
@@ -67,7 +68,8 @@ class Walk:
             unchanged = all(new is old for new, old in zip(members, value, strict=True))
             return value if unchanged else _refill(value, members)
         if ItemAdapter.is_item(value):
-            return self._visit_fields(value, ItemAdapter(value).items(), depth)
+            extras = getattr(value, "__pydantic_extra__", None) or {}
+            return self._visit_fields(value, [*ItemAdapter(value).items(), *extras.items()], depth)
         return value
 
     def _visit_fields(self, item: Any, fields: Iterable[tuple[Any, Any]], depth: int) -> Any:

@@ -57,6 +57,8 @@ def clean_text(
     >>> clean_text(" 24,99\\u00a0â‚¬\\u200b ")
     '24,99 €'
     """
+    if not isinstance(text, str):
+        return text
     if normalization == "NFC" and trim and not _may_need_work(text):
         stripped = text.strip()
         if _is_normalized("NFC", stripped):

@@ -16,6 +16,8 @@ def repair_text(text: str) -> str:
     >>> repair_text("CafetiÃ¨re")
     'Cafetière'
     """
+    if not isinstance(text, str):
+        return text
     current = text
     for _ in range(MOST_LAYERS + 1):
         if current.isascii() or not MAY_BE_MOJIBAKE.search(current):

@@ -3,6 +3,7 @@
 import json
 import pickle
 import sys
+from importlib import import_module
 from pathlib import Path
 
 from ..crawling import Spider, crawl
@@ -39,6 +40,5 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    from tests.golden import make  # under this name, the crawl's process can import the spider
-
-    make.main(Path(sys.argv[1]).resolve())
+    # Under its own name, so that the crawl's process can import the spider.
+    import_module("tests.golden.make").main(Path(sys.argv[1]).resolve())

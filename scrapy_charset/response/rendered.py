@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from scrapy.http import Response, TextResponse
 
-from . import compat
-from .decoding.sampling import is_utf8
+from .. import compat
+from ..decoding.sampling import is_utf8
 
 
 def rendered_encoding(response: Response) -> str | None:

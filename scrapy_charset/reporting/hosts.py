@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from .decoding.declarations import Labels
-from .decoding.result import BINARY, GZIP, REPEATED_BOM, TOO_LARGE, TRUNCATED, Decoded
+from ..decoding.declarations import Labels
+from ..decoding.result import BINARY, GZIP, REPEATED_BOM, TOO_LARGE, TRUNCATED, Decoded
 from .printable import printable, table
 
 MOST_TRACKED = 2000

@@ -6,9 +6,9 @@ import json
 import os
 from contextlib import suppress
 
-from .config import SettingError
-from .decoding.declarations import Labels
-from .decoding.result import Decoded
+from ..config import SettingError
+from ..decoding.declarations import Labels
+from ..decoding.result import Decoded
 
 VERSION = 1
 

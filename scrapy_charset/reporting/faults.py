@@ -8,11 +8,17 @@ from typing import Any
 from scrapy import signals
 from scrapy.crawler import Crawler
 
+from ..decoding.whatwg import is_panic
 from .printable import printable
 
 logger = logging.getLogger(__name__)
 
 _MOST_WAITING = 200
+
+
+def is_fault(error: BaseException) -> bool:
+    """A native library's panic is one, and would hang the crawl. Ctrl-C is not."""
+    return isinstance(error, Exception) or is_panic(error)
 
 
 def count(crawler: Crawler, key: str, amount: int = 1) -> None:
@@ -21,7 +27,7 @@ def count(crawler: Crawler, key: str, amount: int = 1) -> None:
 
 
 def report_fault(
-    crawler: Crawler, what: str, url: str | None, error: Exception | None = None
+    crawler: Crawler, what: str, url: str | None, error: BaseException | None = None
 ) -> None:
     """Log and count *error*, or the exception being handled."""
     count(crawler, "errors")
@@ -39,9 +45,9 @@ class ItemFaults:
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        self._waiting: dict[int, tuple[Any, Exception]] = {}
+        self._waiting: dict[int, tuple[Any, BaseException]] = {}
 
-    def add(self, item: Any, error: Exception) -> None:
+    def add(self, item: Any, error: BaseException) -> None:
         for signal in (signals.item_scraped, signals.item_dropped, signals.item_error):
             self._crawler.signals.connect(self._report, signal)
         self._crawler.signals.connect(self._flush, signals.spider_closed)

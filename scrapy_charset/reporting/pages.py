@@ -1,4 +1,4 @@
-"""What a crawl shows of its decisions: stats, log lines, the closing table and the report."""
+"""What a crawl shows of its pages: stats, log lines, the closing table and the report."""
 
 from __future__ import annotations
 
@@ -6,11 +6,11 @@ import logging
 
 from scrapy.crawler import Crawler
 
-from .config import host_of
-from .decoding import result
-from .decoding.charsets import is_whatwg
-from .decoding.declarations import Labels, read_labels
-from .decoding.result import Decoded
+from ..config import Config, host_of
+from ..decoding import result
+from ..decoding.charsets import is_whatwg
+from ..decoding.declarations import Labels, read_labels
+from ..decoding.result import Decoded
 from .hosts import HostTable
 from .printable import printable
 from .report import Report
@@ -31,14 +31,14 @@ _LOST_LABELS = frozenset((result.FALSE_BOM, result.WRONG_HEADER, result.WRONG_ME
 _LOSSES = frozenset((result.REPLACEMENT_CHARS, result.TRUNCATED, result.BINARY))
 
 
-class Evidence:
-    def __init__(self, crawler: Crawler, report_file: str | None) -> None:
+class PageLog:
+    def __init__(self, crawler: Crawler, config: Config) -> None:
         self._crawler = crawler
         assert crawler.stats is not None
         self._count = crawler.stats.inc_value
         self._hosts = HostTable()
         self._warned: set[str] = set()
-        self._report = Report(report_file) if report_file else None
+        self._report = Report(config.report_file) if config.report_file else None
 
     def record(self, url: str, decoded: Decoded, body: bytes, content_type: str) -> None:
         encoding = decoded.encoding

@@ -1,0 +1,66 @@
+"""Reading a response's Content-Type, and making it name the real encoding.
+
+web-poet, among others, rebuilds a response from its body and headers alone.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+
+from scrapy.http import Headers, Response, TextResponse
+from w3lib.encoding import http_content_type_encoding
+
+from .. import compat
+from ..decoding.charsets import UTF8, resolve_label
+from ..decoding.declarations import LONGEST_HEADER, Kind
+from ..decoding.result import Decoded
+
+_CHARSET_PARAMETER = re.compile(rb"[;,\s]{0,9}(?:accept-)?charset\s*[=:][^;]*", re.IGNORECASE)
+_MEDIA_TYPES = {"html": b"text/html", "xml": b"text/xml", "json": b"application/json"}
+
+
+def arrived(response: Response) -> str:
+    """Every Content-Type header, joined by commas."""
+    # Straight from the dict: `getlist` would cost a fifth of our time on an honest page.
+    values = dict.get(response.headers, b"Content-Type") or ()
+    return b", ".join(values)[:LONGEST_HEADER].decode("latin-1")
+
+
+def with_chosen_encoding(response: TextResponse, content_type: str) -> str:
+    """Put first an encoding that an earlier middleware chose."""
+    if (chosen := compat.explicit_encoding(response)) is None:
+        return content_type
+    # `replace()` and the cache fill this in unasked. If it defies the labels, someone chose it.
+    labelled = compat.labelled_encoding(response)
+    if labelled and resolve_label(labelled) != resolve_label(chosen):
+        return f"{content_type}, charset={chosen}"
+    return content_type
+
+
+@lru_cache(maxsize=256)
+def plain_label(content_type: str) -> str | None:
+    """The encoding that any reader of the header finds. Readers differ on several labels."""
+    if "," in content_type:
+        return None
+    label = http_content_type_encoding(content_type)
+    return resolve_label(label) if label else None
+
+
+def misleads(response: TextResponse, decoded: Decoded, content_type: str) -> bool:
+    """Would the headers and the body, without us, give another text?"""
+    if decoded.source in ("header", "meta") and plain_label(content_type) == decoded.encoding:
+        return False
+    if "," in content_type and "charset" in content_type.lower():
+        return True
+    if labelled := compat.labelled_encoding(response):
+        return resolve_label(labelled) != decoded.encoding
+    return decoded.encoding != UTF8 or bool(decoded.problems)
+
+
+def declare(headers: Headers, encoding: str, kind: Kind) -> None:
+    media_types = (_CHARSET_PARAMETER.sub(b"", v).strip() for v in headers.getlist("Content-Type"))
+    headers["Content-Type"] = [
+        b"%s; charset=%s" % (media_type.rstrip(b";"), encoding.encode())
+        for media_type in [*filter(None, media_types)] or [_MEDIA_TYPES.get(kind, b"text/plain")]
+    ]

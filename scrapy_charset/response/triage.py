@@ -1,0 +1,91 @@
+"""Which responses hold text that we may read, and whose bytes must not change."""
+
+from __future__ import annotations
+
+from urllib.parse import urlsplit
+
+from scrapy import Request
+from scrapy.http import Response, TextResponse
+from scrapy.responsetypes import responsetypes
+
+from ..decoding.binary import GZIP_MAGIC, HEAD_SIZE, has_controls, is_binary, is_markup
+from ..decoding.charsets import WIDE, to_text
+from ..decoding.declarations import find_bom, parse_content_type
+from ..decoding.detection import guess_escaped, guess_wide
+
+_GZIP_FILES = (".gz", ".tgz", ".svgz", ".gzip")
+_MAGIC = {b"gzip": GZIP_MAGIC, b"zstd": b"\x28\xb5\x2f\xfd", b"compress": b"\x1f\x9d"}
+_WITHOUT_MAGIC = (b"br", b"deflate", b"dcb", b"dcz", b"aes128gcm")
+_CUT_SHORT_FLAGS = frozenset(("dataloss", "download_stopped"))
+# After decompression Content-Length is still the packed size, which can exceed a tiny page's.
+_PACKING_OVERHEAD = 128
+_SNIFFED = 8192
+
+
+def is_packed(response: Response) -> bool:
+    """Scrapy leaves `Content-Encoding: identity` and the like in place, so ask the body too."""
+    body = response.body
+    for name in b",".join(response.headers.getlist("Content-Encoding")).lower().split(b","):
+        coding = name.strip().removeprefix(b"x-")
+        if coding in _MAGIC and body.startswith(_MAGIC[coding]):
+            return True
+        if coding in _WITHOUT_MAGIC and not is_markup(body):
+            # Packed bytes are random: a long run of them has controls, a short one is not UTF-8.
+            is_noise = len(body) < HEAD_SIZE // 2 and "\ufffd" in body.decode(errors="replace")
+            if is_noise or has_controls(body):
+                return True
+    return False
+
+
+def as_text(response: Response, content_type: str) -> TextResponse | None:
+    """A plain `Response` in the class that it deserves, if it does hold text."""
+    header = parse_content_type(content_type)
+    is_vague = not content_type or "octet-stream" in content_type.lower()
+    if type(response) is not Response or not (header.is_text or is_vague):
+        return None
+    head = response.body[:_SNIFFED]
+    bom = find_bom(head)[0]
+    encoding = (bom if bom in WIDE else guess_wide(head)) or (
+        head.isascii() and guess_escaped(head)
+    )
+    if encoding:
+        head = to_text(head, encoding).encode()
+        if has_controls(head):
+            return None
+    elif not header.is_text or (is_binary(head) and not head.startswith(GZIP_MAGIC)):
+        return None
+    cls = responsetypes.from_content_type(content_type.rpartition(",")[2])
+    if cls is Response and not header.kind:
+        cls = responsetypes.from_body(head)
+    promoted: TextResponse = response.replace(
+        cls=cls if issubclass(cls, TextResponse) else TextResponse
+    )
+    return promoted
+
+
+def is_attachment(response: Response) -> bool:
+    disposition = response.headers.get("Content-Disposition") or b""
+    return disposition.lstrip().lower().startswith(b"attachment")
+
+
+def is_gzip_file(request: Request, response: Response) -> bool:
+    urls = (response.url, *request.meta.get("redirect_urls", ()))
+    names = (name for url in urls for name in (url, urlsplit(url).path))
+    return is_attachment(response) or any(name.lower().endswith(_GZIP_FILES) for name in names)
+
+
+def is_robots_txt(request: Request) -> bool:
+    first_url = request.meta.get("redirect_urls", [request.url])[0]
+    return "dont_obey_robotstxt" in request.meta and first_url.endswith("/robots.txt")
+
+
+def is_cut_short(response: Response) -> bool:
+    if response.flags and not _CUT_SHORT_FLAGS.isdisjoint(response.flags):
+        return True
+    announced = dict.get(response.headers, b"Content-Length")
+    return bool(
+        announced
+        and announced[-1].isdigit()
+        and len(announced[-1]) < 20
+        and int(announced[-1]) > 1.01 * len(response.body) + _PACKING_OVERHEAD
+    )
