@@ -16,7 +16,7 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
 from .decoding.charsets import resolve_label
-from .decoding.detection import Detector
+from .decoding.detectors import Detector
 from .text.clean import FORMS, Options
 from .text.normalization import Form
 

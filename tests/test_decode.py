@@ -369,7 +369,7 @@ def test_forced_encoding():
 
 def test_decoded_is_immutable_and_says_why():
     decoded = decode(html(FRENCH, "latin1").encode("cp1252"), UTF8)
-    lost, won = decoded.candidates
+    lost, *_, won = decoded.candidates
     assert (lost.encoding, lost.source) == ("utf-8", "header")
     assert "not UTF-8" in lost.reason
     assert (won.encoding, won.source, won.reason) == ("windows-1252", "meta", None)

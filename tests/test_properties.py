@@ -83,7 +83,8 @@ def test_honest_legacy_text_comes_back_exactly(sample, data):
 def test_cleaning_is_idempotent_and_normalized(text, chosen):
     cleaned = clean_text(text, **chosen)
     assert clean_text(cleaned, **chosen) == cleaned
-    if chosen["normalization"] and "/" not in cleaned:  # URLs keep their code points
+    # URLs and garble keep their code points.
+    if chosen["normalization"] and "/" not in cleaned and not scan_text(cleaned).suspect:
         assert unicodedata.is_normalized(chosen["normalization"], cleaned)
 
 

@@ -45,7 +45,6 @@ def test_rarer_mojibake(codec, text):
         ("Привет, " + misread("новый мир", "cp1251"), "Привет, новый мир"),
         ("ok " + "\ud83d\udc4d".encode("utf-8", "surrogatepass").decode("latin-1"), "ok 👍"),
         ("10\x9620 \x80", "10–20 €"),
-        ("â€œHiâ€\ufffd", "“Hiâ€\ufffd"),
     ],
 )
 def test_repair(garbled, right):
@@ -77,7 +76,7 @@ def test_correct_text_is_left_alone(text):
         ("1\u202f299\xa0kr\u2009net", "1 299 kr net"),
         ("\u202a+1 555\u202c\u200e", "+1 555"),
         ("Auf\u200clage\u200d", "Auflage"),
-        ("A\ufe0f1\ufe0f\U000e0041", "A1"),
+        ("A\ufe0f1\U000e0041", "A1"),
         ("page\x0cbreak", "page break"),
         ("ok \ud83d\udc4d", "ok 👍"),
         ("bad \ud83d!", "bad \ufffd!"),

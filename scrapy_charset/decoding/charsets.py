@@ -143,12 +143,5 @@ def byte_table(encoding: str) -> str | None:
 
 
 @cache
-def is_latin(encoding: str) -> bool:
-    """Is it a single-byte encoding whose words are mostly ASCII?"""
-    table = byte_table(encoding) or ""
-    return sum("\xc0" <= char <= "\u024f" for char in table) >= 20
-
-
-@cache
 def is_ebcdic(encoding: str) -> bool:
     return to_text(b"@", encoding) == " "

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from .charsets import LATIN1, LONGEST_LABEL, UTF8, WIDE, resolve_label
 
-Kind = Literal["html", "xml", "json", "css", "text"]
+Kind = Literal["html", "xml", "json", "css", "script", "text"]
 
 # The UTF-32LE mark begins with the UTF-16LE one, so it comes first.
 BOMS = {
@@ -119,7 +119,9 @@ def _kind_of(media_type: str) -> Kind | None:
         return "json"
     if name == "text/css":
         return "css"
-    return "text" if name.startswith("text/") or name.endswith(_SCRIPT_TYPES) else None
+    if name.endswith(_SCRIPT_TYPES):
+        return "script"
+    return "text" if name.startswith("text/") else None
 
 
 def document_kind(body: bytes, declared: Kind | None) -> Kind:
@@ -128,7 +130,7 @@ def document_kind(body: bytes, declared: Kind | None) -> Kind:
         return declared
     if _JSON_START.match(body, 0, 256):
         return "json"
-    if declared == "html":
+    if declared in ("html", "script"):
         return declared
     if markup := _MARKUP_START.match(body, 0, 256):
         return "xml" if markup[1] else declared or "html"

@@ -3,17 +3,25 @@
 from __future__ import annotations
 
 import re
-from functools import cache
+from collections.abc import Iterator
+from itertools import islice
 
-from .charsets import ASCII_BYTES, LATIN1, UTF8, byte_table, is_latin, to_text
-from .cuts import STRAY, escape
-from .oddities import oddities
-from .result import Reading, count_non_ascii
-from .sampling import blocks
+from ..language.model import least_cost
+from ..language.screen import is_latin
+from . import priors, words
+from .charsets import ASCII_BYTES, UTF8, byte_table, to_text
+from .cuts import escape
+from .page import Page
+from .result import Reading
+from .sampling import LONGEST_WORD, SEPARATORS, blocks, is_utf8, shorten, word_at
 
-_MOST_UTF8_WORDS = 24
-_MOST_CONTESTS = 5000
-_CONTEST_SIZE = 120
+_MOST_ISLANDS = 24
+# A run of valid UTF-8 with more continuation bytes than this is no accident.
+_LONGEST_COINCIDENCE = 8
+# The time spent is bounded: so many words are shown to the model, and so many pieces of text are
+# looked at one by one. After that, whole blocks are read by one rule.
+_CONTESTS, _BYTES_A_CONTEST = 300, 20_000
+_STEPS, _BYTES_A_STEP = 5000, 300
 
 # L: a byte that can lead a UTF-8 sequence. c: one that can continue it.
 _ROLES = bytes(
@@ -21,145 +29,136 @@ _ROLES = bytes(
     for b in range(256)
 )
 # A run is taken to its end, or for twenty characters.
-_REST_OF_RUN = rb"(?:(?:c{0,2}Lc){20}c{0,2}|(?:c{0,2}Lc){0,19}c{0,2}(?![^ ]))"
-_WHOLE_RUN = re.compile(rb"Lc(?<![^ ]Lc)" + _REST_OF_RUN)
-_LONG_RUN = re.compile(rb"Lc(?<![^ ]Lc)(?=[cL])" + _REST_OF_RUN)
-_ALL_BUT_LOW_TAILS = bytes([*range(0x80), *range(0xA0, 0x100)])
-# Starts at the last byte of a sequence, which is the rarer kind in most legacy text.
-_LIKELY_SEQUENCE = re.compile(
-    rb"[\x80-\xbf](?:(?<=([\xc2-\xc9\xce-\xd1].))"
-    rb"|(?<=(\xe1[\xb8-\xbf].|\xe2[\x80-\x9e].|\xef[\xb8-\xbf].|\xf0\x9f.))"
-    rb"|(?<=((?:[\xd2-\xdb][\x80-\xbf]){2}))|(?<=((?:[\xe0-\xed][\x80-\xbf]{2}){2})))"
+_WHOLE_RUN = re.compile(
+    rb"Lc(?<![^ ]Lc)(?:(?:c{0,2}Lc){20}c{0,2}|(?:c{0,2}Lc){0,19}c{0,2}(?![^ ]))"
 )
-_MOST_GLANCED = 8192
-_MOST_LOOKED_UP = 12
-# Bytes that are valid UTF-8 by chance scatter over the scripts.
-_ONE_SCRIPT = re.compile(
-    "|".join(
-        f"[\x00-\x7f\xa0-\xbf\u2000-\u27bf\U0001f000-\U0001faff{script}]+"
-        for script in (
-            *("\xc0-\u021b\u0259\u1e00-\u1eff", "\u0386-\u03ce", "\u0400-\u045f\u0490\u0491"),
-            *("\u0531-\u0587", "\u05d0-\u05f4", "\u060c-\u06d5", "\u0900-\u10ff"),
-            "\u3000-\u30ff\u4e00-\u9fff\uac00-\ud7a3\ufe0f-\uffef",
-        )
-    )
-)
-_TELLTALE = re.compile(
-    "Â[\xa0-\xbf]|Ã(?:[\xa0-\xad\xaf-\xba]|.[a-z])"
-)  # spelt well, but in no language
-_LETTERS_BEFORE = re.compile(rb"[a-zA-Z]{0,3}\Z")
-_LETTERS_AFTER = re.compile(rb"[a-zA-Z]{0,3}")
-_HIGH_WORD = re.compile(rb"(?<![0-9@-\xff])[0-9@-\x7f]*[\x80-\xff][0-9@-\xff]*")
+_KANA = re.compile(rb"\xe3[\x81-\x83]")
+_ACCENT_IN_A_WORD = re.compile(rb"\xc3(?<![\x80-\xff]\xc3)[\xa0-\xbf](?![\x80-\xff])")
+_NOT_ASCII = re.compile("[^\x00-\x7f]")
+_PIECE = re.compile(rb'([\x80-\xff][^<>\n"]*)')
+_WORD = re.compile(b"([^%s]+)" % re.escape(SEPARATORS))
+_LETTERS = bytes(filter(lambda byte: chr(byte).isalnum(), ASCII_BYTES))
 
 
-def utf8_words(body: bytes, *, single_letters: bool) -> list[bytes]:
-    """Some words whose non-ASCII bytes are all valid UTF-8, whether by design or by chance."""
-    found: dict[bytes, None] = {}
-    runs = (_WHOLE_RUN if single_letters else _LONG_RUN).finditer(body.translate(_ROLES))
-    for run in runs:
+def has_utf8_island(page: Page, legacy: str) -> bool:
+    """Does the body hold a word that reads much better as UTF-8?"""
+    prior = priors.UTF8_ISLAND if byte_table(legacy) else priors.UTF8_ISLAND_MULTI_BYTE
+    for word in dict.fromkeys(islice(_possible_islands(page, legacy), _MOST_ISLANDS)):
+        as_utf8 = words.patch(escape(word), legacy)
+        noise = words.noise_cost(word)
+        cost = least_cost(words.as_legacy(word, legacy, noise)[1])
+        if cost - least_cost(words.score_word(as_utf8, noise)) > prior:
+            return True
+    return False
+
+
+def _possible_islands(page: Page, legacy: str) -> Iterator[bytes]:
+    body = page.body
+    if is_latin(legacy):
+        valid = body.decode(errors="ignore")
+        if not valid.isascii():
+            for char in dict.fromkeys(_NOT_ASCII.findall(valid)):
+                data = char.encode()
+                yield word_at(body, body.find(data)) or data
+        return
+    # A UTF-8 phrase in another script has bytes from 80 to 9F, which most of these seldom use.
+    if legacy == "shift_jis":  # here it has kana, or else is unreadable
+        is_possible = _KANA.search(page.high_bytes) is not None
+    else:
+        is_possible = any(map(page.high_bytes.__contains__, range(0x80, 0xA0)))
+    if not is_possible and not page.read(legacy).errors:
+        yield from (word_at(body, m.start()) for m in _ACCENT_IN_A_WORD.finditer(body))
+        return
+    for run in islice(_WHOLE_RUN.finditer(body.translate(_ROLES)), 20 * _MOST_ISLANDS):
         start, end = run.span()
-        if _ONE_SCRIPT.fullmatch(escape(data := body[start:end])):
-            before = _LETTERS_BEFORE.findall(body[max(0, start - 3) : start])[0]
-            found[before + data + _LETTERS_AFTER.findall(body, end, end + 3)[0]] = None
-            if len(found) == _MOST_UTF8_WORDS:
-                break
-    return list(found)
+        if is_utf8(body[start:end]):
+            word = word_at(body, start)
+            yield word if word and is_utf8(word) else shorten(body[start:end])
 
 
-def is_everyday_text(text: str) -> bool:
-    return all(_ONE_SCRIPT.fullmatch(word) for word in text.split())
-
-
-def may_hold_utf8(body: bytes, high_bytes: bytes) -> bool:
-    """A quick no for most single-byte pages: what looks like UTF-8 has ASCII in between."""
-    if len(high_bytes) > _MOST_GLANCED:
-        return True
-    sequences = {b"".join(groups) for groups in _LIKELY_SEQUENCE.findall(high_bytes)}
-    return len(sequences) > _MOST_LOOKED_UP or any(_holds(body, s, high_bytes) for s in sequences)
-
-
-def has_low_tails(data: bytes) -> bool:
-    """Any phrase in non-Latin UTF-8 has bytes from 80 to 9F. Most legacy encodings use none."""
-    return bool(data.translate(None, _ALL_BUT_LOW_TAILS))
-
-
-def _holds(body: bytes, sequence: bytes, high_bytes: bytes) -> bool:
-    """`sequence in body`, but a search for one rare byte is twenty times as fast."""
-    rarest = min(sequence, key=high_bytes.count)
-    offset = sequence.index(rarest)
-    at = body.find(rarest, offset)
-    while at >= 0 and not body.startswith(sequence, at - offset):
-        at = body.find(rarest, at + 1)
-    return at >= 0
-
-
-def is_surely_utf8(word: bytes, legacy: str) -> bool:
-    """Is a valid word better read as UTF-8? In GBK or Thai, many a word is valid by chance."""
-    text, other = word.decode(), to_text(word, legacy)
-    if not byte_table(legacy) and count_non_ascii(text) < 2:
-        return False  # one character may be the halves of two others
-    margin = 0 if _TELLTALE.search(other) else 1 if byte_table(legacy) else 2
-    return oddities(other) - 2 * oddities(text) >= margin
-
-
-def count_bytes(body: bytes) -> tuple[int, int]:
-    """How many non-ASCII bytes are valid UTF-8, and how many are strays."""
-    valid = strays = 0
-    for block in blocks(body):
-        if not block.isascii():
-            kept = block.decode(errors="ignore").encode()
-            valid += len(kept.translate(None, ASCII_BYTES))
-            strays += len(block) - len(kept)
-    return valid, strays
-
-
-@cache
-def _stray_table(legacy: str) -> dict[int, str]:
-    table = byte_table(legacy) or "\ufffd" * 256
-    return {0xDC00 + byte: table[byte] for byte in range(0x80, 0x100)}
+def is_mainly_utf8(page: Page, legacy: str) -> bool:
+    """Which of a mixed page's encodings it is named after: its label's, within reason."""
+    valid, strays = page.valid_utf8
+    first = next(
+        (label.encoding for _, label in page.labels if label.encoding in (UTF8, legacy)), None
+    )
+    if first == UTF8:
+        return len(valid) * 3 >= strays
+    return len(valid) >= (3 if first else 1) * strays
 
 
 class MixedReader:
-    """Reads each word as UTF-8, as the legacy encoding, or byte by byte as both."""
+    """Reads each piece of text between two tags in the encoding that suits it, or word by word."""
 
-    def __init__(self, legacy: str, cut: re.Pattern[str], *, main: str = UTF8) -> None:
-        self._main = main
-        self._legacy = legacy
-        self._cut = cut
-        self._contests_left = _MOST_CONTESTS
+    def __init__(self, page: Page, legacy: str, main: str) -> None:
+        self._page, self._legacy, self._main = page, legacy, main
+        self._contests = _CONTESTS + len(page.body) // _BYTES_A_CONTEST
+        self._steps = _STEPS + len(page.body) // _BYTES_A_STEP
+        self._known: dict[tuple[bytes, float], str] = {}
 
-    def read(self, body: bytes) -> Reading:
-        text = "".join(map(self._read_block, blocks(body)))
-        errors = max(0, text.count("\ufffd") - body.count("\ufffd".encode()))
-        return Reading(text, self._main, errors, self._legacy if self._main == UTF8 else UTF8)
+    def read(self) -> Reading:
+        page, other = self._page, self._legacy if self._main == UTF8 else UTF8
+        text = "".join(map(self._read_block, blocks(page.body)))
+        errors = text.count("\ufffd") if "\ufffd" in text else 0
+        errors = max(0, errors - page.body.count("\ufffd".encode())) if errors else 0
+        if len(page.body) < 1_000_000:  # the second encoding may have won no word after all
+            for encoding in (self._main, other):
+                if text == page.read(encoding).text:
+                    return page.read(encoding)
+        return Reading(text, self._main, errors, other)
 
     def _read_block(self, block: bytes) -> str:
-        known: dict[bytes, bytes] = {}
+        if block.isascii():
+            return block.decode()
+        valid, strays = _count(block)
+        if not strays and (valid > _LONGEST_COINCIDENCE or self._main == UTF8):
+            return block.decode()
+        if not valid and self._main != UTF8:
+            return to_text(block, self._legacy)
+        if self._steps <= 0:
+            return self._by_rule(block, valid, strays)
+        parts = _PIECE.split(block)
+        self._steps -= len(parts) // 2
+        texts = []
+        for before, piece in zip(parts[::2], parts[1::2], strict=False):
+            start = len(before.rstrip(_LETTERS))  # the first word's ASCII beginning
+            texts += [before[:start].decode(), self._read_piece(before[start:] + piece)]
+        return "".join([*texts, parts[-1].decode()])
 
-        def replace(match: re.Match[bytes]) -> bytes:
-            if (word := match[0]) not in known:
-                known[word] = self.read_word(word).encode()
-            return known[word]
+    def _by_rule(self, data: bytes, valid: int, strays: int) -> str:
+        if valid >= strays or is_latin(self._legacy):
+            return words.patch(escape(data), self._legacy)
+        return to_text(data, self._legacy)
 
-        return block.decode() if block.isascii() else _HIGH_WORD.sub(replace, block).decode()
+    def _read_piece(self, piece: bytes) -> str:
+        valid, strays = _count(piece)
+        if not strays and valid > 2 * _LONGEST_COINCIDENCE:
+            return piece.decode()
+        if not valid and (strays > 3 or self._main != UTF8):
+            return to_text(piece, self._legacy)
+        if self._steps <= 0:
+            return self._by_rule(piece, valid, strays)
+        if valid >= strays or (strays <= 3 and not valid):
+            prior = -priors.AGAINST_NEIGHBOURS * (self._main == UTF8 and not strays)
+        else:
+            prior = priors.AGAINST_NEIGHBOURS
+        parts = _WORD.split(piece)
+        self._steps -= len(parts) // 2
+        return "".join(p.decode() if p.isascii() else self._read_word(p, prior) for p in parts)
 
-    def read_word(self, word: bytes) -> str:
-        escaped = escape(word)
-        valid = not STRAY.search(escaped)
-        if valid and len(word) - len(escaped) > 4:  # too long to be chance
-            return escaped
-        if valid and self._legacy == LATIN1 and max(escaped) < "\u0250":
-            return escaped
-        latin = is_latin(self._legacy)
-        as_legacy = to_text(word, self._legacy)
-        # Only on a page that is mainly UTF-8 can a word of strays be a cut character.
-        if len(escaped) == len(word) and not (latin and self._main == UTF8):
-            return as_legacy
-        as_utf8 = self._cut.sub("\ufffd", escaped).translate(_stray_table(self._legacy))
-        if len(escaped) == len(word):
-            return as_utf8
-        lead = 0.5 if valid or latin else -0.5
-        if self._contests_left:
-            self._contests_left -= 1
-            lead += oddities(as_legacy[:_CONTEST_SIZE]) - oddities(as_utf8[:_CONTEST_SIZE])
-        return as_utf8 if lead > 0 else as_legacy
+    def _read_word(self, word: bytes, utf8_prior: float) -> str:
+        if (known := self._known.get((word, utf8_prior))) is not None:
+            return known
+        if self._contests <= 0 or len(word) > 8 * LONGEST_WORD:
+            return self._by_rule(word, *_count(word))
+        self._contests -= 1 + len(word) // LONGEST_WORD
+        noise = words.noise_cost(word)
+        text = words.best_beside_utf8(word, self._legacy, self._page.cut, noise, utf8_prior)[0]
+        self._known[word, utf8_prior] = text
+        return text
+
+
+def _count(data: bytes) -> tuple[int, int]:
+    """How many non-ASCII bytes are valid UTF-8, and how many are strays."""
+    kept = data.decode(errors="ignore").encode()
+    return len(kept.translate(None, ASCII_BYTES)), len(data) - len(kept)

@@ -1,20 +1,30 @@
-"""The resolution order."""
+"""Why a page is read as it is: exact steps first, then one ranking. `_choose` is the order."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-from . import binary, cuts, detection, result, utf8, validation
-from .charsets import UTF8, WIDE, byte_table, read, resolve_label
-from .declarations import ANY_BOM, LONGEST_HEADER, Label, find_bom, parse_content_type
-from .detection import Detector
+from . import binary, cuts, mixed, result, structure
+from .charsets import UTF8, WIDE, byte_table, is_ebcdic, is_seven_bit, resolve_label
+from .declarations import ANY_BOM, LONGEST_HEADER, find_bom, parse_content_type
+from .detectors import Detector
 from .page import Page
+from .rank import Verdict, rank
 from .result import Candidate, Decoded, Reading, Source
+from .shortlist import is_beyond_doubt
 
 # What `decode` lets unannounced gzip grow to. A crawl uses DOWNLOAD_MAXSIZE.
 MAX_UNZIPPED = 128 * 1024 * 1024
 
-_Attempt = tuple[Source, str, Reading | str]
+# Above this, a page is read in one encoding only. A crawl uses CHARSET_MAX_RECOVERY_SIZE.
+MAX_RECOVERY_SIZE = 32 * 1024 * 1024
+# Legacy text with more distinct characters than this is never valid UTF-8 by chance.
+_LONGEST_COINCIDENCE = 8
+
+_HEADER_HELD = (Candidate.ranked(UTF8, "header", None, 0.0),)
+_PROBLEM_OF_A_LOST = {
+    "bom": result.FALSE_BOM,
+    "header": result.WRONG_HEADER,
+    "meta": result.WRONG_META,
+}
 
 
 def decode(
@@ -63,9 +73,8 @@ def resolve(
     forced: str | None = None,
     detector: Detector = "auto",
     known_problems: tuple[str, ...] = (),
-    max_recovery_size: int = 0,
+    max_recovery_size: int = MAX_RECOVERY_SIZE,
 ) -> Decoded:
-    """Take the first attempt that holds, and record the ones that did not."""
     header = parse_content_type(content_type[:LONGEST_HEADER])
     if header.says_utf8 and not (forced or known_problems) and (text := _plain_utf8(body)):
         return Decoded(text, UTF8, "header", (), _HEADER_HELD)
@@ -78,40 +87,64 @@ def resolve(
             body = body[end:]
         if count > 1:
             problems.append(result.REPEATED_BOM)
-    page = Page(body, header, url)
+    page = Page(body, header, url, bom)
+    verdict = _choose(page, forced, detector, problems)
+    may_mix = not 0 < max_recovery_size < len(body)
+    reading = _read(page, verdict, problems, may_mix=may_mix)
+    return _describe(page, verdict, reading, problems)
 
-    candidates: list[Candidate] = []
-    for source, name, outcome in _attempts(page, forced, bom, detector, problems):
-        if isinstance(outcome, Reading):
-            break
-        candidates.append(Candidate(name, source, outcome))
-    else:
-        source, outcome = "fallback", read(body, UTF8)
 
-    for lost in candidates:
-        problem = _PROBLEM_OF_A_LOST.get(lost.source)
-        if problem and problem not in problems:
-            problems.append(problem)
-    if outcome.mixed_with:
-        problems.append(result.MIXED)
-    if outcome.errors:
-        problems.append(result.REPLACEMENT_CHARS)
-        if result.TRUNCATED not in problems and source != "fallback" and _ends_cut(body, outcome):
-            problems.append(result.TRUNCATED)
-    candidates.append(Candidate(outcome.encoding, source))
-    return Decoded(
-        outcome.text,
-        outcome.encoding,
-        source,
-        tuple(problems),
-        tuple(candidates),
-        outcome.mixed_with,
-    )
+def _choose(page: Page, forced: str | None, detector: Detector, problems: list[str]) -> Verdict:
+    body, bom = page.body, page.bom
+    labels = [label.encoding for _, label in page.labels if label.encoding]
+    first = labels[0] if labels else None
+
+    # 1. The user knows best. "utf-16" leaves the byte order to the mark.
+    if forced:
+        return Verdict(bom if bom in WIDE and forced[:6] == bom[:6] else forced, "forced")
+
+    # 2. UTF-16 and UTF-32, with a mark or without. Then other bodies that are full of controls.
+    if bom in WIDE and not binary.is_markup(body):
+        return Verdict(bom)
+    if wide := structure.guess_wide(body, first):
+        if detector != "none" or first in WIDE:
+            return Verdict(wide, why=f"the bytes are {wide}")
+        return Verdict(UTF8, "fallback", why=f"the bytes are {wide}")
+    if binary.is_binary(body):
+        problems.append(result.BINARY)
+        return Verdict(first or UTF8, "fallback")
+    labels = [encoding for encoding in labels if encoding not in WIDE]
+
+    # 3. An ASCII body keeps its label, because its links and forms are encoded with it.
+    if page.is_ascii:
+        escaped = structure.guess_escaped(body)
+        fitting = (e for e in labels if is_seven_bit(e) or not (escaped or is_ebcdic(e)))
+        why = (
+            f"the bytes hold the escape sequences of {escaped}"
+            if escaped
+            else "the bytes are ASCII"
+        )
+        return Verdict(next(fitting, escaped or UTF8), why=why)
+
+    # 4. Valid UTF-8 wins, unless it is so little that it could be the label's text by chance.
+    if page.utf8 is not None:
+        is_long = len(set(page.high_bytes[:4096].decode(errors="ignore"))) > _LONGEST_COINCIDENCE
+        if is_long or labels[:1] in ([], [UTF8]):
+            return Verdict(UTF8, why="the bytes are valid UTF-8")
+
+    # 5. So does UTF-8 that only breaks off inside characters.
+    elif (page.claims_utf8 or page.leans_utf8) and _has_only_cuts(page):
+        return Verdict(UTF8, why="the bytes are valid UTF-8")
+
+    # 6. Every other page is ranked, unless its letters alone leave its label without a rival.
+    elif labels and is_beyond_doubt(page, labels):
+        return Verdict(labels[0], is_legacy=True)
+    return rank(page, labels, detector)
 
 
 def _plain_utf8(body: bytes) -> str | None:
-    """A shortcut for most of the web: valid UTF-8 markup that no step below would question."""
-    if body[:1] not in b"<\n\r\t {[" or 0 in body[: binary.HEAD_SIZE]:
+    """A shortcut for most of the web: valid UTF-8 markup that no step would question."""
+    if body[:1] not in b"<\n\r\t {[" or body.find(0, 0, binary.HEAD_SIZE) >= 0:
         return None
     try:
         text = body.decode()
@@ -120,78 +153,79 @@ def _plain_utf8(body: bytes) -> str | None:
     return None if text.isascii() and "\x1b" in text else text  # may be ISO-2022
 
 
-_HEADER_HELD = (Candidate(UTF8, "header"),)
-_PROBLEM_OF_A_LOST = {
-    "bom": result.FALSE_BOM,
-    "header": result.WRONG_HEADER,
-    "meta": result.WRONG_META,
-}
+def _has_only_cuts(page: Page) -> bool:
+    valid, strays = len(page.valid_utf8[0]), page.valid_utf8[1]
+    tail = cuts.cut_tail(page.body)
+    # At the very end any first byte is a cut, but for the last letter of "caf\xe9".
+    if strays == tail and valid >= 3 * tail and (tail > 1 or page.body[-1] < 0xE0):
+        return True
+    uncut = (page.cut.sub("", cuts.escape(word)) for word, _ in page.sample.words)
+    is_utf8 = valid >= strays or {label.encoding for _, label in page.labels} == {UTF8}
+    return is_utf8 and bool(page.sample.words) and not any(map(cuts.STRAY.search, uncut))
 
 
-def _attempts(
-    page: Page, forced: str | None, bom: str | None, detector: Detector, problems: list[str]
-) -> Iterator[_Attempt]:
-    """The resolution order, top to bottom. If nothing holds, the fallback is UTF-8."""
-    body = page.body
-
-    # 0. The user knows best.
-    if forced:
-        if forced in WIDE and bom in WIDE and forced[:6] == bom[:6]:
-            forced = bom  # "utf-16" leaves the byte order to the mark
-        yield "forced", forced, read(body, forced)
-
-    # 1. Is it text at all? UTF-16 and UTF-32 are text that is full of NULs.
-    wide = None
-    if bom not in WIDE:
-        if 0 in body[: binary.HEAD_SIZE]:
-            wide = detection.guess_wide(body)
-        if not wide and page.header.labels:
-            wide = detection.confirm_wide(body, page.header.labels[0].encoding)
-        if not wide and binary.is_binary(body):
-            problems.append(result.BINARY)
-            labels = (label.encoding for label in page.header.labels if label.encoding)
-            encoding = next(labels, UTF8)
-            yield "fallback", encoding, read(body, encoding)
-
-    # 2. The byte order mark.
-    if bom:
-        yield "bom", bom, validation.check_bom(page, bom, detector)
-
-    # 3. The Content-Type header.
-    for label in page.header.labels:
-        yield _try_label(page, "header", label, wide, detector)
-    if wide and detector != "none":
-        yield "detected", wide, read(body, wide)
-
-    # 4. The document: its meta or XML declaration, else the default of JSON and XML.
-    if page.meta:
-        yield _try_label(page, "meta", page.meta, wide, detector)
-    escaped = page.is_ascii and detection.guess_escaped(body)
-    unlabelled = not (page.header.labels or page.meta or escaped)
-    has_default = unlabelled and page.kind in ("json", "xml")
-
-    # 5. Detection: ISO-2022, then UTF-8, then the legacy encodings.
-    if escaped:
-        yield "detected", escaped, read(body, escaped)
-    as_utf8 = utf8.check(page, detector, labelled=False)
-    yield "header" if has_default and isinstance(as_utf8, Reading) else "detected", UTF8, as_utf8
-    if guess := detection.guess(page, detector):
-        yield "detected", guess, validation.check_guess(page, guess, trusted=callable(detector))
+def _read(page: Page, verdict: Verdict, problems: list[str], *, may_mix: bool) -> Reading:
+    """The whole body in the chosen encoding, with any words that are in UTF-8 beside it."""
+    encoding = verdict.encoding
+    if not verdict.is_legacy or not (verdict.beside_utf8 or mixed.has_utf8_island(page, encoding)):
+        return page.read(encoding)
+    main = UTF8 if mixed.is_mainly_utf8(page, encoding) else encoding
+    if may_mix:
+        return mixed.MixedReader(page, encoding, main).read()
+    problems.append(result.RECOVERY_SKIPPED)
+    return page.read(main)
 
 
-def _try_label(
-    page: Page, source: Source, label: Label, wide: str | None, detector: Detector
-) -> _Attempt:
-    if label.encoding is None:
-        return source, label.written, "it names no character set"
-    if wide is None:
-        return source, label.encoding, validation.check(page, label.encoding, detector)
-    if label.encoding in WIDE:
-        return source, wide, read(page.body, wide)
-    return source, label.encoding, f"the bytes are {wide}"
+def _describe(page: Page, verdict: Verdict, reading: Reading, problems: list[str]) -> Decoded:
+    source, lost = _fate_of_labels(page, verdict, reading)
+    for candidate in lost:
+        if (problem := _PROBLEM_OF_A_LOST[candidate.source]) not in problems:
+            problems.append(problem)
+    if reading.mixed_with:
+        problems.append(result.MIXED)
+    if reading.errors:
+        problems.append(result.REPLACEMENT_CHARS)
+        if result.TRUNCATED not in problems and source != "fallback" and _ends_cut(page, reading):
+            problems.append(result.TRUNCATED)
+    named = {reading.encoding, *(candidate.encoding for candidate in lost)}
+    rivals = [rival for rival in verdict.rivals if rival.encoding not in named]
+    candidates = (*lost, *rivals, Candidate.ranked(reading.encoding, source, None, 0.0))
+    return Decoded(
+        reading.text,
+        reading.encoding,
+        source,
+        tuple(problems),
+        candidates,
+        reading.mixed_with,
+        0.0 if source == "fallback" else verdict.confidence,
+    )
 
 
-def _ends_cut(body: bytes, reading: Reading) -> bool:
+def _fate_of_labels(
+    page: Page, verdict: Verdict, reading: Reading
+) -> tuple[Source, list[Candidate]]:
+    """The source that named the winner, and the labels that lost before it."""
+    lost: list[Candidate] = []
+    if verdict.source == "forced" or (verdict.source and not verdict.why):
+        return verdict.source, lost
+    for source, label in page.labels:
+        encoding = label.encoding
+        holds = encoding == reading.encoding or (encoding in WIDE and reading.encoding in WIDE)
+        if holds and not verdict.source:
+            return source, lost
+        ranked = next((rival for rival in verdict.rivals if rival.encoding == encoding), None)
+        if ranked and ranked.margin is not None:
+            lost.append(Candidate.ranked(ranked.encoding, source, ranked.reason, ranked.margin))
+        elif encoding is None:
+            lost.append(Candidate(label.written, source, "it names no character set"))
+        else:
+            why = "the bytes are 8-bit text" if encoding in WIDE else verdict.why
+            lost.append(Candidate(encoding, source, why or f"most bytes are {reading.encoding}"))
+    has_default = reading.encoding == UTF8 and not page.labels and page.kind in ("json", "xml")
+    return verdict.source or ("header" if has_default else "detected"), lost
+
+
+def _ends_cut(page: Page, reading: Reading) -> bool:
     if reading.encoding == UTF8:
-        return reading.text.endswith("\ufffd") and bool(cuts.cut_tail(body))
+        return reading.text.endswith("\ufffd") and bool(cuts.cut_tail(page.body))
     return reading.text.endswith("\ufffd") and not byte_table(reading.encoding)

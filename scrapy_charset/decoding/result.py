@@ -12,6 +12,7 @@ BINARY = "binary"
 FALSE_BOM = "false-bom"
 GZIP = "gzip"
 MIXED = "mixed"
+RECOVERY_SKIPPED = "recovery-skipped"
 REPEATED_BOM = "repeated-bom"
 REPLACEMENT_CHARS = "replacement-chars"
 TOO_LARGE = "too-large"
@@ -32,20 +33,27 @@ class Reading(NamedTuple):
     errors: int = 0
     mixed_with: str | None = None
 
-    @property
-    def is_ruined(self) -> bool:
-        """Is too much lost for this to be the right encoding with some damage?"""
-        if not self.errors:
-            return False
-        return self.errors * 4 > count_non_ascii(self.text)
 
-
-class Candidate(NamedTuple):
-    """An encoding that was tried. `reason` says why it lost, and is None for the winner."""
-
+class _Tried(NamedTuple):
     encoding: str
     source: Source
     reason: str | None = None
+
+
+class Candidate(_Tried):
+    """An encoding that was tried. `reason` says why it lost, and is None for the winner.
+
+    `margin` is how many nats more than the winner it cost, or None if an exact step ruled it
+    out. It is no fourth member, so that a candidate still unpacks into three.
+    """
+
+    margin: float | None = None
+
+    @classmethod
+    def ranked(cls, encoding: str, source: Source, reason: str | None, margin: float) -> Candidate:
+        candidate = cls(encoding, source, reason)
+        candidate.margin = margin
+        return candidate
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +66,7 @@ class Decoded:
     problems: tuple[str, ...] = ()
     candidates: tuple[Candidate, ...] = ()
     mixed_with: str | None = None
+    confidence: float = 1.0
 
     @property
     def encoding_used(self) -> str:

@@ -1,43 +1,52 @@
-"""Bounded samples of a body: its non-ASCII words, wherever in the page they are."""
+"""Bounded samples of a body: its non-ASCII words, visible ones first, and words around them."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import filterfalse
+from itertools import chain, filterfalse, islice
+from typing import NamedTuple
 
 from .charsets import ASCII_BYTES
 from .cuts import STRAY, escape
+from .declarations import Kind
 
-SAMPLE_SIZE = 384
-BLOCK_SIZE = 8 * 1024
-_LONGEST_WORD = 48
-_CONTEXT = 12
-_STRIDE = 48
-_MOST_RARE_WORDS = 8
-_RARE_WINDOW = 16 * 1024
+SAMPLE_SIZE = 256
+BLOCK_SIZE = 4 * 1024
+LONGEST_WORD = 40
+_BEFORE_FIRST = 12
+_MOST_CONTEXT = 12
+_MOST_RARE_WORDS = 10
 # Repeated words add nothing to a sample, so something else has to end the search.
-_MOST_REPEATS = 300
+_MOST_VISITS = 3000
+_MOST_REGIONS = 500
 _HIGH_BYTES = bytes(range(0x80, 0x100))
 
 # No encoding uses these bytes inside a character, so a body can be cut at any of them.
-_SEPARATORS = bytes([*range(0x30), *range(0x3A, 0x40)])
-_SEPARATOR = re.compile(b"[%s]" % re.escape(_SEPARATORS))
-_SEPARATORS_TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
+SEPARATORS = bytes(range(0x21)) + b'<>"=&;/'
+_SEPARATOR = re.compile(b"[%s]" % re.escape(SEPARATORS))
+_TO_SPACES = bytes.maketrans(SEPARATORS, b" " * len(SEPARATORS))
 _MARK_HIGH = bytes(byte >= 0x80 for byte in range(256))
-# Much cheaper than an exception for every legacy word.
 _starts_like_utf8 = re.compile(rb"[\x00-\x7f]*[\xc2-\xf4][\x80-\xbf]").match
+_HIDDEN_START = re.compile(rb"<(?:!--|(script|style|SCRIPT|STYLE)\b)")
+_TEXT_WORD = re.compile(rb"(?<![^\s>])[A-Za-z][a-z]{1,15}(?=[ ,.!?]|</)")
+_TAG = re.compile(rb"<[^<>]*>?|\A[^<>]*>")
 
 
-def blocks(body: bytes) -> Iterator[bytes]:
+class Sample(NamedTuple):
+    words: list[tuple[bytes, bool]]  # each with whether it is hidden from a reader of the page
+    data: bytes  # the same, joined by spaces
+
+
+def blocks(body: bytes, start: int = 0, stop: int | None = None) -> Iterator[bytes]:
     """Cut a body between words, so that the work on each part needs little memory."""
-    start = 0
-    while start < len(body):
+    stop = len(body) if stop is None else stop
+    while start < stop:
         end = start + BLOCK_SIZE
-        if separator := _SEPARATOR.search(body, end, end + BLOCK_SIZE):
+        if separator := _SEPARATOR.search(body, end, min(stop, end + BLOCK_SIZE)):
             end = separator.end()
-        elif end + BLOCK_SIZE >= len(body):
-            end = len(body)
+        elif end + BLOCK_SIZE >= stop:
+            end = stop
         else:
             tail = body[end : end + 3]
             end += len(tail) - len(tail.lstrip(_HIGH_BYTES[:0x40]))
@@ -45,65 +54,102 @@ def blocks(body: bytes) -> Iterator[bytes]:
         start = end
 
 
-def _words(body: bytes, *, without_utf8: bool) -> Iterator[bytes]:
-    """The words that hold a non-ASCII byte, found in C, since most of a page is markup."""
-    for block in blocks(body):
-        if block.isascii() or (without_utf8 and is_utf8(block)):
-            continue
-        spaced = block.translate(_SEPARATORS_TO_SPACES) + b" "
-        marks, end = block.translate(_MARK_HIGH), 0
-        while (first := marks.find(1, end)) >= 0:
-            start = spaced.rfind(b" ", 0, first) + 1
-            end = spaced.find(b" ", min(first + _STRIDE, len(block)))
-            yield from filterfalse(bytes.isascii, spaced[start:end].split())
-
-
-def _word_with(body: bytes, byte: int) -> bytes:
-    at = body.find(byte)
-    before = body[max(0, at - _LONGEST_WORD) : at].translate(_SEPARATORS_TO_SPACES)
-    after = body[at : at + _LONGEST_WORD].translate(_SEPARATORS_TO_SPACES)
-    whole = b" " in before and b" " in after
-    return before.rpartition(b" ")[2] + after.partition(b" ")[0] if whole else b""
-
-
 def is_utf8(data: bytes) -> bool:
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        return False
-    return True
+    return len(data.decode("utf-8", "ignore").encode()) == len(data)
 
 
-def _shorten(word: bytes) -> bytes:
-    """Keep the part around the first stray, and end it between two double-byte characters."""
+def _regions(body: bytes, kind: Kind) -> Iterator[tuple[int, int, bool]]:
+    """Stretches of the body, and whether a reader of the page would not see them."""
+    at = 0
+    for _ in range(_MOST_REGIONS if kind == "html" else 0):
+        if not (start := _HIDDEN_START.search(body, at)):
+            break
+        end = body.find(b"</" + start[1] if start[1] else b"-->", start.end())
+        if end < 0:
+            break
+        yield at, start.start(), False
+        yield start.start(), end, True
+        at = end
+    yield at, len(body), kind in ("script", "css")
+
+
+def _high_words(block: bytes) -> Iterator[bytes]:
+    """Found in C, since most of a page is markup."""
+    spaced, marks, end = block.translate(_TO_SPACES) + b" ", block.translate(_MARK_HIGH), 0
+    while (first := marks.find(1, end)) >= 0:
+        start = spaced.rfind(b" ", 0, first) + 1
+        end = spaced.find(b" ", min(first + LONGEST_WORD, len(block)))
+        yield from filterfalse(bytes.isascii, spaced[start:end].split())
+
+
+def word_at(body: bytes, at: int) -> bytes:
+    """The word around a byte, or nothing if it is too long to be sure where it starts."""
+    before = (b" " + body[max(0, at - LONGEST_WORD) : at])[-LONGEST_WORD:].translate(_TO_SPACES)
+    after = body[at : at + LONGEST_WORD].translate(_TO_SPACES).partition(b" ")[0]
+    return shorten(before.rpartition(b" ")[2] + after) if b" " in before else b""
+
+
+def shorten(word: bytes) -> bytes:
+    """Keep the part around the first stray, and end it between two characters."""
+    if len(word) < LONGEST_WORD:
+        return word
     first = len(word) - len(word.lstrip(ASCII_BYTES))
-    word = word[max(0, first - _CONTEXT) :]
-    escaped = escape(word) if _starts_like_utf8(word) else ""
-    if (stray := STRAY.search(escaped)) and stray.start() > _CONTEXT:
-        word = word[len(escaped[: stray.start() - 4].encode()) :]
-    word = word[:_LONGEST_WORD]
+    word = word[max(0, first - _BEFORE_FIRST) :]
+    escaped = escape(word)
+    stray = STRAY.search(escaped)
+    if (
+        not stray
+        or stray.start() > _BEFORE_FIRST + 6
+        or not escaped[: stray.start()][:-6].isascii()
+    ):
+        start = max(0, stray.start() - 4) if stray else 0
+        return escaped[start : start + LONGEST_WORD // 3 + 4].encode(errors="surrogateescape")
+    word = word[:LONGEST_WORD]
     high_tail = len(word) - len(word.rstrip(_HIGH_BYTES))
     return word[: len(word) - high_tail % 2]
 
 
-def sample(body: bytes, high_bytes: bytes, *, without_utf8: bool) -> bytes:
-    """Distinct non-ASCII words, joined by spaces. A name repeated in a menu counts once."""
+def context(body: bytes, sample: Sample) -> list[str]:
+    """ASCII words from around the sample's, which name the language."""
     found: dict[bytes, None] = {}
-    size = repeats = 0
-    for word in _words(body, without_utf8=without_utf8):
-        if without_utf8 and _starts_like_utf8(word) and is_utf8(word):
-            continue
-        kept = word if len(word) <= _LONGEST_WORD else _shorten(word)
-        if kept in found:
-            repeats += 1
-        else:
-            found[kept] = None
-            size += len(kept) + 1
-        if size >= SAMPLE_SIZE or repeats >= _MOST_REPEATS:
-            # Kindred encodings differ in a few letters, which may come late in the page.
-            unseen = high_bytes[:_RARE_WINDOW].translate(None, b"".join(found))
-            for byte in list(dict.fromkeys(unseen[:256]))[:_MOST_RARE_WORDS]:
-                if len(rare := _word_with(body, byte)) <= 2 * _CONTEXT and not is_utf8(rare):
-                    found[rare] = None
+    for word in [word for word, hidden in sample.words if not hidden][:4]:
+        at = body.find(word)
+        text = _TAG.sub(b" ", body[max(0, at - 200) : at + 200])
+        found.update(dict.fromkeys(_TEXT_WORD.findall(text + b" ")))
+        if len(found) >= _MOST_CONTEXT:
             break
-    return b" ".join(found) + b" "
+    return [word.decode() for word in islice(found, _MOST_CONTEXT)]
+
+
+def sample(body: bytes, high_bytes: bytes, kind: Kind, *, is_valid: bool) -> Sample:
+    """Distinct words: a name repeated in a menu counts once.
+
+    If only some of the body is valid UTF-8, the words that are not.
+    """
+    found: dict[bytes, bool] = {}
+    size, hidden_regions = 0, []
+
+    def visible_regions() -> Iterator[tuple[int, int, bool]]:
+        for region in _regions(body, kind):
+            hidden_regions.append(region) if region[2] else (yield region)
+
+    visits = (
+        (word, hidden)
+        for start, stop, hidden in chain(visible_regions(), hidden_regions)
+        for block in filterfalse(bytes.isascii, blocks(body, start, stop))
+        if is_valid or not is_utf8(block)
+        for word in _high_words(block)
+    )
+    for word, hidden in islice(visits, _MOST_VISITS):
+        if word in found or (not is_valid and _starts_like_utf8(word) and is_utf8(word)):
+            continue
+        if (kept := shorten(word)) not in found:
+            found[kept] = hidden
+            if (size := size + len(kept)) >= SAMPLE_SIZE:
+                break
+    if size >= SAMPLE_SIZE:  # kindred encodings differ in a few letters, which may come late
+        unseen = high_bytes[: 4 * BLOCK_SIZE].translate(None, b"".join(found))
+        for byte in list(dict.fromkeys(unseen[:256]))[:_MOST_RARE_WORDS]:
+            if not is_utf8(rare := word_at(body, body.find(byte))) and len(rare) < LONGEST_WORD / 2:
+                found.setdefault(rare, False)
+    return Sample(list(found.items()), b" ".join([*found, b""]))

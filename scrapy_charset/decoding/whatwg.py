@@ -1,11 +1,11 @@
-"""The browser's labels, decoders and detector: https://encoding.spec.whatwg.org/
+"""The browser's labels and decoders: https://encoding.spec.whatwg.org/
 
 frostwork is 0.x and native, so this is the only module that imports it.
 """
 
 from __future__ import annotations
 
-_NEEDED = ("autodetect_encoding", "codec_name", "decode", "resolve_label")
+_NEEDED = ("codec_name", "decode", "resolve_label")
 
 try:
     from frostwork import encoding as _frostwork
@@ -42,13 +42,3 @@ def decode(body: bytes, encoding: str) -> str:
         if not is_panic(error):
             raise
         return body.decode(python_codec(encoding), "replace")
-
-
-def firefox_guess(sample: bytes, country: str | None) -> str:
-    url = f"http://example.{country}/" if country else None
-    try:
-        return _frostwork.autodetect_encoding(sample, url=url).lower()
-    except BaseException as error:
-        if not is_panic(error):
-            raise
-        return "windows-1252"

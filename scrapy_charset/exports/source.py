@@ -14,7 +14,7 @@ from ..decoding import result
 from ..decoding.binary import GZIP_MAGIC, is_binary
 from ..decoding.charsets import UTF8, WIDE, is_seven_bit
 from ..decoding.declarations import find_bom
-from ..decoding.detection import guess_escaped, guess_wide
+from ..decoding.structure import guess_escaped, guess_wide
 from ..decoding.resolve import resolve
 from .visitor import ExportError
 

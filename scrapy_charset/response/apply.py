@@ -144,7 +144,7 @@ def _relabel(response: TextResponse, label: str, text: str) -> TextResponse:
 
 def _rewrite(response: TextResponse, decoded: Decoded, kind: Kind) -> TextResponse:
     text, encoding, label, body = decoded.text, UTF8, UTF8, None
-    if kind in ("html", "css", "text"):
+    if kind not in ("json", "xml"):
         # Stay in the page's own encoding if it can hold the text: its forms expect that one.
         with suppress(UnicodeEncodeError):
             if decoded.encoding != UTF8 and decoded.encoding not in WIDE:

@@ -5,20 +5,24 @@ from __future__ import annotations
 import re
 import unicodedata
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from .invisible import strip_invisible, strip_unexportable
+from . import suspects
+from .invisible import INVISIBLE, is_barcode, strip_invisible, strip_unexportable
 from .normalization import Form, normalize
-from .repair import MOST_LAYERS, repair_text
-from .triggers import MAY_NEED_WORK
+from .repair import MOST_LAYERS, NO_EVIDENCE, Evidence, Layer, repair
+from .triggers import triggers
 
 FORMS = ("NFC", "NFKC")
 
-_may_need_work = MAY_NEED_WORK.search
+_Value = TypeVar("_Value")
+_ASCII_SPACE = " \t\r\n"
+_may_be_invisible = re.compile(f"[{INVISIBLE}]").search
 _is_normalized = unicodedata.is_normalized
 _URL = re.compile(
     r"(?:[a-zA-Z][a-zA-Z0-9+.-]{1,15}://|//|www\.|mailto:|\.\.?/|/(?=[^ /.?]{1,200}[/.?]\S))"
     r"(?:[^ \t\r\n]+|[^\t\r\n]+/[^\t\r\n/]{1,200}\.(?:jpe?g|png|gif|webp|svg|pdf|html?))"
+    r"|/[^\s/]+|[^\s/]{1,200}/[^ \t\r\n]{1,2000}\.[a-zA-Z][a-zA-Z0-9]{1,4}(?:[?#][!-~]*)?"
 )
 
 
@@ -31,93 +35,142 @@ class Options(NamedTuple):
 
 class Cleaned(NamedTuple):
     text: str
-    repaired: bool = False
+    layers: tuple[Layer, ...] = ()  # the repairs made
     invisible: int = 0
+    normalized: bool = False
+    trimmed: bool = False
+    suspect: int = 0
 
 
 @dataclass(frozen=True, slots=True)
 class TextScan:
-    """How many garbled words, U+FFFD and needless invisible characters a string holds."""
+    """How many garbled words, U+FFFD and needless invisible characters a string holds.
+
+    `mojibake` can be repaired, and `suspect` cannot.
+    """
 
     mojibake: int
     replacement_chars: int
     invisible: int
+    suspect: int = 0
 
 
 def clean_text(
-    text: str,
+    text: _Value,
     *,
     repair: bool = True,
     strip_invisible: bool = True,
     normalization: Form | None = "NFC",
     trim: bool = True,
-) -> str:
-    """Do to one string what the pipeline does. The options mirror the settings.
+) -> _Value:
+    """Do to one string what the pipeline does. What is not a string is returned as it is.
 
     >>> clean_text(" 24,99\\u00a0â‚¬\\u200b ")
     '24,99 €'
     """
-    if not isinstance(text, str):
-        return text
-    if normalization == "NFC" and trim and not _may_need_work(text):
-        stripped = text.strip()
-        if _is_normalized("NFC", stripped):
-            return stripped
     if normalization and normalization not in FORMS:
         raise ValueError(f"normalization must be 'NFC', 'NFKC' or None, not {normalization!r}")
-    return clean(text, Options(repair, strip_invisible, normalization, trim)).text
+    if not isinstance(text, str):
+        return text
+    triggered = repair and not text.isascii() and triggers().may_be_garbled(text)
+    if not (triggered or _may_be_invisible(text)) and _is_normalized(normalization or "NFC", text):
+        return text.strip() if trim else text  # type: ignore[return-value]
+    options = Options(repair, strip_invisible, normalization, trim)
+    return _clean(text, options, NO_EVIDENCE, triggered).text  # type: ignore[return-value]
 
 
 def may_need_cleaning(text: str, form: Form | None) -> bool:
     """False if cleaning could at most trim the text."""
-    return bool(_may_need_work(text) or (form and not _is_normalized(form, text)))
+    return _may_need_tidying(text, form) or (not text.isascii() and triggers().may_be_garbled(text))
 
 
-def clean(text: str, options: Options) -> Cleaned:
-    """Clean until nothing changes: a removed character may have been hiding mojibake."""
-    form = options.normalization
-    current, repaired, invisible = text, False, 0
-    for _ in range(MOST_LAYERS):
-        if not may_need_cleaning(current, form):
-            return Cleaned(current.strip() if options.trim else current, repaired, invisible)
-        step = _clean_once(current, options)
-        repaired |= step.repaired
-        invisible += step.invisible
-        if step.text == current:
-            return Cleaned(current, repaired, invisible)
-        current = step.text
-    # Only a crafted string gets here. Leave its mojibake, so that the time stays linear.
-    if not options.repair:
-        return Cleaned(current)
-    tidied = clean(text, options._replace(repair=False))
-    return tidied if tidied.text == text else clean(tidied.text, options)
+def _may_need_tidying(text: str, form: Form | None) -> bool:
+    return bool(_may_be_invisible(text) or (form and not _is_normalized(form, text)))
 
 
-def _clean_once(text: str, options: Options) -> Cleaned:
-    repaired, invisible = False, 0
-    if _URL.fullmatch(text.strip()):  # any other code point would be another address
-        if options.strip_invisible:
-            text, invisible = strip_unexportable(text)
+def clean(text: str, options: Options, evidence: Evidence = NO_EVIDENCE) -> Cleaned:
+    triggered = options.repair and not text.isascii() and triggers().may_be_garbled(text)
+    if (
+        triggered
+        or (evidence and not text.isascii())
+        or _may_need_tidying(text, options.normalization)
+    ):
+        cleaned = _clean(text, options, evidence, triggered)
     else:
-        if options.repair:
-            text, garbled = repair_text(text), text
-            repaired = text != garbled
-        if options.strip_invisible:
+        trimmed = text.strip() if options.trim else text
+        cleaned = Cleaned(trimmed, (), 0, False, len(trimmed) != len(text))
+    if suspects.may_have_lost(text := cleaned.text):
+        suspect = max(cleaned.suspect, suspects.count_broken(text)) + suspects.count_lost(text)
+        return cleaned._replace(suspect=suspect)
+    return cleaned
+
+
+def _clean(text: str, options: Options, evidence: Evidence, triggered: bool) -> Cleaned:
+    """Clean until nothing changes: a removed character may have been hiding mojibake."""
+    total = step = _clean_once(text, options, evidence, triggered)
+    for _ in range(MOST_LAYERS):
+        if not (step.invisible or step.normalized or step.trimmed):
+            return total
+        triggered = options.repair and triggers().may_be_garbled(step.text)
+        if not (triggered or _may_need_tidying(step.text, options.normalization)):
+            return total
+        step = _clean_once(step.text, options, NO_EVIDENCE, triggered)
+        total = Cleaned(
+            step.text,
+            total.layers + step.layers,
+            total.invisible + step.invisible,
+            total.normalized or step.normalized,
+            total.trimmed or step.trimmed,
+            step.suspect,
+        )
+    # Only a crafted string gets here. Leave its mojibake, so that the time stays linear.
+    return (
+        _clean(text, options._replace(repair=False), NO_EVIDENCE, False)
+        if options.repair
+        else total
+    )
+
+
+def _clean_once(text: str, options: Options, evidence: Evidence, triggered: bool) -> Cleaned:
+    layers: tuple[Layer, ...] = ()
+    suspect = invisible = 0
+    if options.repair and (triggered or evidence) and not _is_url(text):
+        text, layers, suspect = repair(text, evidence, triggered=True)
+    blank, normalized = None, False
+    if suspect or _may_need_tidying(text, options.normalization):
+        # Controls, soft hyphens and no-break spaces are bytes of garble, which stays recoverable.
+        is_garbled = bool(suspect or suspects.count_broken(text))
+        is_code = is_barcode(text)
+        blank = _ASCII_SPACE if is_garbled or is_code else None
+        if options.strip_invisible and (is_garbled or _is_url(text)):
+            text, invisible = strip_unexportable(text, keep_c1=is_garbled)
+        elif options.strip_invisible and not is_code:
             text, invisible = strip_invisible(text)
-        if options.normalization and not _URL.fullmatch(text.strip()):
-            text = normalize(text, options.normalization)
-    return Cleaned(text.strip() if options.trim else text, repaired, invisible)
+        if options.normalization and not (is_garbled or _is_url(text)):
+            text, stripped = normalize(text, options.normalization), text
+            normalized = text != stripped
+    trimmed = text.strip(blank) if options.trim else text
+    return Cleaned(trimmed, layers, invisible, normalized, len(trimmed) != len(text), suspect)
+
+
+def _is_url(text: str) -> bool:
+    """In a URL or a path, any other code point would be another address."""
+    has_mark = "/" in text or "www." in text or "mailto:" in text
+    return has_mark and _URL.fullmatch(text.strip()) is not None
+
+
+def count_findings(text: str, cleaned: Cleaned) -> TextScan:
+    mojibake = 0
+    if cleaned.layers:
+        sound = set(cleaned.layers[-1].after.split(" "))
+        mojibake = max(1, sum(not word.isascii() and word not in sound for word in text.split(" ")))
+    return TextScan(mojibake, cleaned.text.count("\ufffd"), cleaned.invisible, cleaned.suspect)
 
 
 def scan_text(text: str) -> TextScan:
     """Count what is wrong with a string, without changing it.
 
     >>> scan_text("CafÃ© cr\\ufffdme\\u200b")
-    TextScan(mojibake=1, replacement_chars=1, invisible=1)
+    TextScan(mojibake=1, replacement_chars=1, invisible=1, suspect=0)
     """
-    cleaned = clean(text, Options(trim=False))
-    mojibake = 0
-    if cleaned.repaired:
-        sound = set(repair_text(text).split(" "))
-        mojibake = max(1, sum(not word.isascii() and word not in sound for word in text.split(" ")))
-    return TextScan(mojibake, cleaned.text.count("\ufffd"), cleaned.invisible)
+    return count_findings(text, clean(text, Options(trim=False)))

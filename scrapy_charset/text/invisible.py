@@ -6,14 +6,23 @@ import re
 from functools import cache
 from typing import TYPE_CHECKING
 
-from .triggers import INVISIBLE
-
 if TYPE_CHECKING:
     import regex
 
+# Every character that may be removed or mapped.
+INVISIBLE = (
+    "\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\xa0\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f"
+    "\u2000-\u200f\u202a-\u202f\u205f-\u206f\u3164\ud800-\udfff\ufdd0-\ufdef\ufe00-\ufe0f\ufeff"
+    "\uffa0\ufff0-\ufffb\ufffe\uffff\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff"
+)
 _MAY_BE_INVISIBLE = re.compile(f"[{INVISIBLE}]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _UNEXPORTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
+_UNEXPORTABLE_IN_GARBLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+# GS1 and ISO/IEC 15434 barcodes separate their fields with controls.
+_BARCODE = re.compile(
+    r"(?:\[\)>\x1e[ -~\x04\x1c-\x1f]+|(?:\][A-Za-z]\d)?\x1d?\d\d[!-~]*(?:\x1d[!-~]*)+)"
+)
 
 _HIDDEN = (
     r"[[\p{Default_Ignorable_Code_Point}\p{Cc}\ufdd0-\ufdef\ufff9-\ufffb\ufffe\uffff]"
@@ -34,7 +43,7 @@ _MEANINGFUL = {
     "flag tags": r"(?<=\U0001f3f4)[\U000e0020-\U000e007e]{1,30}\U000e007f",
     "emoji joiner": rf"(?<={_PICTURE}[\ufe0f\p{{Emoji_Modifier}}]{{0,2}})\u200d(?={_PICTURE})",
     "emoji or text style": r"(?<=[\p{Emoji}--\p{ASCII}])[\ufe0e\ufe0f]",
-    "keycap": r"(?<=[0-9#*])[\ufe0e\ufe0f](?=\u20e3)",
+    "keycap, or an emoji digit": r"(?<=[0-9#*])[\ufe0e\ufe0f]",
     "glyph variant": (
         rf"(?<=[\p{{Han}}\p{{Sm}}\p{{Math}}\u3001-\u303f\uff01-\uff1f{_SHAPED}--\p{{ASCII}}])"
         r"[\p{Variation_Selector}--[\ufe0e\ufe0f]]"
@@ -98,10 +107,14 @@ def strip_invisible(text: str) -> tuple[str, int]:
     return _pattern(_INVISIBLE).sub(replace, text), count
 
 
-def strip_unexportable(text: str) -> tuple[str, int]:
+def is_barcode(text: str) -> bool:
+    return "\x1d" in text and _BARCODE.fullmatch(text.strip(" \t\r\n")) is not None
+
+
+def strip_unexportable(text: str, *, keep_c1: bool = False) -> tuple[str, int]:
     """Remove only what would crash or corrupt an exporter."""
     text, mended = _mend_surrogates(text)
-    text, removed = _UNEXPORTABLE.subn("", text)
+    text, removed = (_UNEXPORTABLE_IN_GARBLE if keep_c1 else _UNEXPORTABLE).subn("", text)
     return text, mended + removed
 
 

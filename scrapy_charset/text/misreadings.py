@@ -1,75 +1,59 @@
-"""What UTF-8 looks like after it was read in a single-byte encoding."""
+"""Every misreading that could have produced a string."""
 
 from __future__ import annotations
 
-import codecs
-import re
-from functools import cached_property
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
-_SURROGATES = re.compile("[\ud800-\udfff]")
-
-
-class Misreading:
-    """UTF-8 read with one of *encodings*. Undefined bytes pass through, as in a browser."""
-
-    def __init__(self, *encodings: str) -> None:
-        self._bytes = {
-            ord(bytes([byte]).decode(encoding, "ignore") or chr(byte)): byte
-            for encoding in encodings
-            for byte in range(0x100)
-        }
-
-    def characters(self, first: int, last: int) -> str:
-        """What the bytes from *first* to *last* turn into."""
-        return "".join(chr(code) for code, byte in self._bytes.items() if first <= byte <= last)
-
-    @cached_property
-    def sequence(self) -> str:
-        """A pattern for one garbled character."""
-        tail = f"[{self.characters(0x80, 0xBF)}]"
-        return (
-            f"(?:[{self.characters(0xC2, 0xDF)}]{tail}"
-            f"|[{self.characters(0xE0, 0xEF)}]{tail}{tail}"
-            f"|[{self.characters(0xF0, 0xF4)}]{tail}{tail}{tail})"
-        )
-
-    @cached_property
-    def _parts(self) -> tuple[re.Pattern[str], re.Pattern[str]]:
-        """Whole sequences, and two-byte ones whose no-break space has become a space."""
-        leads = bytes([0xC2, 0xC3, 0xC5, 0xCE, 0xD0, 0xD9])
-        halves = "".join(self.characters(lead, lead) for lead in leads)
-        return re.compile(self.sequence), re.compile(f"(?<=[{halves}]) ")
-
-    def fits(self, text: str) -> bool:
-        """Is there a garbled character in the text, by this misreading?"""
-        return self._parts[0].search(text) is not None
-
-    def restore_spaces(self, text: str) -> str:
-        return self._parts[1].sub(self.characters(0xA0, 0xA0), text)
-
-    def undo(self, garbled: str) -> str | None:
-        """The original text, or None if this is not UTF-8 (or CESU-8) after all."""
-        try:
-            data = codecs.charmap_encode(garbled, "strict", self._bytes)[0]
-            text = data.decode("utf-8", "surrogatepass")
-            if _SURROGATES.search(text):
-                return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le")
-        except UnicodeError:
-            return None
-        return text
+from . import legacy_misreadings as legacy
+from . import priors
+from . import utf8_misreadings as utf8
+from .codepages import WESTERN, code_pages
+from .proposals import Misreading, Proposal
+from .triggers import multi_byte_encodings, triggers
 
 
-WESTERN = Misreading("latin-1", "cp1252")
-RARER = tuple(
-    Misreading(codec)
-    for codec in (
-        "cp1251",
-        "cp1250",
-        "cp1253",
-        "cp1254",
-        "cp1257",
-        "iso8859-2",
-        "mac-roman",
-        "cp437",
-    )
-)
+def whole_utf8(text: str) -> Iterator[Proposal]:
+    """The code pages in which every byte of the text is part of valid UTF-8."""
+    for page in triggers().pages(text):
+        if page.undo(text) is not None:
+            yield from islice(utf8.in_code_page(text, page), 1)
+
+
+def proposals(text: str) -> Iterator[Proposal]:
+    quick = triggers()
+    for page in quick.pages(text):
+        yield from utf8.in_code_page(text, page)
+        if page.name == WESTERN:
+            yield from utf8.lower_cased(text)
+    for encoding in sorted(multi_byte_encodings(text)):
+        yield from utf8.in_multi_byte(text, encoding)
+    has_control = quick.control.search(text)
+    if has_control or quick.run.search(text):
+        yield from legacy.other_scripts(text)
+    if has_control or quick.has_telltale(text):
+        yield from legacy.latin(text)
+    if has_control:
+        yield from legacy.stray_controls(text)
+    if quick.swapped.search(text):
+        yield from legacy.swapped_cyrillic(text)
+
+
+def proposals_for(text: str, misreadings: Iterable[Misreading]) -> Iterator[Proposal]:
+    """For misreadings that are known to have happened, no trigger is needed."""
+    for written, read_as, _ in misreadings:
+        if written != utf8.UTF8:
+            if read_as in code_pages():
+                yield from legacy.misread(text, [written], read_as, priors.OTHER_SCRIPT_AS_WESTERN)
+        elif read_as in code_pages():
+            yield from utf8.in_code_page(text, code_pages()[read_as])
+        else:
+            yield from utf8.in_multi_byte(text, read_as)
+
+
+def involving(encoding: str) -> list[Misreading]:
+    """What "it was *encoding*" can mean: text in it was misread, or UTF-8 was read as it."""
+    if encoding in (utf8.UTF8, WESTERN):
+        return [Misreading(utf8.UTF8, WESTERN)]
+    found = [Misreading(encoding, WESTERN), Misreading(utf8.UTF8, encoding)]
+    return found + [Misreading(*pair) for pair in legacy.SWAPPED if pair[0] == encoding]

@@ -1,43 +1,189 @@
-"""Mojibake repair: which kinds are tried, and how often."""
+"""Repair: misreadings propose edits, and the model with one table of priors accepts them."""
 
 from __future__ import annotations
 
-from . import rarer, western
-from .triggers import MAY_BE_MOJIBAKE
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple, TypeVar
+
+from ..language.model import look
+from ..language.screen import encoding_named
+from . import misreadings, priors, suspects
+from .codepages import WESTERN, code_pages
+from .judge import Judged, judge, word_gain
+from .proposals import Edit, Misreading, Proposal
+from .triggers import triggers
+from .utf8_misreadings import UTF8
 
 # Real text is garbled two or three times at most. A crafted string can peel off one
 # character a round, which would take quadratic time.
 MOST_LAYERS = 8
 
+# Misreadings that are known to have happened, and what their stories cost instead.
+Evidence = Mapping[Misreading, float]
+NO_EVIDENCE: Evidence = {}
 
-def repair_text(text: str) -> str:
-    """Undo mojibake, and change nothing else. U+FFFD is beyond repair, and stays.
+_Value = TypeVar("_Value")
+_AS_WESTERN = Misreading(UTF8, WESTERN)
+_LONG_RUN = re.compile("[^\x00-\x7f]{8}")
+_ASCII_LETTER = re.compile("[a-zA-Z]")
 
-    >>> repair_text("CafetiÃ¨re")
-    'Cafetière'
+
+@dataclass(frozen=True, slots=True)
+class Repair:
+    """One step of a repair: `text[start:end]` was `before`, and becomes `after`."""
+
+    start: int
+    end: int
+    before: str
+    after: str
+    explanation: str
+
+
+class Layer(NamedTuple):
+    """One misreading, undone."""
+
+    before: str
+    after: str
+    misreading: Misreading
+    margin: float
+    edits: list[Edit] | None = None  # None if every word beyond ASCII was undone
+
+
+class Repaired(NamedTuple):
+    text: str
+    layers: tuple[Layer, ...] = ()
+    suspect: int = 0  # words that are still garbled
+
+
+def repair_text(text: _Value, encoding: str | None = None) -> _Value:
+    """Undo mojibake, and change nothing else. What is not a string is returned as it is.
+
+    *encoding* says what happened: text in it was read as Latin-1, or UTF-8 was read as it.
+
+    >>> repair_text("CafetiÃ¨re"), repair_text("×àéíèê ñî ñâèñòêîì")
+    ('Cafetière', 'Чайник со свистком')
     """
-    if not isinstance(text, str):
+    evidence = stated(encoding)
+    if not isinstance(text, str) or text.isascii():
         return text
-    current = text
+    return repair(text, evidence).text  # type: ignore[return-value]
+
+
+def explain_repair(text: str, encoding: str | None = None) -> list[Repair]:
+    """The steps that `repair_text` takes. Applied in order, they give its result.
+
+    >>> explain_repair("Un cafÃ©")
+    [Repair(start=6, end=8, before='Ã©', after='é', explanation='utf-8 read as windows-1252')]
+    """
+    steps = []
+    for layer in repair(text, stated(encoding)).layers:
+        edits = layer.edits
+        if edits is None:
+            edits = next(misreadings.proposals_for(layer.before, [layer.misreading])).edits
+        # From the end, so that no step moves the span of a later one.
+        for start, end, new, *_ in reversed(edits):
+            steps.append(Repair(start, end, layer.before[start:end], new, str(layer.misreading)))
+    return steps
+
+
+def stated(encoding: str | None) -> Evidence:
+    """Raises LookupError for an unknown encoding."""
+    if encoding is None:
+        return NO_EVIDENCE
+    return dict.fromkeys(misreadings.involving(encoding_named(encoding)), priors.STATED)
+
+
+def vouched_for(layers: Iterable[Layer]) -> dict[Misreading, float]:
+    """What repairs show about the strings beside them."""
+    convincing = (layer.misreading for layer in layers if layer.margin >= priors.CONVINCING)
+    return {
+        misreading._replace(afterwards=""): priors.VOUCHED_FOR
+        for misreading in convincing
+        if misreading.read_as in code_pages() or misreading.written == UTF8
+    }
+
+
+def repair(text: str, evidence: Evidence = NO_EVIDENCE, *, triggered: bool = False) -> Repaired:
+    """*triggered* says that the caller has already found that the text may be garbled."""
+    may_be_garbled = triggers().may_be_garbled
+    current, layers = text, []
     for _ in range(MOST_LAYERS + 1):
-        if current.isascii() or not MAY_BE_MOJIBAKE.search(current):
-            return current
-        if (repaired := _peel(current)) == current:
-            return current
-        current = repaired
-    return text
+        if current.isascii() or not (triggered or evidence or may_be_garbled(current)):
+            return Repaired(current, tuple(layers))
+        layer, suspect = _plainly_western(current), 0
+        if layer is None:
+            layer, suspect = _rank(current, evidence)
+        if layer is None:
+            return Repaired(current, tuple(layers), max(suspect, suspects.count_noise(current)))
+        layers.append(layer)
+        current = layer.after
+        evidence, triggered = NO_EVIDENCE, False  # they speak of what the string came as
+    return Repaired(text, (), 1)
 
 
-def _peel(text: str) -> str:
-    """Undo one layer. An explanation of the whole string goes before one of its parts."""
-    if western.explains_all(text):
-        return western.repair_western(text)
-    for repair in (
-        rarer.repair_whole,
-        western.repair_western,
-        rarer.repair_words,
-        western.repair_c1,
-    ):
-        if (repaired := repair(text)) != text:
-            return repaired
-    return text
+def _plainly_western(text: str) -> Layer | None:
+    """A shortcut for the commonest garble, where the ranking could have no other outcome."""
+    page = code_pages()[WESTERN]
+    if (original := page.undo(text)) is None:
+        return None
+    saved = 0.0
+    for word, undone in zip(text.split(" "), original.split(" "), strict=True):
+        if word == undone:
+            continue
+        if _LONG_RUN.search(word):  # four characters of valid UTF-8 are no accident
+            saved += priors.PLAINLY_GARBLED
+        elif _ASCII_LETTER.search(word) or saved < priors.PLAINLY_GARBLED:
+            gain = look(word) - look(undone) if _ASCII_LETTER.search(word) else 0
+            if gain < priors.PLAINLY_GARBLED / (1 + (saved >= priors.PLAINLY_GARBLED)):
+                gain = word_gain(word, undone)
+            if gain < 0:
+                return None
+            saved += gain
+    return Layer(text, original, _AS_WESTERN, saved) if saved >= priors.PLAINLY_GARBLED else None
+
+
+def _rank(text: str, evidence: Evidence) -> tuple[Layer | None, int]:
+    """The repair to make, or else how many words are garbled beyond a safe repair."""
+    ranking = [] if evidence else _ranked(text, misreadings.whole_utf8(text), evidence)
+    best = ranking[0][0] if ranking else None
+    if not best or best.margin < priors.DECISIVE or len(best.edits) < len(best.proposal.edits):
+        proposals = chain(misreadings.proposals_for(text, evidence), misreadings.proposals(text))
+        ranking = _ranked(text, proposals, evidence)
+    if not ranking or ranking[0][0].margin <= 0:
+        return None, 0
+    (best, result), *rest = ranking
+    rival = next((judged for judged, other in rest if other != result), None)
+    is_close = rival is not None and best.margin - rival.margin < priors.RUNNER_UP
+    is_guess = (
+        best.proposal.misreading.written != UTF8 and best.proposal.prior > priors.STRAY_CONTROL
+    )
+    if best.proposal.is_lossy or (is_guess and is_close):
+        return None, len(best.edits)
+    return Layer(text, result, best.proposal.misreading, best.margin, best.edits), 0
+
+
+def _ranked(
+    text: str, proposals: Iterable[Proposal], evidence: Evidence
+) -> list[tuple[Judged, str]]:
+    """Each proposal that has a chance, with its result, the best first."""
+    ranking, seen = [], set()
+    for proposal in proposals:
+        known = evidence.get(proposal.misreading._replace(afterwards=""))
+        prior = proposal.prior if known is None else min(known, proposal.prior)
+        key = (proposal.misreading.written, *(edit[:3] for edit in proposal.edits))
+        judged = None if key in seen else judge(text, proposal, prior)
+        seen.add(key)
+        if judged and (judged.reads_well or known is not None):
+            ranking.append((judged, _apply(text, judged.edits)))
+    return sorted(ranking, key=lambda pair: -pair[0].margin)
+
+
+def _apply(text: str, edits: list[Edit]) -> str:
+    parts, at = [], 0
+    for edit in edits:
+        parts += [text[at : edit.start], edit.new]
+        at = edit.end
+    return "".join([*parts, text[at:]])

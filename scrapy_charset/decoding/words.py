@@ -1,0 +1,62 @@
+"""The ways to read one word of a page, and what each costs."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+
+from ..language.model import Score, flat, least_cost, score_token
+from . import priors
+from .charsets import byte_table, to_text
+from .cuts import STRAY, escape
+
+
+def noise_cost(word: bytes, *, hidden: bool = False) -> float:
+    start = priors.NOISE_A_HIDDEN_WORD if hidden else priors.NOISE_A_WORD
+    return start + priors.NOISE_A_BYTE * len(word)
+
+
+def score_word(text: str, noise: float) -> Score:
+    unreadable = text.count("\ufffd")
+    scored = score_token(text)
+    if least_cost(scored) > noise:
+        scored = flat(noise)
+    return scored + flat(priors.UNREADABLE * unreadable)
+
+
+def as_damaged_utf8(word: bytes, cut: re.Pattern[str], noise: float) -> tuple[str, Score]:
+    whole, cuts = cut.subn("", escape(word))
+    judged = whole.encode(errors="surrogateescape").decode(errors="replace")
+    scored = score_word(judged, noise) if judged else 0
+    return word.decode(errors="replace"), scored + flat(priors.CUT_CHARACTER * cuts)
+
+
+def as_legacy(word: bytes, legacy: str, noise: float) -> tuple[str, Score]:
+    text = to_text(word, legacy)
+    return text, score_word(text, noise)
+
+
+def best_beside_utf8(
+    word: bytes, legacy: str, cut: re.Pattern[str], noise: float, utf8_prior: float = 0
+) -> tuple[str, Score]:
+    """The best reading of a word on a page that is in both encodings."""
+    readings, escaped = [(0.0, as_legacy(word, legacy, noise))], escape(word)
+    if utf8_prior <= 0 or not STRAY.search(escaped):  # characters are cut only in UTF-8 text
+        readings.append((utf8_prior, as_damaged_utf8(word, cut, noise)))
+    if len(escaped) < len(word) and STRAY.search(escaped) and byte_table(legacy):
+        text = patch(escaped, legacy)
+        readings.append((utf8_prior, (text, score_word(text, noise))))
+    return min(readings, key=lambda pair: pair[0] + least_cost(pair[1][1]))[1]
+
+
+def patch(escaped: str, legacy: str) -> str:
+    """Read each stray byte in the legacy encoding: one pass in C for each distinct one."""
+    table, at = _table(legacy), 0
+    while stray := STRAY.search(escaped, at):
+        escaped, at = escaped.replace(stray[0], table[ord(stray[0]) - 0xDC00]), stray.end()
+    return escaped
+
+
+@cache
+def _table(legacy: str) -> str:
+    return byte_table(legacy) or "\ufffd" * 256

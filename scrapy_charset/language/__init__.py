@@ -1,0 +1,1 @@
+"""The one judge of whether text reads as a person wrote it. Pure. Start at `model.py`."""

@@ -1,0 +1,78 @@
+"""The model's file, a zip that `tools/train.py` writes. Each part is read on first need.
+
+index.json          each script's languages, and each code point's script and shape class
+shapes.json         costs of shape trigrams, and of each sign within its class
+telltales.json      log odds that a trigram is garbled legacy text, not Western text
+SCRIPT.letters/grams.keys   one key a line
+SCRIPT.letters/grams.rows   for each key, one byte a language: 128 plus a cost in quarter nats
+"""
+
+from __future__ import annotations
+
+import io
+import json
+import zipfile
+import zlib
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+PATH = Path(__file__).with_name("model.zip")
+UNITS = 4  # costs are stored in quarter nats, as integers, so that ties are reproducible
+BIAS = 128
+LANE_BITS = 16
+
+
+class ModelError(RuntimeError):
+    def __init__(self, fault: str) -> None:
+        super().__init__(
+            f"scrapy-charset's language model {PATH} is {fault}. Reinstall scrapy-charset"
+        )
+
+
+def checksum(data: bytes) -> bytes:
+    """The zip's comment: eight hex digits that cover everything before them."""
+    return b"%08x" % zlib.crc32(data[:-8])
+
+
+@cache
+def archive() -> zipfile.ZipFile:
+    """Also the check at start-up, which takes about a millisecond."""
+    try:
+        data = PATH.read_bytes()
+    except OSError as error:
+        raise ModelError(f"missing or unreadable ({error.strerror})") from None
+    if data[-8:] != checksum(data):
+        raise ModelError("damaged")
+    return zipfile.ZipFile(io.BytesIO(data))
+
+
+def read_json(name: str) -> Any:
+    return json.loads(archive().read(name))
+
+
+def read_lines(name: str) -> list[str]:
+    return archive().read(name).decode().split("\n")
+
+
+def read_rows(name: str) -> tuple[list[str], bytes]:
+    return read_lines(f"{name}.keys"), archive().read(f"{name}.rows")
+
+
+def ones(lanes: int) -> int:
+    return int.from_bytes(b"\1\0" * lanes, "little")
+
+
+def read_packed(name: str, lanes: int) -> dict[str, int]:
+    """Each row as one integer, so that one addition serves every language of the script."""
+    keys, rows = read_rows(name)
+    spread = bytearray(2 * len(rows))
+    spread[::2] = rows
+    size, bias, view = 2 * lanes, BIAS * ones(lanes), memoryview(spread)
+    values = (
+        int.from_bytes(view[at : at + size], "little") - bias for at in range(0, len(view), size)
+    )
+    if lanes <= 4:  # most rows repeat, and can share one object
+        shared: dict[int, int] = {}
+        values = (shared.setdefault(value, value) for value in values)
+    return dict(zip(keys, values, strict=True))
