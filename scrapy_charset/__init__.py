@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from .pipeline import CharsetPipeline
     from .responses import original_body
     from .text.clean import clean_text, scan_text
-    from .text.repair import repair_text
+    from .text.repair import Repair, explain_repair, repair_text
 
 __version__ = "0.2.0"
 __all__ = [
@@ -23,8 +23,10 @@ __all__ = [
     "CharsetMiddleware",
     "CharsetPipeline",
     "Decoded",
+    "Repair",
     "clean_text",
     "decode",
+    "explain_repair",
     "original_body",
     "repair_text",
     "scan_text",
@@ -36,6 +38,8 @@ _MODULES = {
     "Decoded": "decoding.result",
     "clean_text": "text.clean",
     "decode": "decoding.resolve",
+    "Repair": "text.repair",
+    "explain_repair": "text.repair",
     "original_body": "responses",
     "repair_text": "text.repair",
     "scan_text": "text.clean",

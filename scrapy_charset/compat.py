@@ -82,6 +82,13 @@ def parse_command_with_pipelines(crawler: Crawler) -> Any:
     return None
 
 
+def build_storage(cls: Any, crawler: Crawler, uri: str) -> Any:
+    """`build_from_crawler`, which Scrapy 2.11 lacks."""
+    if hasattr(cls, "from_crawler"):
+        return cls.from_crawler(crawler, uri, feed_options={})
+    return cls(uri, feed_options={})
+
+
 @cache
 def w3lib_decodes_like_a_browser() -> bool:
     """From 2.6, w3lib uses the WHATWG decoders and no others. Before, Python's codecs."""

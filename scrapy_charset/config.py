@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import difflib
 import inspect
 import json
 import keyword
+import logging
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, cast
 from urllib.parse import urlsplit
@@ -17,9 +19,21 @@ from scrapy.utils.misc import load_object
 
 from .decoding.charsets import resolve_label
 from .decoding.detectors import Detector
+from .language.screen import encoding_named
 from .text.clean import FORMS, Options
 from .text.normalization import Form
+from .text.repair import NO_EVIDENCE, Evidence, stated
 
+logger = logging.getLogger(__name__)
+
+NAMES = tuple(
+    f"CHARSET_{name}"
+    for name in (
+        *("AUDIT", "CHANGES_FILE", "CHANGES_LIMIT", "DETECTOR", "ENABLED", "FIELD", "MAX_ERRORS"),
+        *("MAX_RECOVERY_SIZE", "MAX_TROUBLED_SHARE", "NORMALIZATION", "OVERRIDES", "REPAIR"),
+        *("REPAIR_FROM", "REPAIR_PAGES", "REPORT_FILE", "SKIP_FIELDS", "STRIP_INVISIBLE", "TRIM"),
+    )
+)
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 
 
@@ -37,11 +51,17 @@ class Config:
     skip_fields: frozenset[str]
     report_file: str | None
     max_recovery_size: int
+    repair_from: Mapping[str, str]
+    repair_pages: bool
+    audit: bool
+    changes_file: str | None
+    changes_limit: int
 
     @classmethod
     def from_settings(cls, settings: BaseSettings) -> Config:
+        monitor_thresholds(settings)  # a wrong one is better found now than after the crawl
         return cls(
-            overrides=_overrides(settings.get("CHARSET_OVERRIDES")),
+            overrides=_by_host(settings, "CHARSET_OVERRIDES", resolve_label),
             detector=_detector(settings.get("CHARSET_DETECTOR", "auto")),
             field=_field(_get(settings, "CHARSET_FIELD", "encoding_used")),
             cleaning=Options(
@@ -51,16 +71,55 @@ class Config:
                 trim=_boolean(settings, "CHARSET_TRIM"),
             ),
             skip_fields=_skip_fields(settings.get("CHARSET_SKIP_FIELDS")),
-            report_file=_report_file(settings.get("CHARSET_REPORT_FILE")),
+            report_file=_file(settings, "CHARSET_REPORT_FILE"),
             max_recovery_size=_size(settings, "CHARSET_MAX_RECOVERY_SIZE", 32 * 1024 * 1024),
+            repair_from=_by_host(settings, "CHARSET_REPAIR_FROM", repairable),
+            repair_pages=_boolean(settings, "CHARSET_REPAIR_PAGES", default=False),
+            audit=_boolean(settings, "CHARSET_AUDIT", default=False),
+            changes_file=_file(settings, "CHARSET_CHANGES_FILE"),
+            changes_limit=_size(settings, "CHARSET_CHANGES_LIMIT", 100_000),
         )
 
     def override_for(self, url: str) -> str | None:
-        """The encoding set for the URL's host, or else for its nearest parent domain."""
-        host = host_of(url)
-        while host and host not in self.overrides:
-            host = host.partition(".")[2]
-        return self.overrides.get(host)
+        return _for_host(self.overrides, url)
+
+    def stated_for(self, url: str | None) -> Evidence:
+        """What the user says has happened to this host's text."""
+        return stated(_for_host(self.repair_from, url)) if self.repair_from and url else NO_EVIDENCE
+
+
+def _for_host(by_host: Mapping[str, str], url: str) -> str | None:
+    """The value for the URL's host, or else for its nearest parent domain."""
+    host = host_of(url)
+    while host and host not in by_host:
+        host = host.partition(".")[2]
+    return by_host.get(host)
+
+
+def warn_of_unknown_settings(settings: BaseSettings) -> None:
+    for name in settings:
+        if isinstance(name, str) and name.startswith("CHARSET_") and name not in NAMES:
+            (nearest,) = difflib.get_close_matches(name, NAMES, n=1, cutoff=0)
+            logger.warning("%s is no setting of scrapy-charset. Did you mean %s?", name, nearest)
+
+
+def monitor_thresholds(settings: BaseSettings) -> tuple[float, int]:
+    """The share of troubled items, and the number of faults, that a crawl may have."""
+    value = settings.get("CHARSET_MAX_TROUBLED_SHARE", 0.01)
+    try:
+        share = float(value)
+    except (TypeError, ValueError):
+        share = -1
+    if not 0 <= share <= 1:
+        raise SettingError("CHARSET_MAX_TROUBLED_SHARE", value, "a number from 0 to 1")
+    return share, _size(settings, "CHARSET_MAX_ERRORS", 0)
+
+
+def repairable(label: str) -> str | None:
+    try:
+        return encoding_named(resolve_label(label) or label)
+    except (LookupError, ValueError):
+        return None
 
 
 def require_enabled(settings: BaseSettings) -> None:
@@ -81,8 +140,8 @@ def _get(settings: BaseSettings, name: str, default: str) -> Any:
     return settings[name] if name in settings else default  # noqa: SIM401
 
 
-def _boolean(settings: BaseSettings, name: str) -> bool:
-    value = settings.get(name, True)
+def _boolean(settings: BaseSettings, name: str, *, default: bool = True) -> bool:
+    value = settings.get(name, default)
     try:
         return _BOOLEANS[str(value).strip().lower()]
     except KeyError:
@@ -92,7 +151,7 @@ def _boolean(settings: BaseSettings, name: str) -> bool:
 def _size(settings: BaseSettings, name: str, default: int) -> int:
     value = settings.get(name, default)
     if not str(value).strip().isdecimal():
-        raise SettingError(name, value, "a whole number, or 0 for no limit")
+        raise SettingError(name, value, "a whole number")
     return int(value)
 
 
@@ -103,20 +162,23 @@ def _from_json(value: Any) -> Any:
         return value
 
 
-def _overrides(value: Any) -> dict[str, str]:
+def _by_host(
+    settings: BaseSettings, setting: str, resolve: Callable[[str], str | None]
+) -> dict[str, str]:
+    value = settings.get(setting)
     parsed = _from_json(value) or {}
     accepted = 'a dict from host to encoding, such as {"example.com": "koi8-r"}'
     if not isinstance(parsed, Mapping):
-        raise SettingError("CHARSET_OVERRIDES", value, accepted)
+        raise SettingError(setting, value, accepted)
     overrides = {}
     for name, label in parsed.items():
         plain = isinstance(name, str) and not set(name.removeprefix("*.")) & set("/* ")
         has_port = plain and ":" in name.rpartition("]")[2]
         host = host_of("//" + name.removeprefix("*.")) if plain and not has_port else ""
         if not host:
-            raise SettingError("CHARSET_OVERRIDES", name, f"{accepted}, with bare host names")
-        if not isinstance(label, str) or not (encoding := resolve_label(label)):
-            raise SettingError("CHARSET_OVERRIDES", label, f"{accepted}, with known encodings")
+            raise SettingError(setting, name, f"{accepted}, with bare host names")
+        if not isinstance(label, str) or not (encoding := resolve(label)):
+            raise SettingError(setting, label, f"{accepted}, with known encodings")
         overrides[host] = encoding
     return overrides
 
@@ -166,7 +228,8 @@ def _skip_fields(value: Any) -> frozenset[str]:
     return frozenset(name.strip() for name in names)
 
 
-def _report_file(value: Any) -> str | None:
+def _file(settings: BaseSettings, name: str) -> str | None:
+    value = settings.get(name)
     if value and not isinstance(value, str | os.PathLike):
-        raise SettingError("CHARSET_REPORT_FILE", value, "the path of a file, or empty for none")
+        raise SettingError(name, value, "the path of a file, a feed URI, or empty for none")
     return os.fspath(value) if value else None

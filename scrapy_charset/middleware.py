@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import logging
+from typing import NamedTuple
 
-from scrapy import Request, Spider, signals
+from scrapy import Request, Spider
 from scrapy.crawler import Crawler
+from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response, TextResponse
 from scrapy.http.request import NO_CALLBACK
+from scrapy.signals import spider_closed
 from scrapy.spiders import XMLFeedSpider
 
-from .config import Config, require_enabled
+from . import signals
 from .decoding import result
 from .decoding.binary import GZIP_MAGIC
 from .decoding.charsets import UTF8, resolve_label
@@ -20,27 +23,36 @@ from .items.debugging import support_check_without_pipelines
 from .reporting.faults import is_fault, report_fault
 from .reporting.pages import PageLog
 from .reporting.printable import printable
+from .reporting.stats import count
 from .response import content_type, triage, verdict, webcodecs
 from .response.apply import apply_decoding
 from .response.providers import WaitingCallbacks
 from .response.rendered import rendered_encoding
+from .run import Run
+from .text.documents import Mended, mend_document
 
 logger = logging.getLogger(__name__)
+
+
+class _Read(NamedTuple):
+    page: Response  # as it came, but in a text class if it lacked one
+    decoded: Decoded
+    is_rendered: bool = False
 
 
 class CharsetMiddleware:
     """Checks each response's labels against its bytes, and makes `response.text` right."""
 
     def __init__(self, crawler: Crawler) -> None:
-        require_enabled(crawler.settings)
         self._crawler = crawler
-        self._config = Config.from_settings(crawler.settings)
+        self._run = Run.of(crawler)
+        self._config = self._run.config
         self._log = PageLog(crawler, self._config)
         self._waiting = WaitingCallbacks()
         self._parses_feeds = issubclass(crawler.spidercls, XMLFeedSpider)
-        crawler.signals.connect(self._log.close, signals.spider_closed)
+        crawler.signals.connect(self._log.close, spider_closed)
         webcodecs.register()  # on any w3lib, since requests queued under an older one name them
-        support_check_without_pipelines(crawler, self._config.field)
+        support_check_without_pipelines(crawler, "" if self._config.audit else self._config.field)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> CharsetMiddleware:
@@ -51,7 +63,7 @@ class CharsetMiddleware:
 
     def process_response(
         self, request: Request, response: Response, spider: Spider | None = None
-    ) -> Response:
+    ) -> Request | Response:
         # Spiders read the meta of `response.request`, which a download handler may have set.
         page_meta = (response.request or request).meta
         if page_meta:
@@ -60,42 +72,42 @@ class CharsetMiddleware:
                 return response
         try:
             arrived = content_type.arrived(response)
-            decoded, readable = self._decode(request, response, arrived)
-            if decoded:
-                verdict.remember(page_meta, decoded, arrived)
-                if request.callback is NO_CALLBACK:
-                    for meta in self._waiting.metas_for(request):
-                        verdict.remember(meta, decoded, arrived)
+            if (read := self._read(request, response, arrived)) is None:
+                return response
+            response = self._apply(request, response, read, arrived)
         except BaseException as error:
             if not is_fault(error):
                 raise
             report_fault(self._crawler, "response", response.url)
             return response
-        return readable
+        if read.decoded.problems:
+            about = {"response": response, "request": request, "decoded": read.decoded}
+            replies = self._run.send(signals.page_troubled, IgnoreRequest, **about)
+            return next((reply for reply in replies if isinstance(reply, Request)), response)
+        return response
 
-    def _decode(
-        self, request: Request, response: Response, arrived: str
-    ) -> tuple[Decoded | None, Response]:
+    def _read(self, request: Request, response: Response, arrived: str) -> _Read | None:
+        """Decide how the page is read, and change nothing."""
         body = response.body
         if not body:
             self._waiting.note(request, response)
-            return None, response
+            return None
         if rendered := rendered_encoding(response):
-            decoded = Decoded("", resolve_label(rendered) or UTF8, "header")
+            encoding = resolve_label(rendered) or UTF8
+            text = body.decode(rendered, "replace") if self._config.repair_pages else ""
+            decoded = Decoded(text, encoding, "header")
             self._log.record(response.url, decoded, b"", "")
-            return decoded, self._label_rendered(response, rendered)
+            return _Read(response, decoded, is_rendered=True)
         if dict.get(response.headers, b"Content-Encoding") and triage.is_packed(response):
-            return None, response
+            return None
         page = response if isinstance(response, TextResponse) else triage.as_text(response, arrived)
         if page is None:
-            return None, response
+            return None
 
-        # Files, images and inline downloads: whoever asked for them may store the bytes.
-        keep_bytes = request.callback is NO_CALLBACK
         problems: tuple[str, ...] = ()
         if body.startswith(GZIP_MAGIC):
-            if keep_bytes or triage.is_gzip_file(request, page):
-                return None, response
+            if request.callback is NO_CALLBACK or triage.is_gzip_file(request, page):
+                return None
             body, problems = self._unwrap(request, page)
         elif triage.is_cut_short(page):
             problems = (result.TRUNCATED,)
@@ -106,20 +118,57 @@ class CharsetMiddleware:
         decoded = resolve(
             body, labels, page.url, forced, config.detector, problems, config.max_recovery_size
         )
-        readable = apply_decoding(
-            page,
-            decoded,
-            arrived,
-            feed=self._parses_feeds,
-            keep_bytes=keep_bytes or (page is not response and type(page) is TextResponse),
-        )
         self._log.record(page.url, decoded, body, labels)
-        return decoded, readable
+        return _Read(page, decoded)
+
+    def _apply(self, request: Request, response: Response, read: _Read, arrived: str) -> Response:
+        page, decoded, is_rendered = read
+        # Files, images and inline downloads: whoever asked for them may store the bytes.
+        is_inline = request.callback is NO_CALLBACK
+        mended = (
+            self._mend(page, decoded, arrived)
+            if self._config.repair_pages and not is_inline
+            else None
+        )
+        if self._run.changes:
+            stock = (
+                None if is_rendered else self._run.changes.compare_page(response, decoded, arrived)
+            )
+            if mended:
+                self._run.changes.add_mended_page(page.url, decoded.text, mended)
+            if self._run.audit:
+                self._run.audit.note_page(response.request or request, stock, decoded.text)
+                return response
+        if is_rendered and not mended:
+            page = self._label_rendered(page, decoded.encoding)
+        elif isinstance(page, TextResponse):
+            # Until now a promoted download of no known kind had only its bytes to offer.
+            is_download = page is not response and type(page) is TextResponse and not arrived
+            page = apply_decoding(
+                page,
+                decoded,
+                arrived,
+                feed=self._parses_feeds,
+                keep_bytes=is_inline or is_download,
+                mended=mended.text if mended else None,
+            )
+        verdict.remember((response.request or request).meta, decoded, arrived)
+        for meta in self._waiting.metas_for(request) if is_inline else ():
+            verdict.remember(meta, decoded, arrived)
+        return page
+
+    def _mend(self, page: Response, decoded: Decoded, arrived: str) -> Mended | None:
+        too_large = 0 < self._config.max_recovery_size < len(page.body)
+        if too_large or result.BINARY in decoded.problems or not triage.may_rewrite(page, arrived):
+            return None
+        if mended := mend_document(decoded.text, self._config.stated_for(page.url)):
+            count(self._crawler, "pages/repaired")
+        return mended
 
     @staticmethod
     def _label_rendered(response: Response, encoding: str) -> Response:
         """Splash names no encoding of its own, so a stale meta could still mislead Scrapy."""
-        if isinstance(response, TextResponse) and response.encoding != encoding:
+        if isinstance(response, TextResponse) and resolve_label(response.encoding) != encoding:
             return response.replace(encoding=encoding)
         return response
 

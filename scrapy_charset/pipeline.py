@@ -7,14 +7,18 @@ from typing import Any
 from itemadapter import ItemAdapter
 from scrapy import Spider
 from scrapy.crawler import Crawler
+from scrapy.exceptions import DropItem
+from scrapy.http import Response
 
-from . import compat
-from .config import Config, require_enabled
+from . import compat, signals
+from .items.copying import with_values
 from .items.debugging import support_check, support_parse
-from .items.field import has_field, with_field
-from .items.walk import Walk
-from .reporting.faults import ItemFaults, count, is_fault
+from .items.field import has_field, with_field, with_notes
+from .items.walk import Walk, clean_item
+from .reporting import stats
+from .reporting.faults import ItemFaults, is_fault
 from .reporting.rejections import RejectionAdvice
+from .run import Run
 from .stamping import StampMiddleware
 
 
@@ -22,13 +26,14 @@ class CharsetPipeline:
     """Repairs, strips, normalizes and trims the text of items."""
 
     def __init__(self, crawler: Crawler) -> None:
-        require_enabled(crawler.settings)
         self._crawler = crawler
-        self._config = Config.from_settings(crawler.settings)
+        self._run = Run.of(crawler)
+        self._config = self._run.config
+        self._field = "" if self._config.audit else self._config.field
         self._skip = self._config.skip_fields | {self._config.field} - {""}
         self._faults = ItemFaults(crawler)
-        self._advice = RejectionAdvice(crawler, self._config.field) if self._config.field else None
-        support_check(self._config.field)
+        self._advice = RejectionAdvice(crawler, self._field) if self._field else None
+        support_check(self._field)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> CharsetPipeline:
@@ -39,36 +44,55 @@ class CharsetPipeline:
         if self._crawler.engine is None:
             return
         stamper = StampMiddleware(self._crawler)
-        support_parse(self._crawler, lambda x, page: self.process_item(stamper.stamp(x, page)))
-        if self._config.field and not any(
-            isinstance(m, StampMiddleware) for m in compat.spider_middlewares(self._crawler)
-        ):
+        support_parse(self._crawler, lambda x, page: self._process(stamper.stamp(x, page))[0])
+        installed = compat.spider_middlewares(self._crawler)
+        if not any(isinstance(middleware, StampMiddleware) for middleware in installed):
             compat.add_last_spider_middleware(self._crawler, stamper)
 
     def process_item(self, item: Any, spider: Spider | None = None) -> Any:
+        item, response, problems = self._process(item)
+        if problems:
+            self._run.send(
+                signals.item_troubled, DropItem, item=item, response=response, problems=problems
+            )
+        return item
+
+    def _process(self, item: Any) -> tuple[Any, Response | None, tuple[str, ...]]:
+        response, label = self._run.origins.pop(item)
         try:
-            return self._clean(item)
+            if isinstance(item, dict) or ItemAdapter.is_item(item):
+                cleaned, problems = self._clean(item, response, label)
+                return cleaned, response, problems
         except BaseException as error:
             if not is_fault(error):
                 raise
             self._faults.add(item, error)
-            return item
+        return item, response, ()
 
-    def _clean(self, item: Any) -> Any:
-        if not isinstance(item, dict) and not ItemAdapter.is_item(item):
-            return item
-        walk = Walk(self._config.cleaning, self._skip)
-        item = walk.visit(item)
-        field = self._config.field
-        if field and not has_field(item, field):  # from `start()`, or a failed download's errback
-            item = with_field(item, field, None)
-        if walk.repaired or walk.lossy or walk.invisible or walk.too_deep:
-            for key, amount in (
-                ("strings/repaired", walk.repaired),
-                ("strings/replacement_chars", walk.lossy),
-                ("invisible_removed", walk.invisible),
-                ("too_deep", walk.too_deep),
-            ):
-                if amount:
-                    count(self._crawler, key, amount)
-        return item
+    def _clean(
+        self, item: Any, response: Response | None, label: str | None
+    ) -> tuple[Any, tuple[str, ...]]:
+        url, audit = response.url if response else None, self._run.audit
+        is_watched = bool(audit and response and audit.is_read_differently(response))
+        cleaned, walk = clean_item(
+            item,
+            self._config.cleaning,
+            self._skip,
+            self._config.stated_for(url),
+            keep_texts=is_watched,
+        )
+        problems = stats.count_item(self._crawler, walk)
+        if self._run.changes:
+            self._run.changes.add_findings(url, walk.findings)
+        if audit:
+            if response and walk.texts:
+                audit.look_for_workaround(response, walk.texts)
+            return item, problems
+        return self._finish(cleaned, walk, label, problems), problems
+
+    def _finish(self, item: Any, walk: Walk, label: str | None, problems: tuple[str, ...]) -> Any:
+        for row, values in walk.in_place:
+            with_values(row, values)
+        if self._field and not has_field(item, self._field):  # from `start()`, or an errback
+            item = with_field(item, self._field, None)
+        return with_notes(item, self._field, label, problems) if self._field and problems else item

@@ -10,21 +10,21 @@ from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 
-from .config import Config, require_enabled
 from .decoding.binary import is_binary
 from .decoding.charsets import resolve_label
 from .items.field import with_field
 from .reporting.faults import is_fault, report_fault
 from .response import verdict
+from .run import Run
 
 
 class StampMiddleware:
-    """A spider middleware that the add-on or the pipeline installs. It keeps no state."""
+    """A spider middleware that the add-on or the pipeline installs."""
 
     def __init__(self, crawler: Crawler) -> None:
-        require_enabled(crawler.settings)
-        self._crawler = crawler
-        self._field = Config.from_settings(crawler.settings).field
+        run = Run.of(crawler)
+        self._crawler, self._origins = crawler, run.origins
+        self._field = "" if run.audit else run.config.field
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> StampMiddleware:
@@ -43,11 +43,13 @@ class StampMiddleware:
             yield self.stamp(output, response)
 
     def stamp(self, output: Any, response: Response) -> Any:
-        if not self._field or isinstance(output, Request):
+        if isinstance(output, Request):
             return output
         try:
             if isinstance(output, dict) or ItemAdapter.is_item(output):
-                return with_field(output, self._field, _encoding_used(response))
+                label = _encoding_used(response) if self._field else None
+                output = with_field(output, self._field, label) if self._field else output
+                self._origins.add(output, response, label)
         except BaseException as error:
             if not is_fault(error):
                 raise

@@ -95,7 +95,8 @@ class Result:
     @property
     def charset_stats(self):
         prefix = "charset/"
-        return {k.removeprefix(prefix): v for k, v in self.stats.items() if k.startswith(prefix)}
+        counted = ((key, value) for key, value in self.stats.items() if value)
+        return {key.removeprefix(prefix): value for key, value in counted if key.startswith(prefix)}
 
 
 def environment():

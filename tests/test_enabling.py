@@ -2,9 +2,12 @@ import subprocess
 import sys
 
 import pytest
+from scrapy.crawler import Crawler
 from scrapy.settings import Settings
 
+from scrapy_charset import CharsetMiddleware
 from scrapy_charset.config import Config
+from scrapy_charset.language import store
 
 from .crawling import ROOT, Spider, crawl, scrapy_command
 from .samples import labelled
@@ -35,7 +38,10 @@ class Recording:
         ({**MIDDLEWARE, **PIPELINE}, BOTH),
         ({**NO_ADDON, **MIDDLEWARE}, {"name": " thé\xa0² "}),
         ({"ITEM_PIPELINES": {"scrapy_charset.CharsetPipeline": None}}, {"name": " thé\xa0² "}),
-        ({**NO_ADDON, **PIPELINE}, {"name": "th\ufffd ²", "encoding_used": "utf-8 (unchecked)"}),
+        (
+            {**NO_ADDON, **PIPELINE},
+            {"name": "th\ufffd ²", "encoding_used": "utf-8 (unchecked, replacement chars)"},
+        ),
         ({"CHARSET_ENABLED": "False"}, NEITHER),
         ({**MIDDLEWARE, **PIPELINE, "CHARSET_ENABLED": "0"}, NEITHER),
         ({"ITEM_PIPELINES": {Recording: -5}}, {**BOTH, "seen": "thé ²".encode()}),
@@ -67,6 +73,11 @@ def test_ways_to_enable(server, settings, item):
         ("CHARSET_SKIP_FIELDS", 3, "list of field names"),
         ("CHARSET_SKIP_FIELDS", '["a"', "list of field names"),
         ("CHARSET_REPORT_FILE", 3, "path of a file"),
+        ("CHARSET_AUDIT", "yes please", "True or False"),
+        ("CHARSET_CHANGES_LIMIT", "-1", "whole number"),
+        ("CHARSET_MAX_RECOVERY_SIZE", "32MB", "whole number"),
+        ("CHARSET_MAX_TROUBLED_SHARE", "5%", "from 0 to 1"),
+        ("CHARSET_REPAIR_FROM", {"example.com": "utf-16"}, "known encodings"),
     ],
 )
 def test_wrong_setting_is_named(name, value, accepted):
@@ -75,13 +86,19 @@ def test_wrong_setting_is_named(name, value, accepted):
 
 
 @pytest.mark.parametrize(
-    "setting", ["CHARSET_ENABLED=perhaps", "CHARSET_REPAIR=2", "CHARSET_REPORT_FILE=no/such/folder"]
+    "setting",
+    [
+        "CHARSET_ENABLED=perhaps",
+        "CHARSET_REPORT_FILE=no/such/folder",
+        "CHARSET_CHANGES_FILE=x9://a:hidden@b/c",
+    ],
 )
 def test_wrong_setting_stops_the_crawl(setting):
     run = scrapy_command("crawl", "shop", "-s", setting, cwd=ROOT / "example_project")
     assert run.returncode != 0
     assert setting.partition("=")[0] + " must be" in run.stderr.decode()
     assert b"Crawled (200)" not in run.stderr
+    assert b"hidden" not in run.stderr
 
 
 def test_overrides_cover_subdomains():
@@ -93,12 +110,28 @@ def test_overrides_cover_subdomains():
     assert found("http://notexample.com/") is None
 
 
-def test_imports_and_clean_text_load_nothing_heavy():
-    clean = ["Ці дії", "c’è l’été", "NESTLÉ™"]  # valid UTF-8 in disguise, yet no work for ftfy
-    code = (
-        "import sys, scrapy_charset.commands;"
-        f"[scrapy_charset.clean_text(text) for text in {clean!a}];"
-        "print(*sys.modules)"
-    )
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert {"ftfy", "tqdm", "regex"}.isdisjoint(loaded)
+def loaded_by(code):
+    command = [sys.executable, "-c", f"import sys; {code}; print(*sys.modules)"]
+    return set(subprocess.check_output(command, text=True).split())
+
+
+def test_the_functions_need_no_scrapy():
+    code = "from scrapy_charset import decode, repair_text; decode(b'\\xe9'); repair_text('\\xc3\\xa9')"
+    assert {"scrapy", "twisted", "regex", "charset_normalizer"}.isdisjoint(loaded_by(code))
+
+
+def test_the_command_entry_point_loads_next_to_nothing():
+    ours = {
+        name for name in loaded_by("import scrapy_charset.commands") if "scrapy_charset" in name
+    }
+    assert ours == {"scrapy_charset", "scrapy_charset.commands"}
+
+
+@pytest.mark.parametrize(("damage", "word"), [(None, "missing"), (b"PK half a file", "damaged")])
+def test_a_bad_model_file_stops_start_up(tmp_path, monkeypatch, damage, word):
+    if damage:
+        (tmp_path / "model.zip").write_bytes(damage)
+    monkeypatch.setattr(store, "PATH", tmp_path / "model.zip")
+    monkeypatch.setattr(store, "archive", store.archive.__wrapped__)
+    with pytest.raises(RuntimeError, match=f"language model .* is {word}.*Reinstall"):
+        CharsetMiddleware.from_crawler(Crawler(Spider))

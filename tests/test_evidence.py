@@ -57,6 +57,8 @@ def test_stats_log_and_report(server, tmp_path):
         "strings/repaired": 1,
         "strings/replacement_chars": 1,
         "invisible_removed": 1,
+        "items/checked": 8,
+        "items/troubled": 1,
     }
     assert result.log.count("DEBUG: Read ") == len(REPLIES)
     assert result.log.count("WARNING: Text was lost") == 1
@@ -77,7 +79,9 @@ def test_stats_log_and_report(server, tmp_path):
     assert len(lines) == len(REPLIES)
     assert lines[server.url + "/override"] == {
         "version": 1,
+        "spider": "test",
         "url": server.url + "/override",
+        "confidence": 1.0,
         "labels": {"bom": None, "header": "utf-8", "meta": "koi8-r"},
         "encoding": "koi8-r",
         "source": "meta",

@@ -28,13 +28,12 @@ def test_demo_shows_both_readings():
     assert line.index("CafetiÃ¨re") < line.index("Cafetière") < line.index("utf-8 (detected)")
 
 
-@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="the entry point writes to a named pipe")
-def test_scrapy_cloud_entry_point(tmp_path):
+def through_the_entry_point(tmp_path, from_the_form):
+    """Run the example as Scrapy Cloud does. Returns a reader of what the job sent."""
     fifo, received = tmp_path / "fifo", []
     os.mkfifo(fifo)
     reader = threading.Thread(target=lambda: received.append(fifo.read_bytes()), daemon=True)
     reader.start()
-    from_the_form = {"CHARSET_SKIP_FIELDS": "sku", "CHARSET_TRIM": "True"}
     environment = {
         **os.environ,
         "PYTHONPATH": str(PROJECT),
@@ -51,6 +50,14 @@ def test_scrapy_cloud_entry_point(tmp_path):
     def messages(kind):
         return [json.loads(line[4:]) for line in received[0].splitlines() if line[:3] == kind]
 
+    return messages
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="the entry point writes to a named pipe")
+def test_scrapy_cloud_entry_point(tmp_path):
+    messages = through_the_entry_point(
+        tmp_path, {"CHARSET_SKIP_FIELDS": "sku", "CHARSET_TRIM": "1"}
+    )
     assert products(messages(b"ITM")) == PRODUCTS
     assert {item["_type"] for item in messages(b"ITM")} == {"Product"}
     stats = messages(b"STA")[-1]["stats"]

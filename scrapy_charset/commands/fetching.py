@@ -27,6 +27,8 @@ def fetch(url: str, command: ScrapyCommand) -> Response:
                 "FEEDS": {},
                 "FEED_URI": None,
                 "ITEM_PIPELINES": {},
+                "CHARSET_AUDIT": False,
+                "CHARSET_CHANGES_FILE": None,
                 "CHARSET_REPORT_FILE": None,
                 "HTTPERROR_ALLOW_ALL": True,
                 "REMOTE_CONTROL_ENABLED": False,

@@ -55,6 +55,11 @@ class Candidate(_Tried):
         candidate.margin = margin
         return candidate
 
+    @property
+    def loss(self) -> str:
+        by = "" if self.margin is None else f" by {self.margin:g} nats"
+        return f"lost{by}: {self.reason}"
+
 
 @dataclass(frozen=True, slots=True)
 class Decoded:

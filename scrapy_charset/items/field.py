@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -22,6 +23,8 @@ from .copying import (
 )
 from .subclass import make_subclass
 
+_NOTES = {"lost": "replacement chars", "suspect": "suspect text"}
+
 
 def with_field(item: Any, name: str, value: str | None) -> Any:
     """A copy of *item* with the field set. A value that the spider put there is kept."""
@@ -39,6 +42,16 @@ def with_field(item: Any, name: str, value: str | None) -> Any:
     if is_pydantic(cls):  # or `exclude_unset` would drop it
         fields_set(stamped).add(name)
     return stamped
+
+
+def with_notes(item: Any, name: str, label: str | None, problems: Iterable[str]) -> Any:
+    """Add to our *label* what is still wrong with the item's text. The spider's own is kept."""
+    if not has_field(item, name) or ItemAdapter(item)[name] != label:
+        return item
+    encoding, _, notes = (label or "unknown").removesuffix(")").partition(" (")
+    added = (_NOTES[problem] for problem in problems)
+    joined = ", ".join(dict.fromkeys(filter(None, [*notes.split(", "), *added])))
+    return with_values(item, {name: f"{encoding} ({joined})"})
 
 
 def has_field(item: Any, name: str) -> bool:

@@ -10,6 +10,7 @@ from scrapy.crawler import Crawler
 
 from ..decoding.whatwg import is_panic
 from .printable import printable
+from .stats import count
 
 logger = logging.getLogger(__name__)
 
@@ -19,11 +20,6 @@ _MOST_WAITING = 200
 def is_fault(error: BaseException) -> bool:
     """A native library's panic is one, and would hang the crawl. Ctrl-C is not."""
     return isinstance(error, Exception) or is_panic(error)
-
-
-def count(crawler: Crawler, key: str, amount: int = 1) -> None:
-    assert crawler.stats is not None
-    crawler.stats.inc_value("charset/" + key, amount)
 
 
 def report_fault(

@@ -5,12 +5,20 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ..decoding.declarations import Labels
-from ..decoding.result import BINARY, GZIP, REPEATED_BOM, TOO_LARGE, TRUNCATED, Decoded
+from ..decoding.result import (
+    BINARY,
+    GZIP,
+    RECOVERY_SKIPPED,
+    REPEATED_BOM,
+    TOO_LARGE,
+    TRUNCATED,
+    Decoded,
+)
 from .printable import printable, table
 
 MOST_TRACKED = 2000
 MOST_SHOWN = 10
-_NOT_IN_ENCODING_USED = (BINARY, GZIP, REPEATED_BOM, TOO_LARGE, TRUNCATED)
+_NOT_IN_ENCODING_USED = (BINARY, GZIP, RECOVERY_SKIPPED, REPEATED_BOM, TOO_LARGE, TRUNCATED)
 
 
 @dataclass(slots=True)

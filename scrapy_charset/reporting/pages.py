@@ -13,16 +13,18 @@ from ..decoding.declarations import Labels, read_labels
 from ..decoding.result import Decoded
 from .hosts import HostTable
 from .printable import printable
-from .report import Report
+from .sinks import LineFile
 
 logger = logging.getLogger(__name__)
 
 MOST_WARNINGS = 50
+REPORT_VERSION = 1
 
 _PROBLEM_STATS = {
     result.BINARY: "binary",
     result.GZIP: "gunzipped",
     result.MIXED: "mixed",
+    result.RECOVERY_SKIPPED: "recovery_skipped",
     result.REPLACEMENT_CHARS: "replacement_chars",
     result.TOO_LARGE: "too_large",
     result.TRUNCATED: "truncated",
@@ -38,7 +40,10 @@ class PageLog:
         self._count = crawler.stats.inc_value
         self._hosts = HostTable()
         self._warned: set[str] = set()
-        self._report = Report(config.report_file) if config.report_file else None
+        self._size_limit = config.max_recovery_size
+        self._report = None
+        if config.report_file:
+            self._report = LineFile(crawler, "CHARSET_REPORT_FILE", config.report_file)
 
     def record(self, url: str, decoded: Decoded, body: bytes, content_type: str) -> None:
         encoding = decoded.encoding
@@ -55,14 +60,15 @@ class PageLog:
 
     def _log_decision(self, url: str, decoded: Decoded) -> None:
         losers = "".join(
-            f"; not {candidate.encoding} ({candidate.source}): {candidate.reason}"
-            for candidate in decoded.candidates
+            f"; not {candidate.encoding} ({candidate.source}), {candidate.loss}"
+            for candidate in sorted(decoded.candidates, key=lambda lost: lost.margin or 0)
             if candidate.reason
         )
         logger.debug(
-            "Read %s as %s%s",
+            "Read %s as %s, confidence %g%s",
             printable(url),
             decoded.encoding_used,
+            decoded.confidence,
             printable(losers, 1000),
             extra={"spider": self._crawler.spider},
         )
@@ -75,6 +81,14 @@ class PageLog:
             keys.append("fallbacks")
         for key in keys:
             self._count("charset/" + key)
+        if result.RECOVERY_SKIPPED in decoded.problems:
+            logger.warning(
+                "%s is in two encodings, but was read as %s alone: it is larger than "
+                "CHARSET_MAX_RECOVERY_SIZE (%d bytes)",
+                printable(url),
+                decoded.encoding,
+                self._size_limit,
+            )
         host = host_of(url)
         self._hosts.add(host, url, labels, decoded)
         if not _LOSSES.isdisjoint(decoded.problems):
@@ -95,19 +109,20 @@ class PageLog:
         )
 
     def _write_report(self, url: str, decoded: Decoded, labels: Labels) -> None:
-        if self._report is None:
-            return
-        try:
-            self._report.write(url, labels, decoded)
-        except OSError:
-            # A full disk ends the report, not the decoding.
-            self._count("charset/errors")
-            logger.exception("CHARSET_REPORT_FILE cannot be written, from %s on", printable(url))
-            self._report.close()
-            self._report = None
+        if self._report:
+            line = {
+                "version": REPORT_VERSION,
+                "spider": getattr(self._crawler.spider, "name", None),
+                "url": url,
+                "labels": labels._asdict(),
+                "encoding": decoded.encoding,
+                "source": decoded.source,
+                "encoding_used": decoded.encoding_used,
+                "problems": decoded.problems,
+                "confidence": decoded.confidence,
+            }
+            self._report.write(line)
 
     def close(self) -> None:
-        if self._report:
-            self._report.close()
         if table := self._hosts.render():
             logger.info("%s", table, extra={"spider": self._crawler.spider})

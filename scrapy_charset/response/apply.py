@@ -7,6 +7,7 @@ response is relabelled where that is enough, and its body is rewritten only wher
 from __future__ import annotations
 
 import codecs
+import dataclasses
 import re
 from contextlib import suppress
 from typing import Any
@@ -28,9 +29,10 @@ from ..decoding.result import Decoded
 from ..responses import rewritten_flag
 from . import webcodecs, xmllabels
 from .content_type import declare, misleads, plain_label
-from .triage import is_attachment
+from .triage import may_rewrite
 
 TRANSCODED = "charset-transcoded"
+REPAIRED = "charset-repaired"
 GUNZIPPED = "charset-gunzipped"
 
 _IN_THE_BODY = frozenset((result.GZIP, result.MIXED, result.FALSE_BOM, result.REPEATED_BOM))
@@ -39,21 +41,33 @@ _FEED_ROOTS = ("rss", "feed", "rdf:rdf", "urlset", "sitemapindex")
 
 
 def apply_decoding(
-    response: TextResponse, decoded: Decoded, content_type: str, *, feed: bool, keep_bytes: bool
+    response: TextResponse,
+    decoded: Decoded,
+    content_type: str,
+    *,
+    feed: bool,
+    keep_bytes: bool,
+    mended: str | None = None,
 ) -> TextResponse:
-    """*feed* says that an `XMLFeedSpider` will hand the bytes to lxml."""
+    """*feed* says that an `XMLFeedSpider` will hand the bytes to lxml.
+
+    *mended* is the text after CHARSET_REPAIR_PAGES, if that changed it.
+    """
+    if mended is not None:
+        decoded = dataclasses.replace(decoded, text=mended)
     encoding, text = decoded.encoding, decoded.text
     # The common case. Only a sitemap with a stale declaration would need more.
-    honest = not decoded.problems and plain_label(content_type) == encoding
+    honest = not (decoded.problems or mended) and plain_label(content_type) == encoding
     if honest and encoding == UTF8 and not declares_another_encoding(text):
         return _relabel(response, UTF8, text)
     header = parse_content_type(content_type)
     kind = _kind(response, text, header.kind, feed)
     label = _label_for(response.body, decoded, kind, feed)
-    if label is None or not _IN_THE_BODY.isdisjoint(decoded.problems):
-        is_download = keep_bytes or (content_type and not header.is_text) or is_attachment(response)
+    if label is None or mended or not _IN_THE_BODY.isdisjoint(decoded.problems):
+        is_download = keep_bytes or not may_rewrite(response, content_type)
         if not is_download and result.BINARY not in decoded.problems:
-            return _rewrite(response, decoded, kind)
+            flag = GUNZIPPED if result.GZIP in decoded.problems else TRANSCODED
+            return _rewrite(response, decoded, kind, REPAIRED if mended else flag)
     must_declare = result.BINARY not in decoded.problems and misleads(
         response, decoded, content_type
     )
@@ -142,7 +156,7 @@ def _relabel(response: TextResponse, label: str, text: str) -> TextResponse:
     return response
 
 
-def _rewrite(response: TextResponse, decoded: Decoded, kind: Kind) -> TextResponse:
+def _rewrite(response: TextResponse, decoded: Decoded, kind: Kind, flag_name: str) -> TextResponse:
     text, encoding, label, body = decoded.text, UTF8, UTF8, None
     if kind not in ("json", "xml"):
         # Stay in the page's own encoding if it can hold the text: its forms expect that one.
@@ -160,7 +174,7 @@ def _rewrite(response: TextResponse, decoded: Decoded, kind: Kind) -> TextRespon
     declare(headers, encoding, kind)
     if "Content-Length" in headers:
         headers["Content-Length"] = str(len(body))
-    flag = rewritten_flag(GUNZIPPED if result.GZIP in decoded.problems else TRANSCODED, response)
+    flag = rewritten_flag(flag_name, response)
     rewritten = _replace(
         response, body=body, headers=headers, flags=[*response.flags, flag], encoding=label
     )

@@ -68,6 +68,12 @@ def is_attachment(response: Response) -> bool:
     return disposition.lstrip().lower().startswith(b"attachment")
 
 
+def may_rewrite(response: Response, content_type: str) -> bool:
+    """Attachments and non-text media types are files, which a spider may store as they are."""
+    is_text = not content_type or parse_content_type(content_type).is_text
+    return is_text and isinstance(response, TextResponse) and not is_attachment(response)
+
+
 def is_gzip_file(request: Request, response: Response) -> bool:
     urls = (response.url, *request.meta.get("redirect_urls", ()))
     names = (name for url in urls for name in (url, urlsplit(url).path))

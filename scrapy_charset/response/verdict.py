@@ -21,6 +21,7 @@ def remember(meta: dict[str, Any], decoded: Decoded, content_type: str) -> None:
         "source": decoded.source,
         "encoding_used": decoded.encoding_used,
         "problems": list(decoded.problems),
+        "confidence": decoded.confidence,
         "content_type": content_type or None,
     }
 

@@ -33,6 +33,9 @@ class Options(NamedTuple):
     trim: bool = True
 
 
+REPAIR_ONLY = Options(strip_invisible=False, normalization=None, trim=False)
+
+
 class Cleaned(NamedTuple):
     text: str
     layers: tuple[Layer, ...] = ()  # the repairs made

@@ -1,0 +1,102 @@
+"""`tox -e neighbours`: the two files at feed URIs, on moto's S3 and an FTP server; and Spidermon."""
+
+import json
+import socket
+import threading
+
+import boto3
+import pytest
+from moto.server import ThreadedMotoServer
+from pyftpdlib.authorizers import DummyAuthorizer
+from pyftpdlib.handlers import FTPHandler
+from pyftpdlib.servers import FTPServer
+
+from ..crawling import Spider, crawl
+from ..test_example import through_the_entry_point
+
+SECRET = "s3cr3t-pa55"
+
+
+class Garbled(Spider):
+    def parse(self, response):
+        yield {"name": "CafÃ©"}
+        yield {"name": "Caf\ufffd"}
+
+
+@pytest.fixture
+def s3():
+    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    url = f"http://127.0.0.1:{server.get_host_and_port()[1]}"
+    keys = {"aws_access_key_id": "key", "aws_secret_access_key": SECRET, "region_name": "us-east-1"}
+    client = boto3.client("s3", endpoint_url=url, **keys)
+    client.create_bucket(Bucket="audits")
+    yield client, {"AWS_ENDPOINT_URL": url, **{name.upper(): v for name, v in keys.items()}}
+    server.stop()
+
+
+def stored(client, prefix):
+    (entry,) = client.list_objects(Bucket="audits", Prefix=prefix)["Contents"]
+    body = client.get_object(Bucket="audits", Key=entry["Key"])["Body"].read()
+    return [json.loads(line) for line in body.splitlines()]
+
+
+def test_s3(server, s3):
+    client, settings = s3
+    settings["CHARSET_CHANGES_FILE"] = "s3://audits/%(name)s/changes-%(time)s.jsonl"
+    settings["CHARSET_REPORT_FILE"] = "s3://audits/%(name)s/pages.jsonl"
+    assert SECRET not in crawl(Garbled, settings, urls=[server.url]).log
+    assert [line["kinds"] for line in stored(client, "test/changes-20")] == [["repaired"], ["lost"]]
+    assert [line["url"] for line in stored(client, "test/pages")] == [server.url]
+
+
+def test_s3_through_scrapy_clouds_entry_point(s3, tmp_path):
+    client, settings = s3
+    settings |= {"CHARSET_AUDIT": "True", "CHARSET_CHANGES_FILE": "s3://audits/cloud/%(name)s"}
+    through_the_entry_point(tmp_path, settings)
+    assert ["decoded"] in [line["kinds"] for line in stored(client, "cloud/shop")]
+
+
+@pytest.fixture
+def ftp(tmp_path):
+    class Handler(FTPHandler):
+        authorizer = DummyAuthorizer()
+        auth_failed_timeout = 0
+
+    Handler.authorizer.add_user("scraper", SECRET, str(tmp_path), perm="elradfmw")
+    server = FTPServer(("127.0.0.1", 0), Handler)
+    threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+    yield server.address[1]
+    server.close_all()
+
+
+def test_ftp(server, ftp, tmp_path):
+    uri = f"ftp://scraper:{SECRET}@127.0.0.1:{ftp}/%(name)s/changes.jsonl"
+    assert SECRET not in crawl(Garbled, {"CHARSET_CHANGES_FILE": uri}, urls=[server.url]).log
+    assert len((tmp_path / "test/changes.jsonl").read_bytes().splitlines()) == 2
+
+
+def test_a_failed_upload_is_logged_without_credentials(server, ftp):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        settings = {
+            "CHARSET_CHANGES_FILE": f"ftp://scraper:{SECRET}-wrong@127.0.0.1:{ftp}/a",
+            "CHARSET_REPORT_FILE": f"ftp://scraper:{SECRET}@127.0.0.1:{closed.getsockname()[1]}/b",
+        }
+        result = crawl(Garbled, settings, urls=[server.url], errors=True)
+    assert (len(result.items), result.stats["finish_reason"]) == (2, "finished")
+    assert result.log.count("ftp://***@127.0.0.1") == result.charset_stats["errors"] == 2
+    assert SECRET not in result.log
+
+
+@pytest.mark.parametrize(("share", "fails"), [("0.4", True), ("0.5", False)])
+def test_spidermon(server, share, fails):
+    settings = {
+        "SPIDERMON_ENABLED": True,
+        "EXTENSIONS": {"spidermon.contrib.scrapy.extensions.Spidermon": 500},
+        "SPIDERMON_SPIDER_CLOSE_MONITORS": ["scrapy_charset.monitors.CharsetMonitorSuite"],
+        "CHARSET_MAX_TROUBLED_SHARE": share,
+    }
+    log = crawl(Garbled, settings, urls=[server.url], errors=fails).log
+    assert "2 monitors in" in log
+    assert ("1 of 2 items hold lost or suspect text" in log) == fails

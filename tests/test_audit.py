@@ -1,0 +1,212 @@
+"""The audit, the changes file and the signals."""
+
+import dataclasses
+import json
+
+import pytest
+from scrapy.downloadermiddlewares.retry import get_retry_request
+from scrapy.exceptions import DropItem, IgnoreRequest
+
+from scrapy_charset import signals
+
+from .crawling import PageSpider, Spider, crawl, page_name
+from .samples import FRENCH, RUSSIAN, html, labelled, misread
+from .server import Reply
+from .test_items import Row
+from .test_middleware import PAGES
+
+UTF8 = labelled("utf-8")
+
+
+def lines(path):
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+@dataclasses.dataclass
+class Product:
+    page: str
+    offers: list
+
+
+class Everything(PageSpider):
+    def parse(self, response):
+        for page in super().parse(response):
+            del page["headers"][b"Date"]
+            yield {**page, "class": type(response).__name__, "meta": sorted(response.meta)}
+        yield Product(page_name(response), [{"name": " CafÃ©\u200b"}])
+
+
+class Rows(Spider):
+    def parse(self, response):
+        row = Row("CafÃ©")
+        yield {"row": row}
+
+
+def test_an_audit_changes_nothing(server, tmp_path):
+    replies = {name: page[0] for name, page in PAGES.items() if name != "not-a-charset"}
+    urls, results = server.serve(replies), {}
+    for name, settings in {"stock": {"ADDONS": {}}, "audit": {"CHARSET_AUDIT": True}}.items():
+        feeds = {str(tmp_path / name): {"format": "xml", "item_classes": [Product]}}
+        results[name] = crawl(Everything, {**settings, "FEEDS": feeds}, urls=urls)
+    stock, audit = (sorted(result.items, key=repr) for result in results.values())
+    assert audit == stock
+    assert all(type(ours) is type(theirs) for ours, theirs in zip(audit, stock, strict=True))
+    assert sorted((tmp_path / "audit").read_bytes().split()) == sorted(
+        (tmp_path / "stock").read_bytes().split()
+    )
+    assert f"{len(urls)} strings would be repaired" in results["audit"].log
+    (item,) = crawl(Rows, {"CHARSET_AUDIT": True}, urls=urls[:1]).items
+    assert item["row"].name == "CafÃ©"
+
+
+class Offers(Spider):
+    def parse(self, response):
+        yield {"offers": [{"name": " CafÃ©"}], "long": "x " * 500 + "thÃ© " + "y " * 500}
+        yield {"a": "e\u0301", "b": "Caf\ufffd", "c": "???? ???", "fine": "thé"}
+
+
+@pytest.mark.parametrize("audit", [True, False])
+def test_changes_file(server, tmp_path, audit):
+    (url,) = server.serve({"page": Reply(html(FRENCH).encode(), labelled("latin1"))})
+    settings = {"CHARSET_AUDIT": audit, "CHARSET_CHANGES_FILE": str(tmp_path / "%(name)s.jsonl")}
+    crawl(Offers, settings, urls=[url])
+    found = {line["field"]: line for line in lines(tmp_path / "test.jsonl")}
+    assert {field: line["kinds"] for field, line in found.items()} == {
+        None: ["decoded"],
+        "offers[0].name": ["repaired", "trimmed"],
+        "long": ["repaired", "trimmed"],
+        "a": ["normalized"],
+        "b": ["lost"],
+        "c": ["suspect"],
+    }
+    assert found["offers[0].name"] == {
+        "version": 1,
+        "spider": "test",
+        "url": url,
+        "field": "offers[0].name",
+        "kinds": ["repaired", "trimmed"],
+        "before": " CafÃ©",
+        "after": "Café",
+        "explanation": "utf-8 read as windows-1252; trimmed",
+    }
+    assert ("crÃªpiÃ¨re" in found[None]["before"], "crêpière" in found[None]["after"]) == (
+        True,
+        True,
+    )
+    assert "x thé y" in found["long"]["after"]
+    assert len(found["long"]["before"]) < 200
+
+
+class Crowd(Spider):
+    def parse(self, response):
+        yield from ({"name": " padded "} for _ in range(300))
+        yield from ({"name": "CafÃ©"} for _ in range(30))
+
+
+def test_the_cap_keeps_room_for_repairs_and_counts_the_rest(server, tmp_path):
+    settings = {"CHARSET_CHANGES_FILE": str(tmp_path / "changes"), "CHARSET_CHANGES_LIMIT": "50"}
+    stats = crawl(Crowd, settings, urls=[server.url]).charset_stats
+    *written, last = lines(tmp_path / "changes")
+    assert len(written) < 50
+    assert sum(line["kinds"] == ["repaired"] for line in written) == stats["changes/repaired"] == 30
+    assert last["omitted"] == [
+        {"host": "127.0.0.1", "kinds": ["trimmed"], "count": 330 - len(written)}
+    ]
+    assert stats["changes/trimmed"] == stats["strings/trimmed"] == 300
+
+
+class Mending(Spider):
+    def parse(self, response):
+        text = response.css("p::text").get()
+        yield {"name": text.encode("cp1252").decode() if self.mends else text}
+        yield {"entity": response.css("b::text").get()}
+
+
+@pytest.mark.parametrize("mends", [True, False])
+def test_a_workaround_is_flagged(server, tmp_path, mends):
+    page = html("Française") + "<b>Fran&ccedil;ais</b> Français"
+    urls = server.serve({"page": Reply(page.encode(), labelled("latin1"))})
+    settings = {"CHARSET_AUDIT": True, "CHARSET_CHANGES_FILE": str(tmp_path / "changes")}
+    result = crawl(Mending, settings, urls=urls, mends=mends)
+    flagged = [line["field"] for line in lines(tmp_path / "changes") if line.get("workaround")]
+    assert flagged == ["name"] * mends
+    assert ("Remove the workaround, or set the dont_redecode" in result.log) == mends
+
+
+class Alerted(Spider):
+    def requests(self):
+        self.crawler.signals.connect(self.on_page, signals.page_troubled)
+        self.crawler.signals.connect(self.on_item, signals.item_troubled)
+        return super().requests()
+
+    def on_page(self, request, decoded):
+        if "binary" in decoded.problems:
+            raise IgnoreRequest
+        return get_retry_request(request, spider=self) if "truncated" in decoded.problems else None
+
+    def on_item(self, item, response, problems):
+        raise DropItem(f"{page_name(response)} has {' and '.join(problems)} text")
+
+    def parse(self, response):
+        yield {"text": response.text}
+
+
+def test_signals_can_retry_and_drop(server):
+    whole = Reply(RUSSIAN.encode(), UTF8)
+    replies = {
+        "cut": [Reply(RUSSIAN.encode()[:-2], UTF8), whole],
+        "baked": Reply("Caf\ufffd ????".encode(), UTF8),
+        "binary": Reply(bytes(range(256)), UTF8),
+    }
+    result = crawl(Alerted, urls=server.serve(replies), errors=True)
+    assert [item["text"] for item in result.items] == [RUSSIAN]
+    assert "Dropped: baked has lost and suspect text" in result.log
+
+
+def test_counters_start_at_zero_and_a_misspelt_setting_is_named(server):
+    result = crawl(PageSpider, {"CHARSET_AUDT": True}, urls=[server.url])
+    assert result.stats["charset/errors"] == result.stats["charset/items/troubled"] == 0
+    assert "CHARSET_AUDT is no setting of scrapy-charset. Did you mean CHARSET_AUDIT?" in result.log
+
+
+class Garbled(Spider):
+    def parse(self, response):
+        yield {"id": 1, "name": "Kýz", "text": "Yaðmurlu havada dýþarý çýkmayýn, þemsiye alýn"}
+        yield {"id": 2, "name": "Kýz"}
+        yield {"id": 3, "name": "È«Ñ¡"}
+        yield {"id": 4, "name": "Caf\ufffd", "text": "We donâ??t"}
+        yield {"id": 5, "name": "Caf\ufffd", "encoding_used": "mine"}
+
+
+def test_evidence_is_shared_within_an_item_and_labels_tell_of_trouble(server):
+    urls = server.serve({"page": Reply(b"ok", UTF8)})
+    items = {item["id"]: item for item in crawl(Garbled, urls=urls).items}
+    assert [items[n]["name"] for n in (1, 2)] == ["Kız", "Kýz"]
+    assert items[4]["encoding_used"] == "utf-8 (replacement chars, suspect text)"
+    assert (items[1]["encoding_used"], items[5]["encoding_used"]) == ("utf-8", "mine")
+    stated = crawl(Garbled, {"CHARSET_REPAIR_FROM": '{"127.0.0.1": "gb2312"}'}, urls=urls).items
+    assert {item["id"]: item["name"] for item in stated}[3] == "全选"
+
+
+class Selecting(PageSpider):
+    def parse(self, response):
+        (page,) = super().parse(response)
+        if page["page"] == "json":
+            yield {**page, "found": response.json()["name"].encode()}
+        else:
+            link = response.xpath("//a[text()='Crème brûlée']/@href").get()
+            yield {**page, "found": f"{link} {response.css('b::text').get()}".encode()}
+
+
+def test_pages_can_be_repaired_before_the_spider_sees_them(server):
+    link = misread("/thé")
+    page = html(f'<a href="{link}">{misread("Crème brûlée")}</a><b>caf&Atilde;&copy; &lt;</b>')
+    replies = {
+        "html": Reply(page.encode(), UTF8),
+        "json": Reply(json.dumps({"name": misread('Crème "brûlée"')}).encode(), "application/json"),
+    }
+    pages = crawl(Selecting, {"CHARSET_REPAIR_PAGES": True}, urls=server.serve(replies)).pages
+    assert pages["html"]["found"].decode() == f"{link} café <"
+    assert pages["json"]["found"].decode() == 'Crème "brûlée"'
+    assert [pages[name]["original"] for name in replies] == [r.body for r in replies.values()]
+    assert pages["html"]["flags"] == ["charset-repaired"]
