@@ -171,8 +171,8 @@ def test_counters_start_at_zero_and_a_misspelt_setting_is_named(server):
 
 class Garbled(Spider):
     def parse(self, response):
-        yield {"id": 1, "name": "Kýz", "text": "Yaðmurlu havada dýþarý çýkmayýn, þemsiye alýn"}
-        yield {"id": 2, "name": "Kýz"}
+        yield {"id": 1, "name": "Þal", "text": "Yaðmurlu havada dýþarý çýkmayýn, þemsiye alýn"}
+        yield {"id": 2, "name": "Þal"}
         yield {"id": 3, "name": "È«Ñ¡"}
         yield {"id": 4, "name": "Caf\ufffd", "text": "We donâ??t"}
         yield {"id": 5, "name": "Caf\ufffd", "encoding_used": "mine"}
@@ -181,7 +181,7 @@ class Garbled(Spider):
 def test_evidence_is_shared_within_an_item_and_labels_tell_of_trouble(server):
     urls = server.serve({"page": Reply(b"ok", UTF8)})
     items = {item["id"]: item for item in crawl(Garbled, urls=urls).items}
-    assert [items[n]["name"] for n in (1, 2)] == ["Kız", "Kýz"]
+    assert [items[n]["name"] for n in (1, 2)] == ["Şal", "Þal"]
     assert items[4]["encoding_used"] == "utf-8 (replacement chars, suspect text)"
     assert (items[1]["encoding_used"], items[5]["encoding_used"]) == ("utf-8", "mine")
     stated = crawl(Garbled, {"CHARSET_REPAIR_FROM": '{"127.0.0.1": "gb2312"}'}, urls=urls).items

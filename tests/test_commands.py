@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -26,7 +27,7 @@ def charset(tmp_path):
     )
 
 
-@pytest.mark.parametrize("action", ["inspect", "scan", "repair"])
+@pytest.mark.parametrize("action", ["inspect", "scan", "repair", "undo", "report"])
 def test_help_has_an_example(charset, action):
     text = charset(action, "--help").stdout.decode()
     assert f"\n  scrapy charset {action} " in text
@@ -46,7 +47,7 @@ def test_inspect_a_url_with_the_projects_settings(charset, server, tmp_path):
     result = json.loads(charset("inspect", url, "--json").stdout)
     assert result["labels"] == {"bom": None, "header": "utf-8", "meta": "koi8-r"}
     assert result["encoding_used"] == "koi8-r (meta override)"
-    lost, won = result["candidates"]
+    lost, *_, won = result["candidates"]
     assert "not UTF-8" in lost["reason"]
     assert "Новый чайник" in won["snippet"]
     assert "\ufffd" in lost["snippet"] == result["stock"]["snippet"]
@@ -58,7 +59,9 @@ def test_inspect_a_url_with_the_projects_settings(charset, server, tmp_path):
 def test_inspect_a_file(charset, tmp_path):
     (tmp_path / "page.html").write_bytes(html("\x1b[2J Cafetière").encode())
     text = charset("inspect", "page.html", "--content-type", labelled("latin1")).stdout.decode()
-    assert "windows-1252 (header) lost: the bytes are valid UTF-8" in text
+    assert re.search(
+        r"windows-1252 \(header\) lost by [\d.]+ nats: the bytes are valid UTF-8", text
+    )
     assert "Verdict: utf-8 (detected)" in text
     assert "CafetiÃ¨re" in text.partition("Stock Scrapy")[2]
     assert "\x1b" not in text
@@ -171,3 +174,32 @@ def test_progress_bar_on_a_terminal(charset, tmp_path):
     assert b"%|" in os.read(ours, 4096)
     os.close(ours)
     os.close(theirs)
+
+
+def test_inspect_a_string(charset):
+    result = json.loads(charset("inspect", "--text", "Un ×àéíèê", "--json").stdout)
+    assert result["repairs"] == [
+        {
+            "start": 3,
+            "end": 9,
+            "before": "×àéíèê",
+            "after": "Чайник",
+            "explanation": "windows-1251 read as windows-1252",
+        }
+    ]
+
+
+def test_stated_encoding_bom_and_every_change(charset, tmp_path):
+    table = ("name\n" + "È«Ñ¡\n" * 30 + "Café\n").encode()
+    run = charset("repair", "-", "--from", "gbk", "--changes", "changes.jsonl", stdin=table)
+    assert b"Would change 30 values" in run.stdout
+    (group,) = json.loads(charset("report", "changes.jsonl", "--json").stdout)["groups"]
+    assert (group["verdict"], group["kinds"]) == ("fixes text", {"repaired": 30})
+    legacy = "a,b\n1,Größe\n".encode("cp1252")
+    assert b"add --bom" in charset("repair", "-", "-o", "out.csv", stdin=legacy).stdout
+    run = charset("repair", "-", "-o", "-", "--bom", stdin=legacy)
+    assert run.stdout == "a,b\n1,Größe\n".encode("utf-8-sig")
+
+
+def test_the_summary_says_what_was_not_read(charset):
+    assert b"NOT READ: 1 " in charset("repair", "items.jsonl", "-o", "out.jsonl").stdout

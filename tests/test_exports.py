@@ -1,12 +1,15 @@
 """Files as people save them: only the damaged text may change."""
 
 import io
+import json
+import tracemalloc
 
 import pytest
 
 from scrapy_charset.commands.repair import Repairer
 from scrapy_charset.exports import source
-from scrapy_charset.exports.formats import rewrite
+from scrapy_charset.exports.examiner import Task
+from scrapy_charset.exports.formats import text_jobs
 from scrapy_charset.text.clean import Options
 
 from .samples import JAPANESE, RUSSIAN
@@ -19,6 +22,10 @@ FILES = {
     "wrapped.json": '{\n "items": [\n  {"n": "@"}\n ]\n}',
     "a.csv": 'id,name,note\r\n007,@,"1.10"\r\n\r\n8,"@, ""x""\nmore",5" nail\r\n',
     "title.csv": "Prices;;\n\nid;name;price\n007;@;1,10\n;;\n8;@;2,50",
+    "comma.csv": "Sales report, January 2026\nid,name,price\n1,@,2\n2,@,3\n",
+    "comma2.csv": "Sales report, January 2026\nid,name\n1,@\n2,@\n",
+    "wider.csv": "id,name\n1,@\nid,name,encoding_used\n2,@,utf-8\n3,@,utf-8\n4,@,utf-8\n",
+    "space.xml": "<items><item><list price>@</list price><a/b>@</a/b></item></items>",
     "sep.csv": "sep=|\nid|name\n1|@, or, so\n",
     "padded.csv": 'id, name, note\n1, @, "a, @"\n',
     "mac.csv": "id,name\r1,@\r2,x\r",
@@ -30,19 +37,19 @@ FILES = {
 }
 
 
-def repair(data, name):
-    visitor = Repairer(name, Options(), frozenset())
+def repair(data, name, cores=1):
+    tally = Repairer(name, Task(Options(), frozenset()), cores)
     blocks = source.Source(io.BytesIO(data), None, lambda size: None).blocks()
-    return "".join(rewrite(blocks, visitor, name, None, None)[1]), visitor
+    return "".join(tally.run(text_jobs(blocks, name, None, None)[1])), tally
 
 
 @pytest.mark.parametrize("name", FILES)
 @pytest.mark.parametrize("named", [True, False])
 @pytest.mark.parametrize("value", ["Café", "CafÃ©\u200b"])
 def test_only_damage_changes(name, named, value):
-    text, visitor = repair(FILES[name].replace("@", value).encode(), name if named else "-")
+    text, tally = repair(FILES[name].replace("@", value).encode(), name if named else "-")
     expected = FILES[name].replace("@", "Café")
-    assert (text, list(visitor.malformed_lines)) == (expected, [])
+    assert (text, list(tally.malformed_lines)) == (expected, [])
 
 
 @pytest.mark.parametrize("name", ["a.jsonl", "a.json", "appended.json", "a.csv", "a.xml", "a.txt"])
@@ -88,15 +95,15 @@ def test_escapes_keep_their_style():
         ("a.json", '[\n{"a": "@"},\n{"a": "@"}', [3]),
         ("a.csv", 'a,b\n1,@\n2,"CafÃ©\n3,@\n4,"@"\n', [3]),
         ("a.csv", 'a,b\n1,@\n2,"CafÃ©\n3,@\n', [3]),
-        ("a.csv", "a,b\n1,@\n2,CafÃ©,extra\n3,@\n", [3]),
+        ("a.csv", "a,b\n1,@\n2,@,@\n3,@\n@\n", [3, 5]),
         ("a.xml", "<items>\n<item><a>CafÃ©</item>\n<item><a>@</a></item>\n</items>", [2]),
         ("a.xml", "<items>\n<item><a>@</a></item>\n<item><a>CafÃ©", [3]),
     ],
     ids=lambda value: str(value)[:12],
 )
 def test_malformed_rows_pass_through(name, template, lines):
-    text, visitor = repair(template.replace("@", "thÃ©").encode(), name)
-    assert (text, list(visitor.malformed_lines)) == (template.replace("@", "thé"), lines)
+    text, tally = repair(template.replace("@", "thÃ©").encode(), name)
+    assert (text, list(tally.malformed_lines)) == (template.replace("@", "thé"), lines)
 
 
 @pytest.mark.parametrize(
@@ -113,3 +120,69 @@ def test_malformed_rows_pass_through(name, template, lines):
 )
 def test_cleaning_makes_no_formula_and_breaks_no_row(cell, expected):
     assert repair(f"a,b\n1,{cell}\n".encode(), "a.csv")[0] == f"a,b\n1,{expected}\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "codec"),
+    [
+        ("a.csv", "id,size\n1,特大号外套\n2,标准尺寸\n3,小", "gbk"),
+        (
+            "a.xml",
+            '<?xml version="1.0" encoding="@"?>\n<items><i><p>5 €</p></i></items>',
+            "iso-8859-15",
+        ),
+    ],
+)
+def test_a_last_line_is_in_the_files_own_encoding(name, text, codec):
+    assert repair(text.replace("@", codec).encode(codec), name)[0] == text.replace("@", "utf-8")
+
+
+@pytest.mark.parametrize("name", ["comma.csv", "comma2.csv", "wider.csv"])
+def test_fields_are_named_by_the_right_header(name):
+    examples = repair(FILES[name].replace("@", "thÃ©").encode(), name)[1].examples
+    assert [(e["row"], e["field"]) for e in examples] == [
+        (n + 1, "name") for n in range(len(examples))
+    ]
+
+
+def test_a_column_shares_its_evidence():
+    table = "a,b\nÞal,Þal\nYaðmurlu havada dýþarý çýkmayýn,x\n"
+    assert repair(table.encode(), "a.csv")[0] == "a,b\nŞal,Þal\nYağmurlu havada dışarı çıkmayın,x\n"
+
+
+def large(name, rows, text):
+    items = [
+        {"id": n, "name": text if n % 50 == 0 else "plain, " * 16 + "text"} for n in range(rows)
+    ]
+    if name == "a.xml":
+        return (
+            "<rss><c>" + "".join("<i><n>{name}</n></i>".format_map(i) for i in items) + "</c></rss>"
+        )
+    if name == "a.csv":
+        return "id,name\n" + "".join('{id},"{name}\n."\n'.format_map(item) for item in items)
+    value = (
+        items if name == "line.json" else {"title": text, "data": {"items": items}, "next": None}
+    )
+    return json.dumps(value, ensure_ascii=False, indent=2 if name == "indented.json" else None)
+
+
+@pytest.mark.parametrize("name", ["a.xml", "a.csv", "line.json", "wrapped.json", "indented.json"])
+def test_large_files_stream_and_more_cores_change_nothing(name):
+    data = large(name, 15_000, "Un thÃ©.").encode()
+    (one, tally), (two, other) = repair(data, name), repair(data, name, cores=2)
+    assert one == two == large(name, 15_000, "Un thé.")
+    assert (tally.rows, tally.examples, tally.unread_lines) == (other.rows, other.examples, 0)
+
+
+@pytest.mark.parametrize("name", ["a.xml", "wrapped.json"])
+def test_memory_is_flat(name):
+    def peak(rows):
+        stream = io.BytesIO(large(name, rows, "x").encode())
+        tracemalloc.start()
+        for _ in text_jobs(source.Source(stream, None, int).blocks(), name, None, None)[1]:
+            pass
+        size = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return size
+
+    assert peak(60_000) < 1.3 * peak(20_000)

@@ -1,4 +1,4 @@
-"""`scrapy charset inspect | scan | repair`.
+"""`scrapy charset inspect | scan | repair | undo | report`.
 
 Every `scrapy` command imports this module, so the work is imported only when it is asked for.
 """
@@ -14,10 +14,6 @@ from importlib import import_module
 from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
-from ..config import Config, SettingError
-from ..reporting.printable import printable
-from .arguments import add_actions
-
 ERROR = 2
 INTERRUPTED = 130
 
@@ -26,15 +22,17 @@ class Command(ScrapyCommand):
     requires_project = False
 
     def syntax(self) -> str:
-        return "inspect|scan|repair [options]"
+        return "inspect|scan|repair|undo|report [options]"
 
     def short_desc(self) -> str:
-        return "Explain a page's encoding, or find and mend garbled text in exports"
+        return "Explain a page's encoding, or find and mend garbled text in stored data"
 
     def long_desc(self) -> str:
         return f"{self.short_desc()}. Example: scrapy charset scan items.jsonl"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
+        from .arguments import add_actions
+
         super().add_options(parser)
         defaults = vars(parser.parse_known_args([])[0])
         for action in add_actions(parser):
@@ -48,7 +46,9 @@ class Command(ScrapyCommand):
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         if args:
-            raise UsageError(f"unrecognized arguments: {printable(' '.join(args))}")
+            from ..exports.locations import without_password
+
+            raise UsageError(f"unrecognized arguments: {list(map(without_password, args))!a}")
         if not opts.action:
             raise UsageError
         assert self.settings is not None
@@ -57,10 +57,12 @@ class Command(ScrapyCommand):
         self.settings.setdict(quiet, priority="cmdline")
         opts.set = [*opts.set, *opts.set_after_action]
         super().process_options(args, opts)
-        self.requires_crawler_process = opts.action == "inspect"
+        self.requires_crawler_process = opts.action == "inspect" and opts.text is None
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
-        from ..exports.visitor import ExportError
+        from ..config import Config, SettingError
+        from ..exports.errors import ExportError
+        from ..language.store import ModelError
 
         assert self.settings is not None
         for stream in (sys.stdout, sys.stderr):
@@ -73,7 +75,7 @@ class Command(ScrapyCommand):
         except BrokenPipeError:  # as after `| head`
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             self.exitcode = ERROR
-        except (ExportError, SettingError, OSError) as error:
+        except (ExportError, SettingError, ModelError, OSError) as error:
             complain(f"error: {error}")
             self.exitcode = ERROR
         except KeyboardInterrupt:
@@ -82,4 +84,6 @@ class Command(ScrapyCommand):
 
 
 def complain(message: str) -> None:
+    from ..reporting.printable import printable
+
     print(f"scrapy charset: {printable(message, 1000)}", file=sys.stderr)

@@ -10,7 +10,7 @@ from scrapy.commands import ScrapyCommand
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
-from ..exports.visitor import ExportError
+from ..exports.errors import ExportError
 
 
 def fetch(url: str, command: ScrapyCommand) -> Response:

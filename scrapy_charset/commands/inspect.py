@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import argparse
-import re
 import warnings
+from dataclasses import asdict
 from typing import Any
 
 from scrapy.commands import ScrapyCommand
@@ -16,17 +16,25 @@ from ..decoding.charsets import resolve_label, to_text
 from ..decoding.declarations import find_bom, read_labels
 from ..decoding.resolve import resolve, unwrap
 from ..decoding.result import Candidate, Decoded
+from ..exports.errors import ExportError
+from ..exports.locations import is_url
+from ..reporting.faults import is_fault
 from ..reporting.printable import printable, table
+from ..text.clean import scan_text
+from ..text.repair import explain_repair, repair_text
 from .fetching import fetch
-from .reading import open_input, print_json, quoted, snippet
-
-_URL = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]+://")
+from .output import print_json, quoted, snippet
+from .stores import open_input
 
 
 def run(opts: argparse.Namespace, config: Config, command: ScrapyCommand) -> int:
+    if (opts.text is None) == (opts.target is None):
+        raise ExportError("inspect takes a URL, a file, or --text")
+    if opts.text is not None:
+        return _explain_text(opts)
     assert command.settings is not None
     url, status, headers = opts.target, None, Headers()
-    if is_url := bool(_URL.match(url)):
+    if is_remote := is_url(url):
         response = fetch(url, command)
         url, status, headers, raw = response.url, response.status, response.headers, response.body
     else:
@@ -37,9 +45,15 @@ def run(opts: argparse.Namespace, config: Config, command: ScrapyCommand) -> int
     content_type = b", ".join(headers.getlist("Content-Type")).decode("latin-1")
 
     body, problems = unwrap(raw, command.settings.getint("DOWNLOAD_MAXSIZE"))
-    forced = config.override_for(url) if is_url else None
+    forced = config.override_for(url) if is_remote else None
     decoded = resolve(
-        body, content_type, url if is_url else None, forced, config.detector, problems
+        body,
+        content_type,
+        url if is_remote else None,
+        forced,
+        config.detector,
+        problems,
+        config.max_recovery_size,
     )
     result = {
         "version": 1,
@@ -51,10 +65,36 @@ def run(opts: argparse.Namespace, config: Config, command: ScrapyCommand) -> int
         "encoding": decoded.encoding,
         "source": decoded.source,
         "encoding_used": decoded.encoding_used,
+        "confidence": decoded.confidence,
         "problems": decoded.problems,
         "stock": _stock_reading(url, headers, raw, decoded),
     }
     print_json(result) if opts.json else _print(result)
+    return 0
+
+
+def _explain_text(opts: argparse.Namespace) -> int:
+    steps = explain_repair(opts.text, opts.misread_from)
+    repaired = repair_text(opts.text, opts.misread_from)
+    suspect = scan_text(repaired).suspect
+    if opts.json:
+        repairs = [asdict(step) for step in steps]
+        print_json(
+            {
+                "version": 1,
+                "text": opts.text,
+                "repaired": repaired,
+                "repairs": repairs,
+                "suspect": suspect,
+            }
+        )
+        return 0
+    rows = [(f"{s.start}-{s.end}", quoted(s.before), quoted(s.after), s.explanation) for s in steps]
+    if rows:
+        print(table([("span", "before", "after", "explanation"), *rows]) + "\n")
+    print(f'Repaired: "{printable(repaired, 10_000)}"' if rows else "Nothing to repair.")
+    if suspect:
+        print("It is garbled beyond a safe repair. If you know its encoding, give it with --from.")
     return 0
 
 
@@ -64,7 +104,7 @@ def _describe(candidate: Candidate, body: bytes, decoded: Decoded) -> dict[str, 
         shown = snippet(decoded.text, decoded.text)
     elif encoding := resolve_label(candidate.encoding):
         shown = snippet(to_text(body[find_bom(body)[2] :], encoding), decoded.text)
-    return {**candidate._asdict(), "snippet": shown}
+    return {**candidate._asdict(), "margin": candidate.margin, "snippet": shown}
 
 
 def _stock_reading(url: str, headers: Headers, body: bytes, decoded: Decoded) -> dict[str, Any]:
@@ -76,7 +116,9 @@ def _stock_reading(url: str, headers: Headers, body: bytes, decoded: Decoded) ->
             warnings.simplefilter("ignore")  # Scrapy's own, about its use of w3lib
             response = cls("data:,", headers=headers, body=body)
             encoding, text = response.encoding, response.text
-    except (LookupError, UnicodeError) as error:  # older Scrapy takes `base64` for a charset
+    except BaseException as error:  # older Scrapy takes `base64` for a charset
+        if not is_fault(error):
+            raise
         return {"encoding": type(error).__name__, "snippet": None, "same_text": False}
     shown = snippet(text, decoded.text)
     return {"encoding": encoding, "snippet": shown, "same_text": text == decoded.text}
@@ -89,11 +131,12 @@ def _print(result: dict[str, Any]) -> None:
     names = {"bom": "BOM", "header": "Header", "meta": "Meta"}
     print(table([(f"{names[key]} says", printable(labels[key] or "nothing")) for key in names]))
     for candidate in result["candidates"]:
-        outcome = f"lost: {candidate['reason']}" if candidate["reason"] else "holds"
+        by = "" if candidate["margin"] is None else f" by {candidate['margin']:g} nats"
+        outcome = f"lost{by}: {candidate['reason']}" if candidate["reason"] else "holds"
         print(f"\n{printable(candidate['encoding'])} ({candidate['source']}) {outcome}")
         if candidate["snippet"] is not None:
             print("  " + quoted(candidate["snippet"]))
-    print(f"\nVerdict: {result['encoding_used']}")
+    print(f"\nVerdict: {result['encoding_used']}, with confidence {result['confidence']:g}")
     if result["problems"]:
         print("Problems: " + ", ".join(result["problems"]))
     if stock["snippet"] is None:

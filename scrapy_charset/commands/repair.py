@@ -3,138 +3,160 @@
 from __future__ import annotations
 
 import argparse
-import re
+import json
+import os
 import sys
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from functools import partial
+from typing import IO, Any
 
 from scrapy.commands import ScrapyCommand
 
 from ..config import Config
+from ..exports.errors import ExportError
+from ..exports.examiner import Finding, Task
+from ..exports.locations import is_url, store_kind, without_password
 from ..exports.sink import open_output
-from ..exports.visitor import ExportError, Place
+from ..reporting import changes
 from ..reporting.printable import printable
-from ..text.clean import Options, clean, may_need_cleaning
-from .reading import Numbers, Tally, open_export, print_json, quoted, snippet
+from ..text.clean import REPAIR_ONLY, Options
+from ..text.repair import stated
+from .output import Numbers, Refusals, print_json, quoted, snippet
+from .stores import Store, open_store
+from .tally import Tally, describe_leftovers, locate, spell_location
 
 PREVIEWED_CHANGES = 10
-_WRITE_SIZE = 256 * 1024
-_REPAIR_ONLY = Options(strip_invisible=False, normalization=None, trim=False)
-_FORMULA = re.compile(r"\s*[=+@-]")
-_NUMBER = re.compile(r"\s*[+-][\d .,]{0,40}[%€$£]?\s*")
 
 
 class Repairer(Tally):
-    def __init__(self, name: str, options: Options, skip_fields: frozenset[str]) -> None:
-        super().__init__(name)
-        self._options = options
-        self._untrimmed = options._replace(trim=False)
-        self._skip = skip_fields
+    def __init__(self, name: str, task: Task, cores: int = 1) -> None:
+        super().__init__(name, task, cores)
+        self.changes_file: IO[bytes] | None = None
         self.changed_values = 0
         self.changed_rows = Numbers()
-        self.lost = Numbers()
         self.examples: list[dict[str, Any]] = []
 
-    def is_suspect(self, text: str) -> bool:
-        if text.isascii():
-            return not text.isprintable() or text.strip() != text
-        return (
-            text.strip() != text
-            or "\ufffd" in text
-            or may_need_cleaning(text, self._options.normalization)
-        )
-
-    def visit(self, text: str, place: Place) -> str:
-        if not self._skip.isdisjoint(place.path):
-            return text
-        new = clean(text, self._options if place.trim else self._untrimmed).text
-        if place.spreadsheet:
-            new = _without_new_formula(text, new)
-        if "\ufffd" in new:
-            self.lost.add(place.row)
-        if new != text:
+    def add(self, finding: Finding) -> None:
+        place, before, cleaned = finding
+        if self.changes_file:
+            line = changes.string_line(self.name, None, place.field, before, cleaned)
+            self.changes_file.write(json.dumps(line | locate(place)).encode() + b"\n")
+        if (after := cleaned.text) != before:
             self.changed_values += 1
             self.changed_rows.add(place.row)
             if len(self.examples) < PREVIEWED_CHANGES:
-                where = {"row": place.row, "line": place.line, "field": place.field}
-                self.examples.append(
-                    {**where, "before": snippet(text, new), "after": snippet(new, text)}
-                )
-        return new
-
-
-def _without_new_formula(old: str, new: str) -> str:
-    """A spreadsheet runs a cell that starts with = + - or @, unless an apostrophe is first."""
-    if not _FORMULA.match(new) or _NUMBER.fullmatch(new):
-        return new
-    if old[0] in "=+@-":  # it was one before
-        return new
-    padding = old[: len(old) - len(old.lstrip(" \t\r\n"))]
-    was_only_padded = _FORMULA.match(old) and old[len(padding)] in "=+@-"
-    return padding + new.lstrip() if was_only_padded else "'" + new.lstrip()
+                texts = {"before": snippet(before, after), "after": snippet(after, before)}
+                self.examples.append({**locate(place), "field": place.field, **texts})
 
 
 def run(opts: argparse.Namespace, config: Config, command: ScrapyCommand) -> int:
-    if opts.output == "":
-        raise ExportError("-o needs the name of a file")
-    options = _REPAIR_ONLY if opts.repair_only else config.cleaning
-    repairer = Repairer(opts.file, options, config.skip_fields)
-    complete = True
-    with open_export(opts.file, opts, repairer) as export:
-        if opts.output:
-            with open_output(opts.output, export.stream) as write:
-                write("\ufeff".encode() * export.source.has_bom)
-                _write_all(export.text, write)
+    is_database, name = store_kind(opts.file) == "sql", without_password(opts.file)
+    _check_destinations(opts, is_database)
+    task = Task(_options(opts, config, is_database), config.skip_fields, stated(opts.misread_from))
+    repairer, refusals, complete = Repairer(name, task, opts.jobs), Refusals(), True
+    with open_store(opts.file, opts, repairer) as store, ExitStack() as stack:
+        if opts.changes:
+            repairer.changes_file = stack.enter_context(open_output(opts.changes, store.stream))
+        if opts.apply:
+            _apply(store, repairer, opts, refusals)
+        elif opts.output and store.write:
+            store.write(store.outputs, stack.enter_context(open_output(opts.output, store.stream)))
         else:
-            complete = all(len(repairer.examples) < PREVIEWED_CHANGES for _ in export.text)
+            for _ in store.outputs:
+                if not opts.changes and len(repairer.examples) == PREVIEWED_CHANGES:
+                    complete = _is_at_the_end(store)
+                    break
     result = {
         "version": 1,
-        "file": opts.file,
+        "file": name,
         "output": opts.output,
-        "format": export.format,
-        "encoding": export.encoding,
+        "format": store.format,
+        "encoding": store.encoding,
         "complete": complete,
         "rows": repairer.rows,
         "changed_rows": len(repairer.changed_rows),
         "changed_values": repairer.changed_values,
         "examples": repairer.examples,
-        "rescrape_rows": repairer.lost,
-        "malformed_lines": repairer.malformed_lines,
+        **repairer.summary(),
+        **({"undo_file": opts.undo_file, **refusals.summary()} if is_database else {}),
     }
-    console = sys.stderr if opts.output == "-" else sys.stdout
+    console = sys.stderr if "-" in (opts.output, opts.changes) else sys.stdout
     if opts.json:
         print_json(result, console)
     else:
-        print(*_describe(result), sep="\n", file=console)
-    return 0
+        needs_bom = bool(store.source and not (store.source.has_bom or opts.bom))
+        print(*_describe(result, needs_bom), sep="\n", file=console)
+    return int(bool(refusals.count))
 
 
-def _write_all(parts: Iterator[str], write: Callable[[bytes], object]) -> None:
-    pending: list[str] = []
-    size = 0
-    for part in parts:
-        pending.append(part)
-        if (size := size + len(part)) >= _WRITE_SIZE:
-            write("".join(pending).encode())
-            pending, size = [], 0
-    write("".join(pending).encode())
+def _is_at_the_end(store: Store) -> bool:
+    """A job may be left that holds only the data's closing tag."""
+    return sum(1 for _ in zip(range(2), store.outputs, strict=False)) < 2
 
 
-def _describe(result: dict[str, Any]) -> Iterator[str]:
+def _check_destinations(opts: argparse.Namespace, is_database: bool) -> None:
+    if "" in (opts.output, opts.changes):
+        raise ExportError("-o and --changes need the name of a file")
+    if is_database and opts.output:
+        raise ExportError("a database is repaired in place: give --apply --undo-file FILE, not -o")
+    if is_database and bool(opts.apply) != bool(opts.undo_file):
+        raise ExportError("--apply and --undo-file FILE go together")
+    named = [
+        opts.output,
+        opts.changes,
+        opts.undo_file,
+        is_database and not is_url(opts.file) and opts.file,
+    ]
+    paths = [os.path.realpath(path) for path in named if path]
+    if len(set(paths)) < len(paths):
+        raise ExportError("the input, -o, --changes and --undo-file must all be different files")
+
+
+def _options(opts: argparse.Namespace, config: Config, is_database: bool) -> Options:
+    """Programs may rely on a database's exact values, so only repair is done there unasked."""
+    if not (is_database or opts.repair_only or opts.strip or opts.normalize or opts.trim):
+        return config.cleaning
+    form = (config.cleaning.normalization or "NFC") if opts.normalize else None
+    return REPAIR_ONLY._replace(strip_invisible=opts.strip, normalization=form, trim=opts.trim)
+
+
+def _apply(store: Store, repairer: Repairer, opts: argparse.Namespace, refusals: Refusals) -> None:
+    from ..exports.sql.undo import UndoFile
+    from ..exports.sql.updates import DONE_BEFORE, Updater
+
+    assert store.table
+    updater = Updater(store.table)
+    database = repairer.name if is_url(opts.file) else os.path.abspath(opts.file)
+    with closing(UndoFile(opts.undo_file, store.table, database)) as undo:
+        repairer.columns = undo.columns
+        for batch in store.outputs:
+            refused = updater.apply(batch, partial(undo.record, repairer.columns))
+            refusals.add(pair for pair in refused if pair[1] != DONE_BEFORE)
+
+
+def _describe(result: dict[str, Any], needs_bom: bool) -> Iterator[str]:
     counts = "{changed_values} values in {changed_rows} of {rows} rows".format_map(result)
-    if result["output"]:
+    if result.get("undo_file"):
+        undo_file = printable(result["undo_file"], 1000)
+        if refused := result["refused_values"]:
+            yield f"Found {counts} to change. NOT CHANGED: {refused} values, for the reasons above."
+        else:
+            yield f"Changed {counts}."
+        yield f"To put them back: scrapy charset undo {undo_file} {printable(result['file'], 1000)}"
+    elif result["output"]:
         target = "standard output" if result["output"] == "-" else printable(result["output"], 1000)
         yield f"Changed {counts}, and wrote {target}."
     else:
         for example in result["examples"]:
-            yield f"row {example['row']}, line {example['line']}, {printable(example['field'], 40)}"
+            yield printable(f"{spell_location(example)}, {printable(example['field'], 40)}")
             yield f"  before  {quoted(example['before'])}"
             yield f"  after   {quoted(example['after'])}"
         extent = "" if result["complete"] else " read so far"
-        yield f"Would change {counts}{extent}. Nothing was written: add -o OUT."
+        how = "--apply --undo-file FILE" if "undo_file" in result else "-o OUT"
+        yield f"Would change {counts}{extent}. Nothing was written: add {how}."
     if result["encoding"] != "utf-8":
         yield f"The input is in {result['encoding']}. Output is always UTF-8."
-    if lost := result["rescrape_rows"]:
-        yield f"Rows that have lost text, and need scraping again ({len(lost)}): {lost}"
-    if malformed := result["malformed_lines"]:
-        yield f"Malformed lines, left as they are ({len(malformed)}): {malformed}"
+        if needs_bom and result["format"] in ("csv", "tsv"):
+            yield "Excel garbles UTF-8 CSV that has no BOM: add --bom if it is for Excel."
+    yield from describe_leftovers(result)

@@ -10,14 +10,18 @@ from typing import Any
 from scrapy.commands import ScrapyCommand
 
 from ..config import Config
-from ..exports.visitor import ExportError, Place
+from ..exports.errors import ExportError
+from ..exports.examiner import Finding, Task
+from ..exports.locations import without_password
 from ..reporting.printable import printable, table
-from ..text.clean import clean_text, may_need_cleaning, scan_text
-from ..text.repair import repair_text
+from ..text.clean import Cleaned, Options, count_findings
+from ..text.repair import stated
 from . import ERROR, complain
-from .reading import Numbers, Tally, excerpt, open_export, print_json, quoted, snippet
+from .output import Numbers, excerpt, print_json, quoted, snippet
+from .stores import open_store
+from .tally import Tally, describe_leftovers, locate, spell_location
 
-SIGNALS = ("mojibake", "replacement_chars", "invisible")
+SIGNALS = ("mojibake", "replacement_chars", "invisible", "suspect")
 MOST_EXAMPLES = 3
 MOST_FIELDS = 500
 
@@ -27,49 +31,40 @@ class FieldFindings:
     mojibake: int = 0
     replacement_chars: int = 0
     invisible: int = 0
+    suspect: int = 0
     examples: list[dict[str, Any]] = field(default_factory=list)
 
 
 class Scanner(Tally):
-    def __init__(self, name: str, skip_fields: frozenset[str]) -> None:
-        super().__init__(name)
-        self._skip = skip_fields
+    def __init__(self, name: str, task: Task, cores: int) -> None:
+        super().__init__(name, task, cores)
         self.fields: dict[str, FieldFindings] = {}
         self.repairable = Numbers()
-        self.lost = Numbers()
 
-    def is_suspect(self, text: str) -> bool:
-        if text.isascii():
-            return not text.isprintable()
-        return "\ufffd" in text or may_need_cleaning(text, "NFC")
-
-    def visit(self, text: str, place: Place) -> str:
-        counts = asdict(scan_text(text))
-        if not any(counts.values()) or not self._skip.isdisjoint(place.path):
-            return text
+    def add(self, finding: Finding) -> None:
+        place, text, cleaned = finding
+        counts = asdict(count_findings(text, cleaned))
+        if not any(counts.values()):
+            return
         known = place.field in self.fields or len(self.fields) < MOST_FIELDS
         findings = self.fields.setdefault(place.field if known else "(others)", FieldFindings())
         for signal, count in counts.items():
             setattr(findings, signal, getattr(findings, signal) + count)
             if count and sum(e["signal"] == signal for e in findings.examples) < MOST_EXAMPLES:
-                shown = _example(text, signal)
-                findings.examples.append(
-                    {"signal": signal, "row": place.row, "line": place.line, "text": shown}
-                )
-        if counts["replacement_chars"]:
+                shown = _example(text, cleaned, signal)
+                findings.examples.append({"signal": signal, **locate(place), "text": shown})
+        if self.lost.ends_with(place.row) or self.suspect.ends_with(place.row):
             self.repairable.drop(place.row)
-            self.lost.add(place.row)
-        elif not self.lost.ends_with(place.row):
+        else:
             self.repairable.add(place.row)
-        return text
 
 
-def _example(text: str, signal: str) -> str:
+def _example(text: str, cleaned: Cleaned, signal: str) -> str:
     if signal == "replacement_chars":
         return excerpt(text, text.find("\ufffd"))
-    if signal == "mojibake":
-        return snippet(text, repair_text(text))
-    return snippet(text, clean_text(text, repair=False, normalization=None, trim=False))
+    if signal == "suspect":
+        return excerpt(text, text.find("???")) if "???" in text else snippet(text, text)
+    return snippet(text, cleaned.layers[0].after if signal == "mojibake" else cleaned.text)
 
 
 def run(opts: argparse.Namespace, config: Config, command: ScrapyCommand) -> int:
@@ -77,9 +72,9 @@ def run(opts: argparse.Namespace, config: Config, command: ScrapyCommand) -> int
     for name in opts.files:
         try:
             result = _scan(name, opts, config)
-        except ExportError as error:
+        except (ExportError, OSError) as error:
             complain(f"error: {error}")
-            result = {"file": name, "error": str(error)}
+            result = {"file": without_password(name), "error": str(error)}
         else:
             if not opts.json:
                 _print(result)
@@ -92,40 +87,38 @@ def run(opts: argparse.Namespace, config: Config, command: ScrapyCommand) -> int
 
 
 def _scan(name: str, opts: argparse.Namespace, config: Config) -> dict[str, Any]:
-    scanner = Scanner(name, config.skip_fields)
-    with open_export(name, opts, scanner) as export:
-        deque(export.text, maxlen=0)
+    task = Task(Options(trim=False), config.skip_fields, stated(opts.misread_from))
+    scanner = Scanner(without_password(name), task, opts.jobs)
+    with open_store(name, opts, scanner) as store:
+        deque(store.outputs, maxlen=0)
     fields = {name: asdict(findings) for name, findings in scanner.fields.items()}
     return {
-        "file": name,
-        "format": export.format,
-        "encoding": export.encoding,
+        "file": without_password(name),
+        "format": store.format,
+        "encoding": store.encoding,
         "rows": scanner.rows,
         "clean": not fields and not scanner.malformed_lines,
         **{signal: sum(found[signal] for found in fields.values()) for signal in SIGNALS},
         "fields": fields,
         "repairable_rows": scanner.repairable,
-        "rescrape_rows": scanner.lost,
-        "malformed_lines": scanner.malformed_lines,
+        **scanner.summary(),
     }
 
 
 def _print(result: dict[str, Any]) -> None:
-    heading = "{file}: {rows} rows of {format}, in {encoding}".format_map(result)
-    print(printable(heading, 1000) + (": clean" if result["clean"] else ""))
+    title = "{file}: {rows} rows of {format}, in {encoding}".format_map(result)
+    print(printable(title, 1000) + (": clean" if result["clean"] else ""))
     if fields := {printable(name, 40): found for name, found in result["fields"].items()}:
         counts = [(name, *(str(found[s]) for s in SIGNALS)) for name, found in fields.items()]
-        print("\n" + table([("field", "mojibake", "replacement chars", "invisible"), *counts]))
+        heading = ("field", *(signal.replace("_", " ") for signal in SIGNALS))
+        print("\n" + table([heading, *counts]))
         examples = [
-            (str(e["row"]), str(e["line"]), name, e["signal"].replace("_", " "), quoted(e["text"]))
+            (printable(spell_location(e)), name, e["signal"].replace("_", " "), quoted(e["text"]))
             for name, found in fields.items()
             for e in found["examples"]
         ]
-        print("\n" + table([("row", "line", "field", "signal", "example"), *examples]) + "\n")
-    for key, meaning in (
-        ("repairable_rows", "Rows that `scrapy charset repair` can mend"),
-        ("rescrape_rows", "Rows that have lost text, and need scraping again"),
-        ("malformed_lines", "Malformed lines, not checked"),
-    ):
-        if result[key]:
-            print(f"{meaning} ({len(result[key])}): {result[key]}")
+        print("\n" + table([("where", "field", "signal", "example"), *examples]) + "\n")
+    if rows := result["repairable_rows"]:
+        print(f"Rows that `scrapy charset repair` can mend ({len(rows)}): {rows}")
+    for line in describe_leftovers(result):
+        print(line)

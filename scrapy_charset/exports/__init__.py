@@ -1,5 +1,6 @@
-"""Streaming through exported files, so that only their damaged text changes.
+"""Streaming through stored data, so that only its damaged text changes.
 
-Each format is a function from blocks of text to blocks of text. It shows every suspect string
-to a `Visitor`, splices in what that returns, and copies everything else as it stands.
+Each format cuts its data into jobs. A job shows every suspect string of its part to an `Examiner`,
+splices in what that returns, and copies everything else as it stands. A `Tally` runs the jobs, on
+one core or several, and sums up what they found.
 """

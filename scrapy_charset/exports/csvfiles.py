@@ -2,64 +2,127 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import islice
 
 from .csvrecords import Record, RecordReader, Shape, unquote
-from .visitor import Place, Visitor
+from .examiner import Examiner, Job, Place
+from .lines import count_lines, whole_lines
 
 _MOST_TITLE_LINES = 30
+_NUMBER = re.compile(r"[-+]?[\d.,]+")
+
+# By line, the headers that start there.
+_Headers = dict[int, list[str]]
 
 
-def rewrite_csv(blocks: Iterable[str], visitor: Visitor, shape: Shape) -> Iterator[str]:
-    delimiter, is_suspect = shape.delimiter, visitor.is_suspect
-    names: list[str] | None = None
-    padded = False
-    for record in RecordReader(delimiter).read(blocks):
-        cells = record.cells
-        if not record.text.strip(f" \t\r\n{delimiter}"):
-            yield record.text
+def csv_jobs(blocks: Iterable[str], shape: Shape, head: str) -> Iterator[Job[str]]:
+    reader = RecordReader(shape.delimiter)
+    line, header = _find_header(reader, head, shape)
+    current, pending, start = (line, header), "", 1
+    for _, block in whole_lines(blocks):
+        pending += block
+        end = reader.whole_records(pending)
+        text, pending = pending[:end], pending[end:]
+        headers = dict([current, *_later_headers(reader, text, start, *current)])
+        yield partial(_rewrite, text, start, shape.delimiter, headers)
+        current, start = max(headers.items()), start + count_lines(text)
+    if pending:
+        yield partial(_rewrite, pending, start, shape.delimiter, dict([current]))
+
+
+def _names(cells: list[str]) -> list[str]:
+    return [unquote(cell).strip() or f"column {i}" for i, cell in enumerate(cells, 1)]
+
+
+def _find_header(reader: RecordReader, head: str, shape: Shape) -> tuple[int, list[str]]:
+    blank = f" \t\r\n{shape.delimiter}"
+    records = (record for record in reader.read(head) if record.cells and record.text.strip(blank))
+    first = list(islice(records, _MOST_TITLE_LINES))
+    for record, following in zip(first, [*first[1:], None], strict=False):
+        if record.cells and _is_header(record, following, shape):
+            return record.line, record.cells
+    return (first[0].line, first[0].cells or []) if first else (1, [])
+
+
+def _is_header(record: Record, following: Record | None, shape: Shape) -> bool:
+    """A spreadsheet pads a title with empty cells, so a header is a row that is mostly filled."""
+    cells, below = record.cells or [], (following.cells if following else None) or []
+    if shape.width == 1 or (len(cells) == 2 == shape.width and not cells[0]):  # an unnamed index
+        return True
+    filled = sum(bool(unquote(cell).strip()) for cell in cells)
+    if filled < max(2, len(cells) / 2) or len(cells) not in (shape.width, len(below)):
+        return False
+    # "Sales report, January 2026" has a comma as prose has it, and names stand below it.
+    is_prose = cells[1].startswith(" ") and len(below) > 1 and not below[1].startswith(" ")
+    return not is_prose or any(_NUMBER.fullmatch(unquote(cell)) for cell in below)
+
+
+def _later_headers(
+    reader: RecordReader, text: str, start: int, line: int, header: list[str]
+) -> Iterator[tuple[int, list[str]]]:
+    """A feed that was appended to repeats its header, perhaps with more fields."""
+    names = set(_names(header))
+    if not header or not (longest := max((unquote(cell) for cell in header), key=len)):
+        return
+    number, at = start, 0
+    for match in re.finditer(re.escape(longest), text):
+        begin = max(text.rfind("\n", at, match.start()), text.rfind("\r", at, match.start())) + 1
+        if begin <= at and at:
+            continue
+        number, at = number + count_lines(text, at, begin), begin
+        cells = next(reader.read(text[begin : begin + 4096].lstrip("\ufeff"))).cells or []
+        if number > line and names <= set(_names(cells)) and len(cells) > (len(names) == 1):
+            yield number, cells
+
+
+def _rewrite(text: str, start: int, delimiter: str, headers: _Headers, examiner: Examiner) -> str:
+    first, blank, is_suspect = min(headers), f" \t\r\n{delimiter}", examiner.is_suspect
+    names, padded = _names(headers[first]), _is_padded(headers[first])
+    parts = []
+    for record in RecordReader(delimiter).read(text, start):
+        line, part, cells = record
+        if not part.strip(blank):
+            pass
         elif cells is None:
-            visitor.rows += names is not None
-            visitor.malformed(record.line, "a quote is never closed, or text follows it")
-            yield record.text
-        elif names is None:
-            if _is_header(record, cells, shape):
-                names = [unquote(cell).strip() or f"column {i}" for i, cell in enumerate(cells, 1)]
-                # In "a, b, c" the space belongs to the separator.
-                padded = len(cells) > 1 and all(c != c.strip(" ") for c in cells[1:-1] or cells[1:])
-            yield _edit(record, ["(header)"] * len(cells), visitor, delimiter, trim=False)
+            examiner.rows += line > first
+            examiner.malformed(line, "a quote is never closed, or text follows it")
+        elif line <= first or line in headers:
+            names, padded = _names(headers[max(line, first)]), _is_padded(headers[max(line, first)])
+            part = _edit(record, ["(header)"] * len(cells), examiner, delimiter, trim=False)
         else:
-            visitor.rows += 1
+            examiner.rows += 1
             if len(cells) != len(names) and not _has_only_empty_extras(cells, len(names)):
                 reason = f"{len(cells)} cells, where the header has {len(names)}"
-                visitor.malformed(record.line, reason)
-                yield record.text
-            elif any(map(is_suspect, map(unquote, cells) if '"' in record.text else cells)):
-                yield _edit(record, names, visitor, delimiter, trim=not padded)
-            else:
-                yield record.text
+                examiner.malformed(line, reason, is_unread=False)
+            if any(map(is_suspect, map(unquote, cells) if '"' in part else cells)):
+                extras = [f"column {i + 1}" for i in range(len(names), len(cells))]
+                part = _edit(record, names + extras, examiner, delimiter, trim=not padded)
+        parts.append(part)
+    return "".join(parts)
 
 
-def _is_header(record: Record, cells: list[str], shape: Shape) -> bool:
-    """A spreadsheet pads a title with empty cells, so a header is a row that is mostly filled."""
-    filled = sum(bool(unquote(cell).strip()) for cell in cells)
-    is_full = len(cells) > 1 and filled >= max(2, shape.width / 2)
-    unnamed_index = len(cells) == 2 == shape.width and not cells[0]
-    return is_full or unnamed_index or shape.width == 1 or record.line > _MOST_TITLE_LINES
+def _is_padded(header: list[str]) -> bool:
+    """In "a, b, c" the space belongs to the separator."""
+    return len(header) > 1 and all(cell != cell.strip(" ") for cell in header[1:-1] or header[1:])
 
 
 def _has_only_empty_extras(cells: list[str], width: int) -> bool:
     return len(cells) > width and not "".join(cells[width:]).strip()
 
 
-def _edit(record: Record, names: list[str], visitor: Visitor, delimiter: str, *, trim: bool) -> str:
+def _edit(
+    record: Record, names: list[str], examiner: Examiner, delimiter: str, *, trim: bool
+) -> str:
     assert record.cells is not None
     cells = list(record.cells)
     for index, (name, cell) in enumerate(zip(names, record.cells, strict=False)):
         text = unquote(cell)
-        if visitor.is_suspect(text):
-            place = Place((name,), visitor.rows, record.line, trim, spreadsheet=True)
-            if (new := visitor.visit(text, place)) != text:
+        if examiner.is_suspect(text):
+            place = Place((name,), examiner.rows, record.line, trim, spreadsheet=True)
+            if (new := examiner.visit(text, place)) != text:
                 cells[index] = _spell_like(new, cell, delimiter, alone=len(cells) == 1)
     return delimiter.join(cells) + record.text[len(record.text.rstrip("\r\n")) :]
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from .visitor import lines_of
+from .lines import lines_of
 
 DELIMITERS = ",;\t|"
 # A quoted cell that runs over lines for longer than this is taken for a missing quote.
@@ -35,10 +35,30 @@ class RecordReader:
         other, inside = f"[^{re.escape(delimiter)}]", '[^"]*(?:""[^"]*)*'
         cell = f'(?: *"{inside}"(?!") *|(?! *"){other}*)'
         self._cell = re.compile(f"({cell})(?:{re.escape(delimiter)}|\\Z)")
+        self._whole = re.compile(f"{cell}(?:{re.escape(delimiter)}{cell})*")
+        self._cells = re.compile(f"({cell}){re.escape(delimiter)}").findall
         self._open_cell = re.compile(f' *"{inside}\\Z')
+        line_cell = f'(?: *"{inside}" *|(?! *")[^{re.escape(delimiter)}\\r\\n]*)'
+        cells = f"(?:{line_cell}{re.escape(delimiter)})*"
+        self._record = re.compile(f'[^"\\r\\n]*(?:\\r\\n?|\\n)|{cells}{line_cell}(?:\\r\\n?|\\n)')
+        self._unfinished = re.compile(f'{cells} *"{inside}\\Z')
+
+    def whole_records(self, text: str) -> int:
+        """Where the last record starts, if a quote in it is still open; else the text's end."""
+        at, last_quote = 0, text.rfind('"')
+        while at <= last_quote:
+            if record := self._record.match(text, at):
+                at = record.end()
+            elif len(text) - at < LONGEST_CELL and self._unfinished.match(text, at):
+                return at
+            else:
+                at += len(next(lines_of(text[at : at + 65536])))
+        return len(text)
 
     def _split(self, text: str) -> tuple[list[str] | None, bool]:
         """The cells, or None and whether the trouble is only a quote that is still open."""
+        if self._whole.fullmatch(text):  # most lines, in C
+            return self._cells(text + self._delimiter), False
         cells: list[str] = []
         at = 0
         while match := self._cell.match(text, at):
@@ -48,14 +68,14 @@ class RecordReader:
             at = match.end()
         return None, self._open_cell.match(text, at) is not None
 
-    def read(self, blocks: Iterable[str]) -> Iterator[Record]:
-        source = lines_of(blocks)
+    def read(self, text: str, number: int = 1) -> Iterator[Record]:
+        """*number* is the first line's."""
+        source = lines_of(text)
         unread: deque[str] = deque()
 
         def next_line() -> str:
             return unread.popleft() if unread else next(source, "")
 
-        number = 1
         while line := next_line():
             bare = line.rstrip("\r\n")
             if '"' not in line:
@@ -110,7 +130,7 @@ def find_shape(head: str, delimiters: str) -> Shape:
 
 
 def _shape(head: str, delimiter: str) -> Shape:
-    records = islice(RecordReader(delimiter).read([head]), _SNIFFED_RECORDS)
+    records = islice(RecordReader(delimiter).read(head), _SNIFFED_RECORDS)
     widths = Counter(len(record.cells or ()) for record in records if record.text.strip())
     total = widths.total()
     del widths[0]

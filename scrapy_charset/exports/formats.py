@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 from pathlib import PurePath
 
-from .csvfiles import rewrite_csv
+from .csvfiles import csv_jobs
 from .csvrecords import DELIMITERS, find_shape
-from .jsonfiles import is_json, rewrite_json, rewrite_json_lines
-from .visitor import Place, Visitor, lines_of
-from .xmlfiles import rewrite_xml
+from .examiner import Examiner, Job, Place
+from .jsonfiles import is_json, json_jobs, json_lines_jobs
+from .lines import lines_of, whole_lines
+from .xmlfiles import xml_jobs
 
 _ALIASES = {"jl": "jsonl", "jsonlines": "jsonl", "ndjson": "jsonl", "tab": "tsv"}
 _HEAD_SIZE = 256 * 1024
@@ -19,24 +21,26 @@ _JSON_START = re.compile(r'\{\s*["}]|\[\s*(?:[{\["\]]|\Z)')
 _XML_START = re.compile(r"<\?xml|<items>")
 
 
-def rewrite(
-    blocks: Iterator[str], visitor: Visitor, name: str, chosen: str | None, delimiter: str | None
-) -> tuple[str, Iterator[str]]:
-    """The file's format, and its text as edited by the visitor."""
-    first = next(blocks, "")
-    head = first[:_HEAD_SIZE]
-    blocks = chain([first], blocks)
+def text_jobs(
+    blocks: Iterator[str], name: str, chosen: str | None, delimiter: str | None
+) -> tuple[str, Iterator[Job[str]]]:
+    """The file's format, and jobs whose outputs add up to its edited text."""
+    first: list[str] = []
+    while sum(map(len, first)) < _HEAD_SIZE and (block := next(blocks, "")):
+        first.append(block)
+    head = "".join(block[:_HEAD_SIZE] for block in first)[:_HEAD_SIZE]
+    blocks = chain(first, blocks)
     suffix = PurePath(name.lower().removesuffix(".gz")).suffix.lstrip(".")
     kind = chosen or ("csv" if delimiter else _guess(head, _ALIASES.get(suffix, suffix)))
     if kind in ("csv", "tsv"):
         delimiters = delimiter or ("\t" if kind == "tsv" and "\t" in head else DELIMITERS)
         shape = find_shape(head, delimiters)
-        return "tsv" if shape.delimiter == "\t" else "csv", rewrite_csv(blocks, visitor, shape)
+        return "tsv" if shape.delimiter == "\t" else "csv", csv_jobs(blocks, shape, head)
     if kind == "text":
         # With no name to go by, it may be a CSV of one column.
-        return kind, rewrite_text(blocks, visitor, spreadsheet=not chosen and suffix != "txt")
-    rewriters = {"jsonl": rewrite_json_lines, "json": rewrite_json, "xml": rewrite_xml}
-    return kind, rewriters[kind](blocks, visitor)
+        rewrite = partial(_rewrite_text, not chosen and suffix != "txt")
+        return kind, (partial(rewrite, *block) for block in whole_lines(blocks))
+    return kind, {"jsonl": json_lines_jobs, "json": json_jobs, "xml": xml_jobs}[kind](blocks)
 
 
 def _guess(head: str, suffix: str) -> str:
@@ -59,12 +63,11 @@ def _guess(head: str, suffix: str) -> str:
     return "csv" if is_table and not is_prose else "text"
 
 
-def rewrite_text(blocks: Iterable[str], visitor: Visitor, *, spreadsheet: bool) -> Iterator[str]:
-    for line in lines_of(blocks):
-        visitor.rows += 1
-        text = line.rstrip("\r\n")
-        if visitor.is_suspect(text):
-            place = Place((), visitor.rows, visitor.rows, trim=False, spreadsheet=spreadsheet)
-            yield visitor.visit(text, place) + line[len(text) :]
-        else:
-            yield line
+def _rewrite_text(is_spreadsheet: bool, start: int, block: str, examiner: Examiner) -> str:
+    lines = list(lines_of(block))
+    for index, line in enumerate(lines):
+        examiner.rows += 1
+        if examiner.is_suspect(text := line.rstrip("\r\n")):
+            place = Place((), examiner.rows, start + index, trim=False, spreadsheet=is_spreadsheet)
+            lines[index] = examiner.visit(text, place) + line[len(text) :]
+    return "".join(lines)

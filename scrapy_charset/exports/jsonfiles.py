@@ -5,15 +5,29 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
-from .visitor import Place, Visitor, count_lines, lines_of
+from .examiner import Examiner, Job, Place
+from .lines import count_lines, lines_of, whole_lines
+
+# An array or object that is longer than this is entered, and its members are the rows.
+LONGEST_ROW = 512 * 1024
 
 # Pairs keep repeated keys, and `len` keeps huge numbers from being converted.
 _parse = json.JSONDecoder(object_pairs_hook=tuple, parse_int=len, parse_float=len).raw_decode
-_TOKEN = re.compile(r'("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[\[\]{}]')
-_BETWEEN_ROWS = re.compile(r"[\s,\]\ufeff]*")
-_SPACE = re.compile(r"[\s\ufeff]*")
+_STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
+_TOKEN = re.compile(rf"({_STRING})(\s*:)?|[\[\]{{}}]")
+_GAP = re.compile(r"[\s,\ufeff]*")
+_KEY = re.compile(rf"({_STRING})\s*:\s*")
+_LONGEST_TOKEN = 16
+
+
+class _Row(NamedTuple):
+    text: str
+    line: int
+    path: tuple[str, ...] = ()
+    fault: str | None = None
 
 
 def is_json(text: str) -> bool:
@@ -23,65 +37,113 @@ def is_json(text: str) -> bool:
         return False
 
 
-def rewrite_json_lines(blocks: Iterable[str], visitor: Visitor) -> Iterator[str]:
-    for number, line in enumerate(lines_of(blocks), 1):
-        record = line.strip(" \t\r\n\ufeff")
-        if not record:
-            yield line
+def json_lines_jobs(blocks: Iterable[str]) -> Iterator[Job[str]]:
+    return (partial(_rewrite_lines, block, line) for line, block in whole_lines(blocks))
+
+
+def _rewrite_lines(block: str, start: int, examiner: Examiner) -> str:
+    parts = list(lines_of(block))
+    for index, line in enumerate(parts):
+        if not (record := line.strip(" \t\r\n\ufeff")):
             continue
-        visitor.rows += 1
+        examiner.rows += 1
         try:
             value, end = _parse(record)
             if end != len(record):
                 raise json.JSONDecodeError("Extra data", record, end)
         except (json.JSONDecodeError, RecursionError) as error:
-            visitor.malformed(number, _reason(error))
-            yield line
+            examiner.malformed(start + index, _reason(error))
         else:
-            yield _edit(line, number, visitor) if _has_suspect(value, visitor) else line
+            if _has_suspect(value, examiner):
+                parts[index] = _edit(line, Place((), examiner.rows, start + index), examiner)
+    return "".join(parts)
 
 
-def rewrite_json(blocks: Iterable[str], visitor: Visitor) -> Iterator[str]:
+def edit_document(text: str, place: Place, examiner: Examiner) -> str:
+    """One JSON value, as a database holds it. What is not JSON is a string like any other."""
+    if not is_json(text):
+        return examiner.visit(text, place) if examiner.is_suspect(text) else text
+    return _edit(text, place, examiner) if _has_suspect(_parse(text.strip())[0], examiner) else text
+
+
+def json_jobs(blocks: Iterable[str]) -> Iterator[Job[str]]:
+    parts: list[str | _Row] = []
+    size = 0
+    for part in _split(iter(blocks)):
+        parts.append(part)
+        if (size := size + len(part if isinstance(part, str) else part.text) + 16) > LONGEST_ROW:
+            yield partial(_rewrite_rows, parts)
+            parts, size = [], 0
+    yield partial(_rewrite_rows, parts)
+
+
+def _rewrite_rows(parts: list[str | _Row], examiner: Examiner) -> str:
+    def rewrite(row: _Row) -> str:
+        examiner.rows += bool(row.text)
+        if row.fault:
+            examiner.malformed(row.line, row.fault)
+            return row.text
+        return edit_document(row.text, Place(row.path, examiner.rows, row.line), examiner)
+
+    return "".join([part if isinstance(part, str) else rewrite(part) for part in parts])
+
+
+def _split(blocks: Iterator[str]) -> Iterator[str | _Row]:
     """Rows are the members of the top array, or of several, as `-o` leaves after two runs."""
-    blocks = iter(blocks)
-    text, at, line, in_array = "", 0, 1, False
+    text, at, line, wanted, is_all = "", 0, 1, LONGEST_ROW, False
+    entered: list[tuple[str, tuple[str, ...]]] = []  # each container's closing bracket and path
     while True:
-        gap = (_BETWEEN_ROWS if in_array else _SPACE).match(text, at)
-        assert gap
-        start = end = gap.end()
-        in_array = in_array and "]" not in gap[0]
-        line += count_lines(text, at, start)
-        yield gap[0]
-        if text.startswith("[", start) and not in_array:
-            in_array, at = True, start + 1
-            yield "["
+        if len(text) - at < wanted and not is_all:
+            more = _take(blocks, wanted)
+            text, at, is_all = text[at:] + more, 0, not more
             continue
-        try:
-            value, end = _parse(text, start)
-        except (json.JSONDecodeError, RecursionError) as error:
-            # No token spans lines, so a row that goes on in the next block fails at the very end.
-            ran_out = isinstance(error, json.JSONDecodeError) and error.pos >= len(text)
-            if ran_out and (more := _take(blocks, len(text) - start)):
-                text, at = text[start:] + more, 0
+        closer, path = entered[-1] if entered else ("", ())
+        start = end = _GAP.match(text, at).end()  # type: ignore[union-attr]
+        if closer == "}" and (key := _KEY.match(text, start)) and is_json(key[1]):
+            start = end = key.end()
+            path = (*path, json.loads(key[1]))
+        row, first = None, text[start : start + 1]
+        if not first and is_all:
+            yield text[at:]
+            break
+        if first and first == closer:
+            entered.pop()
+            start = end = start + 1
+        elif first == "[" and not entered:
+            entered.append(("]", path))
+            start = end = start + 1
+        elif first:
+            row_line = line + count_lines(text, at, start)
+            end, fault = _end_of_row(text, start, is_all=is_all)
+            if end:
+                row = _Row(text[start:end], row_line, path, fault)
+            elif first in "[{":
+                entered.append(("]" if first == "[" else "}", path))
+                start = end = start + 1
+            else:  # one huge string
+                wanted = 2 * (len(text) - at)
                 continue
-            if start == len(text):
-                break
-            visitor.rows += 1
-            visitor.malformed(line, _reason(error))
-            end = _next_row(text, start)
-            yield text[start:end]
-        else:
-            visitor.rows += 1
-            row = text[start:end]
-            yield _edit(row, line, visitor) if _has_suspect(value, visitor) else row
-        line += count_lines(text, start, end)
-        at = end
-    if in_array:
-        visitor.malformed(line, "the array is never closed")
+        yield text[at:start]
+        if row:
+            yield row
+        line, at, wanted = line + count_lines(text, at, end), end, LONGEST_ROW
+    if entered:
+        what = "array" if entered[0][0] == "]" else "object"
+        yield _Row("", line + count_lines(text, at), fault=f"the {what} is never closed")
+
+
+def _end_of_row(text: str, start: int, *, is_all: bool) -> tuple[int, str | None]:
+    """Where the row ends, or 0 if it goes on beyond the text; and what is wrong with it."""
+    try:
+        return _parse(text, start)[1], None
+    except (json.JSONDecodeError, RecursionError) as error:
+        if isinstance(error, json.JSONDecodeError) and not is_all:
+            if error.pos > len(text) - _LONGEST_TOKEN or error.msg.startswith("Unterminated"):
+                return 0, None
+        return _next_row(text, start), _reason(error)
 
 
 def _take(blocks: Iterator[str], size: int) -> str:
-    """At least *size* characters, so that one huge row is parsed a few times, not many."""
     taken = []
     for block in blocks:
         taken.append(block)
@@ -94,7 +156,8 @@ def _next_row(text: str, start: int) -> int:
     """Where the next line begins that is indented like this row, and opens or ends rows."""
     indent = text[text.rfind("\n", 0, start) + 1 : start]
     indent = indent if indent.isspace() else ""
-    match = re.compile(rf"(?<=\n)(?:{re.escape(indent)}[{{\[]|\])").search(text, start + 1)
+    after = rf"(?<=\n)(?:{re.escape(indent)}[{{\[]|\])"
+    match = re.compile(after).search(text, start + 1)
     return match.start() if match else len(text)
 
 
@@ -104,8 +167,8 @@ def _reason(error: Exception) -> str:
     return "JSON nested too deeply to check"
 
 
-def _has_suspect(value: Any, visitor: Visitor) -> bool:
-    pending, is_suspect = [value], visitor.is_suspect
+def _has_suspect(value: Any, examiner: Examiner) -> bool:
+    pending, is_suspect = [value], examiner.is_suspect
     while pending:
         value = pending.pop()
         if type(value) is tuple:
@@ -121,9 +184,9 @@ def _has_suspect(value: Any, visitor: Visitor) -> bool:
     return False
 
 
-def _edit(row: str, line: int, visitor: Visitor) -> str:
+def _edit(row: str, place: Place, examiner: Examiner) -> str:
     keys: list[str | None] = []  # one for each open container; None in an array
-    counted = 0
+    line, counted = place.line, 0
 
     def replace(token: re.Match[str]) -> str:
         nonlocal line, counted
@@ -133,11 +196,11 @@ def _edit(row: str, line: int, visitor: Visitor) -> str:
         text = json.loads(token[1])
         if token[2]:
             keys[-1] = text
-        elif visitor.is_suspect(text):
-            line += count_lines(row, counted, token.start())
+        elif examiner.is_suspect(text):
+            line = line and line + count_lines(row, counted, token.start())
             counted = token.start()
-            path = tuple(key for key in keys if key is not None)
-            if (new := visitor.visit(text, Place(path, visitor.rows, line))) != text:
+            path = (*place.path, *(key for key in keys if key is not None))
+            if (new := examiner.visit(text, place._replace(path=path, line=line))) != text:
                 return _spell_like(new, token[1])
         return token[0]
 

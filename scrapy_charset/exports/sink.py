@@ -6,24 +6,25 @@ import gzip
 import os
 import shutil
 import signal
+import stat
 import sys
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
-from .visitor import ExportError
+from .errors import ExportError
 
 
 @contextmanager
-def open_output(name: str, source: IO[bytes]) -> Iterator[Callable[[bytes], object]]:
-    """Yield a write function for *name*, which is gzipped if it ends in `.gz`."""
+def open_output(name: str, source: IO[bytes] | None) -> Iterator[IO[bytes]]:
+    """Open *name*, which is gzipped if it ends in `.gz`."""
     if name == "-":
         if sys.stdout.isatty():
             raise ExportError("refusing to write a file's raw text to a terminal; use -o FILE")
         _refuse_same_file(os.fstat(sys.stdout.fileno()), source)
-        yield sys.stdout.buffer.write
+        yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
     path = Path(name)
@@ -34,13 +35,18 @@ def open_output(name: str, source: IO[bytes]) -> Iterator[Callable[[bytes], obje
         is_special = path.exists() and not path.is_file()
         file = stack.enter_context(path.open("wb") if is_special else _replacing(path))
         if path.suffix.lower() == ".gz":
-            yield stack.enter_context(gzip.GzipFile("", "wb", 6, file, mtime=0)).write
+            yield cast("IO[bytes]", stack.enter_context(gzip.GzipFile("", "wb", 6, file, mtime=0)))
         else:
-            yield file.write
+            yield file
 
 
-def _refuse_same_file(output: os.stat_result, source: IO[bytes]) -> None:
-    if os.path.samestat(output, os.fstat(source.fileno())):
+def _refuse_same_file(output: os.stat_result, source: IO[bytes] | None) -> None:
+    # Only files can be overwritten. On Windows, all pipes have the same inode.
+    if (
+        source
+        and stat.S_ISREG(output.st_mode)
+        and os.path.samestat(output, os.fstat(source.fileno()))
+    ):
         raise ExportError("the output is the input, which is never overwritten; choose another")
 
 

@@ -1,4 +1,4 @@
-"""A file or standard input as blocks of text: unzipped, decoded, and cut at line ends."""
+"""A file or standard input as blocks of text: unzipped, decoded, and cut between lines or words."""
 
 from __future__ import annotations
 
@@ -7,18 +7,22 @@ import gzip
 import io
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import chain
 from typing import IO
 
 from ..decoding import result
 from ..decoding.binary import GZIP_MAGIC, is_binary
 from ..decoding.charsets import UTF8, WIDE, is_seven_bit
-from ..decoding.declarations import find_bom
-from ..decoding.structure import guess_escaped, guess_wide
+from ..decoding.declarations import find_bom, find_meta
 from ..decoding.resolve import resolve
-from .visitor import ExportError
+from ..decoding.structure import guess_escaped, guess_wide
+from .errors import ExportError
 
-BLOCK_SIZE = 1024 * 1024
+BLOCK_SIZE = 512 * 1024
+LONGEST_LINE = 400 * 1024
+# No encoding has these bytes inside a character.
+_BETWEEN_WORDS = (b" ", b",", b">", b'"')
 
 
 class _Counted(io.RawIOBase):
@@ -49,6 +53,8 @@ class Source:
         self.has_bom = self._bom is not None
         self.encodings: list[str] = []  # in the order met; ASCII adds none
         self.undecodable = False
+        declared = find_meta(self._first, "xml") if self._first.lstrip()[:5] == b"<?xml" else None
+        self._label = self._bom or (declared.encoding if declared else None)
 
     def _read(self) -> bytes:
         try:
@@ -63,8 +69,8 @@ class Source:
             self.encodings.append(wide)
             chunks = (text.encode() for text in codecs.iterdecode(chunks, wide, "replace"))
         elif is_binary(self._first) and not self._first.lstrip().startswith((b"{", b"[")):
-            raise ExportError("this is not a text file. Save a workbook as CSV first")
-        for block in _whole_lines(chunks):
+            raise ExportError("this is not a text file, nor Parquet, .xlsx or SQLite")
+        for block in _cut(chunks):
             yield block.decode() if wide else self._decode(block)
 
     def _wide_encoding(self) -> str | None:
@@ -75,20 +81,18 @@ class Source:
         return guess_wide(self._first)
 
     def _decode(self, block: bytes) -> str:
-        known = self.encodings[-1] if self.encodings else None
-        if not self._forced and not (block.isascii() and guess_escaped(block)):
-            try:
-                text = block.decode()
-            except UnicodeDecodeError:
-                pass
-            else:
-                if not text.isascii():
-                    self._note(UTF8)
+        if block.isascii() and not (self._forced or guess_escaped(block)):
+            return block.decode()
+        if not self._forced and not block.isascii() and self._label in (None, UTF8):
+            with suppress(UnicodeDecodeError):
+                text, self._label = block.decode(), UTF8
+                self._note(UTF8)
                 return text
         # What earlier blocks were in is this block's label, and is checked like any other.
-        label = f"; charset={known}" if known and not is_seven_bit(known) else ""
+        label = f"; charset={self._label}" if self._label and not is_seven_bit(self._label) else ""
         decoded = resolve(block, "text/plain" + label, forced=self._forced)
         self._note(decoded.mixed_with, decoded.encoding)
+        self._label = decoded.encoding if decoded.source != "fallback" else self._label
         self.undecodable |= result.REPLACEMENT_CHARS in decoded.problems
         return decoded.text
 
@@ -96,16 +100,21 @@ class Source:
         self.encodings += [name for name in encodings if name and name not in self.encodings]
 
 
-def _whole_lines(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    pending: list[bytes] = []
+def _cut(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """Blocks that end with a line, or in a very long line with a word.
+
+    The last chunk stays whole: a few bytes on their own could be taken for another encoding.
+    """
+    pending = b""
     for chunk in chunks:
-        # A CR at the very end may be half of a CRLF.
-        end = max(chunk.rfind(b"\n"), chunk.rfind(b"\r", 0, -1)) + 1
-        if end:
-            block = b"".join([*pending, chunk[:end]])
-            pending.clear()
-            yield block
-        pending.append(chunk[end:])
-    if rest := b"".join(pending):
-        pending.clear()
-        yield rest
+        if len(chunk) >= BLOCK_SIZE // 4 or len(pending) > 2 * BLOCK_SIZE:
+            # A CR at the very end may be half of a CRLF.
+            end = max(pending.rfind(b"\n"), pending.rfind(b"\r", 0, -1)) + 1
+            if not end and len(pending) >= LONGEST_LINE:
+                end = max(map(pending.rfind, _BETWEEN_WORDS)) + 1
+            if end:
+                yield pending[:end]
+                pending = pending[end:]
+        pending += chunk
+    if pending:
+        yield pending

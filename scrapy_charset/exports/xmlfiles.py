@@ -4,80 +4,135 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from xml.sax.saxutils import escape
 
 from ..decoding.declarations import declare_utf8, declares_another_encoding
-from .visitor import Place, Visitor, count_lines
+from .examiner import Examiner, Job, Place
+from .lines import count_lines
 
-_TOKEN = re.compile(
-    r"(?P<text>[^<]+)"
-    r"|<!\[CDATA\[(?P<cdata>.*?)(?:\]\]>|(?P<unclosed>\Z))"
+_LONGEST_ROW = 256 * 1024
+_Element = tuple[str, str]  # its name, and all that stands in its tag
+
+_TAG = re.compile(
+    r"<!\[CDATA\[(?P<cdata>.*?)(?:\]\]>|(?P<unclosed>\Z))"
     r"|<!--.*?(?:-->|\Z)|<[?!][^<>]*>"
-    r"|</(?P<close>[^\s<>]*)\s*>"
-    r"""|<(?P<open>[^\s<>/!?]+)(?:\s[^<>]*?)?(?P<empty>/)?>"""
+    r"|</(?P<close>[^<>]*)>"
+    r"""|<(?P<open>[^\s<>/!?]+)(?:[\s/!?][^<>]*?)??(?P<empty>/)?>"""
     r"|(?P<stray><)",
     re.DOTALL,
 )
+_TOKEN = re.compile(f"(?P<text>[^<]+)|{_TAG.pattern}", re.DOTALL)
 _REFERENCE = re.compile(r"&(?:#([0-9]{1,7})|#x([0-9a-fA-F]{1,6})|(amp|lt|gt|quot|apos));|&")
 _OPTIONAL_ESCAPES = (('"', "&quot;"), ("'", "&apos;"), ("\r", "&#13;"), ("\n", "&#10;"))
 _ENTITIES = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
 
 
-def rewrite_xml(blocks: Iterable[str], visitor: Visitor) -> Iterator[str]:
-    document = "".join(blocks)
-    if declares_another_encoding(document[:300]) and not document.isascii():
-        document = declare_utf8(document)
-    outer: list[str] = []  # the open elements: the root, a row, and the row's fields
-    row: list[tuple[re.Match[str], tuple[str, ...]]] = []
-    line, counted, fault = 1, 0, None
-    for token in _TOKEN.finditer(document):
-        closed = token["close"]
-        if token["open"] and not token["empty"]:
-            outer.append(token["open"])
-        elif closed is not None and closed in outer[:2] + outer[-1:]:
-            if outer[-1] != closed:
-                fault = fault or f"<{outer[-1]}> is never closed"
-                del outer[outer.index(closed) + 1 :]
+def xml_jobs(blocks: Iterable[str]) -> Iterator[Job[str]]:
+    """Each job's text ends with a row, or with some element if a row is very long."""
+    outer: list[_Element] = []
+    pending, line, is_first = "", 1, True
+    for block in blocks:
+        pending += block
+        end, inner = _last_cut(pending, outer)
+        if end:
+            text, pending = pending[:end], pending[end:]
+            # A small ASCII file is right under any label, and can stay as it is.
+            may_differ = not text.isascii() or len(block) > _LONGEST_ROW // 2
+            if is_first and may_differ and declares_another_encoding(text[:300]):
+                text = declare_utf8(text)
+            is_first = False
+            yield partial(_rewrite, text, line, outer, is_last=False)
+            line, outer = line + count_lines(text), inner
+    yield partial(_rewrite, pending, line, outer, is_last=True)
+
+
+def _step(token: re.Match[str], outer: list[_Element]) -> str | None:
+    """Track the open elements: the root, a row, and the row's fields. Returns any fault."""
+    if token["open"] and not token["empty"]:
+        outer.append((token["open"], token[0][1:-1]))
+    elif (closed := token["close"]) is not None:
+        closed = closed.rstrip()
+        if outer and closed in outer[-1]:
             outer.pop()
-        elif closed is not None or token["stray"] or token["unclosed"] is not None:
-            fault = fault or "a tag is broken, or closes nothing"
-        if len(outer) < 2 and not row and not fault:
-            yield token[0]
-            continue
+            return None
+        depths = [depth for depth, element in enumerate(outer[:2]) if closed in element]
+        if not depths:
+            return "a tag closes nothing"
+        fault = f"<{outer[-1][0]}> is never closed"
+        del outer[depths[0] :]
+        return fault
+    elif token["stray"] or token["unclosed"] is not None:
+        return "a tag is broken"
+    return None
+
+
+def _last_cut(text: str, outer: list[_Element]) -> tuple[int, list[_Element]]:
+    elements, cut, at_cut = list(outer), 0, outer
+    for token in _TAG.finditer(text):
+        _step(token, elements)
+        if token["close"] and (len(elements) < 2 or token.end() - cut > _LONGEST_ROW):
+            cut, at_cut = token.end(), list(elements)
+    return cut, at_cut
+
+
+def _rewrite(
+    text: str, line: int, outer: list[_Element], examiner: Examiner, *, is_last: bool
+) -> str:
+    outer, parts = list(outer), []
+    row: list[tuple[re.Match[str], tuple[str, ...]]] = []
+    counted, fault = 0, None
+    for token in _TOKEN.finditer(text):
         is_text = token["text"] or token["cdata"]
-        row.append((token, tuple(outer[2:102]) if is_text else ()))
+        if not token["text"]:
+            found = _step(token, outer)
+            fault = fault or found
+        if len(outer) < 2 and not row and not fault:
+            parts.append(token[0])
+            continue
+        row.append((token, tuple(_field(*element) for element in outer[2:102]) if is_text else ()))
         if len(outer) < 2:
-            line += count_lines(document, counted, row[0][0].start())
+            line += count_lines(text, counted, row[0][0].start())
             counted = row[0][0].start()
-            yield _finish_row(row, line, fault, visitor)
+            parts.append(_finish_row(row, line, fault, examiner))
             row, fault = [], None
     if row:
-        line += count_lines(document, counted, row[0][0].start())
-        yield _finish_row(row, line, "the file ends inside this row", visitor)
-    elif outer:
-        visitor.malformed(
-            line + count_lines(document, counted, len(document)), "the file ends early"
+        line += count_lines(text, counted, row[0][0].start())
+        parts.append(
+            _finish_row(row, line, "the file ends inside this row" if is_last else fault, examiner)
         )
+        examiner.rows -= not is_last  # it goes on in the next job
+    elif outer and is_last:
+        examiner.malformed(line + count_lines(text, counted), "the file ends early")
+    return "".join(parts)
+
+
+def _field(name: str, tag: str) -> str:
+    """Scrapy writes a key with a space as it is: `<list price>`."""
+    return name if "=" in tag else tag
 
 
 def _finish_row(
-    row: list[tuple[re.Match[str], tuple[str, ...]]], line: int, fault: str | None, visitor: Visitor
+    row: list[tuple[re.Match[str], tuple[str, ...]]],
+    line: int,
+    fault: str | None,
+    examiner: Examiner,
 ) -> str:
-    visitor.rows += 1
+    examiner.rows += 1
     parts = [token[0] for token, _ in row]
     texts = {i: _unescape(token["text"]) for i, (token, _) in enumerate(row) if token["text"]}
     if fault or None in texts.values():
-        visitor.malformed(line, fault or "an & starts no known reference")
+        examiner.malformed(line, fault or "an & starts no known reference")
         return "".join(parts)
     for index, (token, path) in enumerate(row):
         text = texts.get(index) or token["cdata"]
-        if not text or not visitor.is_suspect(text):
+        if not text or not examiner.is_suspect(text):
             continue
         # Between child elements, white space is indentation or part of a sentence.
         is_value = bool(row[index - 1][0]["open"]) and not row[index - 1][0]["empty"]
         is_value = is_value and row[index + 1][0]["close"] is not None
         fields = tuple(name for name in path if name != "value") or path
-        new = visitor.visit(text, Place(fields, visitor.rows, line, trim=is_value))
+        new = examiner.visit(text, Place(fields, examiner.rows, line, trim=is_value))
         if new != text:
             parts[index] = _spell_like(new, token)
     return "".join(parts)

@@ -17,7 +17,6 @@ from functools import cache, cached_property, lru_cache
 from itertools import repeat
 from operator import add, sub
 
-
 from . import store, tokens
 from .store import LANE_BITS, UNITS
 

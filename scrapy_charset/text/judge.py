@@ -70,9 +70,9 @@ def judge(text: str, proposal: Proposal, prior: float) -> Judged | None:
     word_prior = priors.WORD_IN_PART if is_utf8 else priors.LEGACY_WORD_IN_PART
     chosen = [index for index, gain in enumerate(gains) if gain > word_prior]
     story = prior + priors.IN_PART + word_prior * len(chosen)
-    if proposal.is_whole and sum(gains) - prior >= sum(gains[i] for i in chosen) - story:
-        chosen, story = list(range(len(gains))), prior
-    elif proposal.is_whole and chosen and min(gains) > -word_prior:
+    if (proposal.is_whole and sum(gains) - prior >= sum(gains[i] for i in chosen) - story) or (
+        proposal.is_whole and chosen and min(gains) > -word_prior
+    ):
         chosen, story = list(range(len(gains))), prior
     if not chosen or sum(gains[index] for index in chosen) - story < -_REACH / (1 + is_utf8):
         return None

@@ -18,7 +18,7 @@ _OTHER_SCRIPTS = (
     *("windows-1255", "windows-1256", "iso-8859-6", "windows-874"),
 )
 SWAPPED = (("koi8-r", "windows-1251"), ("windows-1251", "koi8-r"))
-_WITH_C1_LETTERS = {WESTERN: "iso-8859-1", "windows-1250": "iso-8859-2"}
+STRAY_CONTROLS = (Misreading(WESTERN, "iso-8859-1"), Misreading("windows-1250", "iso-8859-2"))
 _C1_WORD = re.compile("(?<![^ \t\r\n])[^ \t\r\n\x80-\x9f]*[\x80-\x9f][^ \t\r\n]*")
 _C1 = re.compile("[\x80-\x9f]")
 _ASCII = bytes(range(128))
@@ -113,7 +113,7 @@ def swapped_cyrillic(text: str) -> Iterator[Proposal]:
 def stray_controls(text: str) -> Iterator[Proposal]:
     """The rest of the text may be right, since the two pages agree on most of their letters."""
     words = list(_C1_WORD.finditer(text))
-    for written, read_as in _WITH_C1_LETTERS.items():
+    for written, read_as, _ in STRAY_CONTROLS:
         table = {byte: characters(written)[byte] for byte in range(0x80, 0xA0)}
         edits = [
             Edit(*word.span(), new, word[0][start:end], new[start:end])

@@ -13,6 +13,7 @@ from ..language.screen import encoding_named
 from . import misreadings, priors, suspects
 from .codepages import WESTERN, code_pages
 from .judge import Judged, judge, word_gain
+from .legacy_misreadings import STRAY_CONTROLS
 from .proposals import Edit, Misreading, Proposal
 from .triggers import triggers
 from .utf8_misreadings import UTF8
@@ -99,11 +100,10 @@ def stated(encoding: str | None) -> Evidence:
 def vouched_for(layers: Iterable[Layer]) -> dict[Misreading, float]:
     """What repairs show about the strings beside them."""
     convincing = (layer.misreading for layer in layers if layer.margin >= priors.CONVINCING)
-    return {
-        misreading._replace(afterwards=""): priors.VOUCHED_FOR
-        for misreading in convincing
-        if misreading.read_as in code_pages() or misreading.written == UTF8
-    }
+    plain = (misreading._replace(afterwards="") for misreading in convincing)
+    # The commonest garble needs no voucher, and stray controls show nothing about letters.
+    useless = (_AS_WESTERN, *STRAY_CONTROLS)
+    return {misreading: priors.VOUCHED_FOR for misreading in plain if misreading not in useless}
 
 
 def repair(text: str, evidence: Evidence = NO_EVIDENCE, *, triggered: bool = False) -> Repaired:

@@ -43,8 +43,9 @@ def stored(client, prefix):
 
 def test_s3(server, s3):
     client, settings = s3
-    settings["CHARSET_CHANGES_FILE"] = "s3://audits/%(name)s/changes-%(time)s.jsonl"
-    settings["CHARSET_REPORT_FILE"] = "s3://audits/%(name)s/pages.jsonl"
+    del settings["AWS_SECRET_ACCESS_KEY"]  # Scrapy itself would log this setting
+    settings["CHARSET_CHANGES_FILE"] = f"s3://key:{SECRET}@audits/%(name)s/changes-%(time)s.jsonl"
+    settings["CHARSET_REPORT_FILE"] = f"s3://key:{SECRET}@audits/%(name)s/pages.jsonl"
     assert SECRET not in crawl(Garbled, settings, urls=[server.url]).log
     assert [line["kinds"] for line in stored(client, "test/changes-20")] == [["repaired"], ["lost"]]
     assert [line["url"] for line in stored(client, "test/pages")] == [server.url]

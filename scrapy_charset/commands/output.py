@@ -1,0 +1,92 @@
+"""How commands show what they found."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from array import array
+from collections.abc import Iterable, Iterator
+from typing import IO, TYPE_CHECKING, Any
+
+from ..reporting.printable import printable
+from . import complain
+
+if TYPE_CHECKING:
+    from ..exports.sql.table import Change
+
+MOST_REFUSALS = 20
+SNIPPET_SIZE = 60
+
+
+class Numbers(list[int]):
+    """Ascending row or line numbers. A list to `json`, but millions of them stay small."""
+
+    def __init__(self) -> None:
+        self._numbers = array("I")
+
+    def add(self, number: int) -> None:
+        if not self._numbers or self._numbers[-1] != number:
+            self._numbers.append(number)
+
+    def drop(self, number: int) -> None:
+        if self._numbers and self._numbers[-1] == number:
+            self._numbers.pop()
+
+    def ends_with(self, number: int) -> bool:
+        return bool(self._numbers) and self._numbers[-1] == number
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._numbers)
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def __str__(self) -> str:
+        shown = ", ".join(map(str, self._numbers[:12]))
+        return shown + (", … (--json lists all)" if len(self) > 12 else "")
+
+
+class Refusals:
+    """Values that a database would not take."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._examples: list[dict[str, Any]] = []
+
+    def add(self, refused: Iterable[tuple[Change, str]]) -> None:
+        for change, reason in refused:
+            self.count += 1
+            if self.count <= MOST_REFUSALS:
+                key = ", ".join(map(str, change.key))
+                complain(f"key {key}, {change.column}: left as it is, since {reason}")
+                self._examples.append({"key": key, "column": change.column, "reason": reason})
+
+    def summary(self) -> dict[str, Any]:
+        return {"refused_values": self.count, "refusals": self._examples}
+
+
+def snippet(text: str, other: str) -> str:
+    """A short part of *text*, around the place where it departs from *other*."""
+    if text == other:
+        at = next((index for index, char in enumerate(text) if not char.isascii()), 0)
+    else:
+        at = len(os.path.commonprefix([text, other]))  # noqa: RUF071
+    return excerpt(text, at)
+
+
+def excerpt(text: str, at: int) -> str:
+    start = at - SNIPPET_SIZE // 3 if at > SNIPPET_SIZE // 2 and len(text) > SNIPPET_SIZE else 0
+    end = start + SNIPPET_SIZE
+    return "…" * bool(start) + text[start:end] + "…" * (end < len(text))
+
+
+def quoted(text: str) -> str:
+    return f'"{printable(text)}"'
+
+
+def print_json(value: Any, file: IO[str] | None = None) -> None:
+    """In pieces and in ASCII, so that neither a long list nor a control character does harm."""
+    file = file or sys.stdout
+    file.writelines(json.JSONEncoder(indent=2).iterencode(value))
+    file.write("\n")

@@ -1,0 +1,19 @@
+"""The error that commands show without a traceback."""
+
+from __future__ import annotations
+
+from importlib import import_module
+
+
+class ExportError(Exception):
+    """Data cannot be read or written. The message says why."""
+
+
+def require(module: str, extra: str, purpose: str) -> None:
+    try:
+        import_module(module)
+    except ImportError:
+        raise ExportError(
+            f"{purpose} needs {module.partition('.')[0]}: install scrapy-charset's {extra!r} extra, "
+            f'as in pip install ".[{extra}]"'
+        ) from None

@@ -1,0 +1,1 @@
+"""SQL databases, through SQLAlchemy. `table.py` reads, and `updates.py` writes."""
