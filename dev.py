@@ -31,7 +31,9 @@ def main(arguments: list[str]) -> int:
     if arguments == ["demo"]:
         return subprocess.call([prepare("demo", str(ROOT)), ROOT / "example_project/compare.py"])
     if arguments[:1] == ["test"]:
-        return subprocess.call([prepare("tox", "tox>=4.15"), "-m", "tox", *arguments[1:]], cwd=ROOT)
+        return subprocess.call(
+            [prepare("tox", "tox-uv>=1.20"), "-m", "tox", *arguments[1:]], cwd=ROOT
+        )
     sys.exit(__doc__)
 
 

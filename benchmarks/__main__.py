@@ -8,12 +8,16 @@ from . import accuracy, crawl, exports, scaling, speed
 SECTIONS = {
     "pages": accuracy.pages,
     "strings": accuracy.strings,
+    "confidence": accuracy.confidence,
     "speed": speed.run,
+    "loading": speed.loading,
     "crawl": crawl.run,
     "scaling": scaling.bodies,
     "text-scaling": scaling.strings,
     "hosts": scaling.hosts,
-    "repair": exports.against_ftfy,
+    "stores": exports.stores,
+    "jobs": exports.jobs,
+    "report": exports.report,
     "streaming": exports.streaming,
 }
 

@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 
 import chardet
 import charset_normalizer
 import ftfy
 
-from scrapy_charset import repair_text
+from scrapy_charset import decode, repair_text
 
 from . import corpus
 from .corpus import Case, misread
-from .measuring import download, new_middleware, print_row
+from .measuring import download, new_middleware, print_row, read
+
+_TRIMMINGS = ("{}\xa0€\xa01,20", "{}\xa0£6.50", "«\xa0{}\xa0»", "„{}“", "{}™", "{}\xa0½", "{}…")
 
 
 def _percent(results: list[bool]) -> str:
@@ -27,7 +30,7 @@ def _with_chardet(case: Case) -> str:
 def pages() -> None:
     middleware = new_middleware()
     readers: dict[str, Callable[[Case], str]] = {
-        "scrapy-charset": lambda case: middleware.process_response(*download(*case[1:4])).text,
+        "scrapy-charset": lambda case: read(middleware, *case[1:4]),
         "stock Scrapy": lambda case: download(*case[1:4])[1].text,
         "charset-normalizer": lambda case: str(charset_normalizer.from_bytes(case.body).best()),
         "chardet": _with_chardet,
@@ -35,31 +38,85 @@ def pages() -> None:
     rows: dict[str, list[list[bool]]] = defaultdict(list)
     for page in corpus.pages():
         for case in corpus.cases(page):
-            rows[case.scenario].append([read(case) == case.truth for read in readers.values()])
+            rows[case.scenario].append([reader(case) == case.truth for reader in readers.values()])
     rows["all"] = [result for results in rows.values() for result in results]
     print_row("server's behaviour", "pages", *readers, heading=True)
     for scenario, results in rows.items():
         print_row(scenario, len(results), *(_percent(list(c)) for c in zip(*results, strict=True)))
 
 
+def confidence() -> None:
+    """On single words too, since longer pages are seldom in doubt."""
+    bands: dict[float, list[bool]] = {floor: [] for floor in (0.99, 0.9, 0.7, 0.5, 0.0)}
+    for page in [*corpus.pages(), *corpus.one_word_pages()]:
+        for case in corpus.cases(page):
+            decoded = decode(case.body, case.content_type, url=case.url)
+            floor = next(floor for floor in bands if decoded.confidence >= floor)
+            bands[floor].append(decoded.text == case.truth)
+    print_row("confidence from", "pages", "right", heading=True)
+    for floor, results in bands.items():
+        print_row(floor, len(results), _percent(results) if results else "")
+
+
 def strings() -> None:
-    kinds: dict[str, Callable[[str], str]] = {
-        "correct, to be left alone": lambda text: text,
-        "read as Latin-1": lambda text: misread(text, "latin-1"),
-        "read as windows-1252": lambda text: misread(text, "cp1252"),
-        "the same, twice": lambda text: misread(misread(text, "cp1252"), "cp1252"),
-        "the same, no-break spaces lost": lambda text: misread(text, "cp1252").replace("\xa0", " "),
-        "read as windows-1250": lambda text: misread(text, "cp1250"),
-        "read as windows-1251": lambda text: misread(text, "cp1251"),
-        "read as MacRoman": lambda text: misread(text, "mac-roman"),
-    }
-    sample = corpus.catalog()[::3]
+    sample = corpus.catalog()[::6]
     texts = sample + [text.upper() for text in sample[::5]]
-    print_row(f"{len(texts)} strings", "repair_text", "ftfy.fix_encoding", heading=True)
-    for kind, garble in kinds.items():
-        pairs = [(garble(text), text) for text in texts]
-        scores = (
-            _percent([repair(garbled) == text for garbled, text in pairs])
-            for repair in (repair_text, ftfy.fix_encoding)
-        )
-        print_row(kind, *scores)
+    typeset = [_TRIMMINGS[n % len(_TRIMMINGS)].format(text) for n, text in enumerate(texts)]
+
+    def garbled(garble: Callable[[str], str]) -> list[tuple[str, str]]:
+        pairs = ((garble(text), text) for text in texts)
+        return [(given, text) for given, text in pairs if "\ufffd" not in given]
+
+    def as_western(text: str) -> str:
+        return misread(text, "cp1252")
+
+    def legacy(read_as: str, *codecs: str) -> list[tuple[str, str]]:
+        return [
+            (given, text)
+            for locale, (_, usual) in corpus.LOCALES.items()
+            for codec in usual.split()
+            for text in (corpus.encodable(locale, codec)[::6] if codec in codecs else ())
+            if (given := misread(text, read_as, codec)) != text
+        ]
+
+    kinds = {
+        "correct, to be left alone": [(text, text) for text in texts],
+        "the same, typeset with prices and signs": [(text, text) for text in typeset],
+        "UTF-8 read as windows-1252": garbled(as_western),
+        "the same, twice": garbled(lambda text: as_western(as_western(text))),
+        "the same, no-break spaces lost": garbled(
+            lambda text: as_western(text).replace("\xa0", " ")
+        ),
+        **{
+            f"UTF-8 read as {name}": garbled(partial(misread, codec=name))
+            for name in (
+                "windows-1250",
+                "windows-1251",
+                "ISO-8859-2",
+                "MacRoman",
+                "cp437",
+                "KOI8-R",
+            )
+        },
+        "UTF-8 read as GBK": garbled(lambda text: text.encode().decode("gbk", "replace")),
+        "Cyrillic, Greek, Hebrew, Arabic, Thai read as windows-1252": legacy(
+            "cp1252", "cp1251", "koi8-r", "cp1253", "iso-8859-7", "cp1255", "cp1256", "tis-620"
+        ),
+        "Chinese, Japanese, Korean read as windows-1252": legacy(
+            "cp1252", "gbk", "big5", "shift_jis", "euc-jp", "euc-kr"
+        ),
+        "Turkish, Central European, Baltic read as windows-1252": legacy(
+            "cp1252", "cp1250", "iso-8859-2", "cp1254", "cp1257"
+        ),
+        "KOI8-R read as windows-1251": legacy("cp1251", "koi8-r"),
+    }
+    print_row(
+        "kind", "strings", "repair_text", "changed wrongly", "ftfy", "changed wrongly", heading=True
+    )
+    for kind, pairs in kinds.items():
+        cells = []
+        for repair in (repair_text, ftfy.fix_encoding):
+            results = [(repair(given), given, text) for given, text in pairs]
+            cells.append(_percent([got == text for got, _, text in results]))
+            cells.append(_percent([got not in (given, text) for got, given, text in results]))
+        print_row(kind, len(pairs), *cells)

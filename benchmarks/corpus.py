@@ -33,6 +33,7 @@ LOCALES = {
     "zh_Hans": ("cn", "gbk"),
     "zh_Hant": ("tw", "big5"),
 }
+_KINDRED = {"cp1250": "iso-8859-2", "iso-8859-2": "cp1250", "koi8-r": "cp1251", "big5": "gbk"}
 PHRASES_PER_PAGE = (2, 4, 10, 40, 250)
 _CARD = (
     '<li class="card card--product"><a href="/products/{0}" data-id="{0}" rel="bookmark">'
@@ -68,17 +69,26 @@ def catalog(locale: str = "*") -> list[str]:
     return sorted(found)
 
 
+def encodable(locale: str, codec: str) -> list[str]:
+    plain = (text for text in catalog(locale) if not set(text) & set("<{"))
+    return [text for text in plain if text.encode(codec, "ignore").decode(codec) == text]
+
+
+def one_word_pages() -> Iterator[Page]:
+    for locale, (_, codecs) in LOCALES.items():
+        for codec in codecs.split():
+            for text in encodable(locale, codec)[::20]:
+                word = next((word for word in text.split() if not word.isascii()), text)[:6]
+                yield Page("http://example.com/", f"<html>{{meta}}<h1>{word}</h1>", codec, 1)
+
+
 @cache
 def pages() -> list[Page]:
     """A third of the pages have no hint, a third `<html lang>`, a third a country domain."""
     chance, made = random.Random(0), []
     for locale, (country, codecs) in LOCALES.items():
         for codec in codecs.split():
-            usable = [
-                text
-                for text in catalog(locale)
-                if not set(text) & set("<{") and text.encode(codec, "ignore").decode(codec) == text
-            ]
+            usable = encodable(locale, codec)
             for index, size in enumerate(PHRASES_PER_PAGE * 6):
                 lang = locale.replace("_", "-") if index % 3 == 1 else "en"
                 cards = "".join(map(_CARD.format, range(size), chance.choices(usable, k=size)))
@@ -109,7 +119,10 @@ def cases(page: Page) -> Iterator[Case]:
     else:
         yield case("Latin-1 header, true meta", old, "iso-8859-1", old)
         yield case("Latin-1 header alone", old, "iso-8859-1", None)
+    if old in _KINDRED:
+        yield case("a kindred header alone", old, _KINDRED[old], None)
 
 
-def misread(text: str, codec: str) -> str:
-    return "".join(bytes([byte]).decode(codec, "ignore") or chr(byte) for byte in text.encode())
+def misread(text: str, codec: str, written: str = "utf-8") -> str:
+    data = text.encode(written)
+    return "".join(bytes([byte]).decode(codec, "ignore") or chr(byte) for byte in data)

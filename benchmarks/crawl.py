@@ -16,7 +16,7 @@ from scrapy.crawler import CrawlerProcess
 from scrapy.http import Response
 
 PAGES = 1500
-PAIRS = 9
+PAIRS = 5
 
 
 def run() -> None:
@@ -46,15 +46,16 @@ def run() -> None:
         def cpu(mode: str) -> float:
             return float(run_python("-m", __name__, server.server_port, mode).output)
 
-        # The two of a pair run at the same time, so that a busy machine slows both.
-        with ThreadPoolExecutor(2) as pool:
-            pairs = [list(pool.map(cpu, ("plugin", "stock"))) for _ in range(PAIRS)]
+        for mode in ("plugin", "audit"):
+            # The two of a pair run at the same time, so that a busy machine slows both.
+            with ThreadPoolExecutor(2) as pool:
+                pairs = [list(pool.map(cpu, (mode, "stock"))) for _ in range(PAIRS)]
+            ratios = sorted(ours / stock for ours, stock in pairs)
+            print(
+                f"{PAGES} pages, {mode} over stock: median {statistics.median(ratios):.3f}x "
+                f"of {PAIRS} pairs, from {ratios[0]:.3f}x to {ratios[-1]:.3f}x"
+            )
         server.shutdown()
-    ratios = sorted(ours / stock for ours, stock in pairs)
-    print(
-        f"{PAGES} pages, with the plugin over without: median {statistics.median(ratios):.3f}x "
-        f"of {PAIRS} pairs, from {ratios[0]:.3f}x to {ratios[-1]:.3f}x"
-    )
 
 
 class Shop(scrapy.Spider):
@@ -72,7 +73,8 @@ class Shop(scrapy.Spider):
 def _crawl(port: str, mode: str) -> None:
     process = CrawlerProcess(
         {
-            "ADDONS": {"scrapy_charset.Addon": 100} if mode == "plugin" else {},
+            "ADDONS": {"scrapy_charset.Addon": 100} if mode != "stock" else {},
+            "CHARSET_AUDIT": mode == "audit",
             "COOKIES_ENABLED": False,
             "LOG_LEVEL": "ERROR",
             "REMOTE_CONTROL_ENABLED": False,

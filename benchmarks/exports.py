@@ -1,87 +1,151 @@
-"""`scrapy charset repair` on a mostly clean export."""
+"""`scrapy charset repair` on mostly clean stores, and `report` on many lines."""
 
 from __future__ import annotations
 
 import csv
-import io
 import json
 import os
 import random
-import sys
 import tempfile
+import time
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
+from xml.sax.saxutils import escape
+
+import ftfy
+import pyarrow as pa
+import pyarrow.parquet as pq
+import sqlalchemy as sa
+import xlsxwriter
 
 from . import corpus
-from .measuring import print_row, run_python
+from .measuring import Usage, print_row, run_python
 
-GARBLED_SHARE = 0.02
-
-
-def _export(kind: str, rows: int) -> bytes:
-    chance, texts = random.Random(0), corpus.catalog()
-    file = io.StringIO()
-    for index in range(rows):
-        name, category, *sentences = chance.choices(texts, k=5)
-        row = {
-            "url": f"https://shop.example.com/products/{index}",
-            "name": corpus.misread(name, "cp1252") if chance.random() < GARBLED_SHARE else name,
-            "category": category,
-            "description": " ".join(sentences),
-            "price": f"{index % 500}.90",
-        }
-        if kind == "csv":
-            csv.writer(file).writerows([row, row.values()][bool(index) :])
-        else:
-            print(
-                json.dumps(row, ensure_ascii=False) if kind == "jsonl" else row["description"],
-                file=file,
-            )
-    return file.getvalue().encode()
+ROWS = 1_000_000
+GARBLED_SHARE = 0.01
+FIELDS = ("id", "url", "name", "description")
+# URLs of PostgreSQL or MariaDB databases to measure too. Their table `bench` is replaced.
+DATABASES = os.environ.get("BENCH_DATABASES", "").split()
 
 
-def _repair(path: Path) -> tuple[str, ...]:
-    return "-m", "scrapy", "charset", "repair", str(path), "-o", os.devnull
+def _rows(count: int) -> Iterator[tuple[int, str, str, str]]:
+    chance = random.Random(0)
+    texts = [text for text in corpus.catalog() if text.isprintable() and text == text.strip()]
+    for index in range(count):
+        name, *sentences = chance.choices(texts, k=3)
+        name = corpus.misread(name, "cp1252") if chance.random() < GARBLED_SHARE else name
+        yield index, f"https://shop.example.com/products/{index}", name, " ".join(sentences)
 
 
-def against_ftfy() -> None:
-    rows = 200_000
-    print_row(f"{rows} rows", "speed over the ftfy loop's", heading=True)
+def _write(path: Path, count: int) -> None:
+    records = (dict(zip(FIELDS, row, strict=True)) for row in _rows(count))
+    if path.suffix == ".parquet":
+        pq.write_table(pa.Table.from_pylist(list(records)), path)
+    elif path.suffix == ".xlsx":
+        with xlsxwriter.Workbook(
+            path, {"strings_to_urls": False, "strings_to_formulas": False}
+        ) as book:
+            sheet = book.add_worksheet()
+            for number, row in enumerate([FIELDS, *_rows(count)]):
+                sheet.write_row(number, 0, row)
+    else:
+        with path.open("w", encoding="utf-8", newline="") as file:
+            if path.suffix == ".csv":
+                csv.writer(file).writerows([FIELDS, *_rows(count)])
+            elif path.suffix == ".jsonl":
+                file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+            elif path.suffix == ".json":
+                json.dump({"items": list(records)}, file, ensure_ascii=False)
+            else:
+                items = (
+                    f"<item><name>{escape(r[2])}</name><text>{escape(r[3])}</text></item>"
+                    for r in _rows(count)
+                )
+                file.writelines(["<items>", *items, "</items>"])
+
+
+def _fill(url: str) -> None:
+    key = sa.Column("id", sa.Integer, primary_key=True, autoincrement=False)
+    table = sa.Table(
+        "bench", sa.MetaData(), key, *(sa.Column(name, sa.Text) for name in FIELDS[1:])
+    )
+    with sa.create_engine(url).begin() as connection:
+        table.drop(connection, checkfirst=True)
+        table.create(connection)
+        rows = _rows(ROWS)
+        while batch := [dict(zip(FIELDS, row, strict=True)) for row in islice(rows, 10_000)]:
+            connection.execute(table.insert(), batch)
+
+
+def _charset(*arguments: object) -> Usage:
+    return run_python("-m", "scrapy", "charset", *arguments)
+
+
+def stores() -> None:
+    peer, rows = 0.0, _rows(ROWS)
+    while batch := list(islice(rows, 10_000)):
+        start = time.process_time()
+        for row in batch:
+            for text in row[1:]:
+                ftfy.fix_encoding(text)
+        peer += time.process_time() - start
+    print(f"ftfy.fix_encoding over {ROWS} rows that are already in memory: {peer:.0f} s\n")
+    print_row("store", "time over ftfy's", "peak memory", heading=True)
     with tempfile.TemporaryDirectory() as folder:
-        for kind in ("jsonl", "csv"):
-            path = Path(folder, f"items.{kind}")
-            path.write_bytes(_export(kind, rows))
-            ours, theirs = run_python(*_repair(path)), run_python("-m", __name__, path)
-            print_row(kind, f"{theirs.cpu / ours.cpu:.1f}x")
+        for kind in ("jsonl", "csv", "parquet", "xlsx"):
+            _write(path := Path(folder, f"items.{kind}"), ROWS)
+            usage = _charset("repair", path, "-o", Path(folder, "out"))
+            print_row(kind, f"{usage.wall / peer:.2f}x", f"{usage.megabytes:.0f} MB")
+        for number, url in enumerate([f"sqlite:///{folder}/shop.db", *DATABASES]):
+            _fill(url)
+            undo = Path(folder, f"undo{number}")
+            usage = _charset("repair", url, "--table", "bench", "--apply", "--undo-file", undo)
+            print_row(
+                url.partition(":")[0], f"{usage.wall / peer:.2f}x", f"{usage.megabytes:.0f} MB"
+            )
+
+
+def jobs() -> None:
+    print_row("400,000 rows of", "speed with --jobs 2", heading=True)
+    with tempfile.TemporaryDirectory() as folder:
+        for kind in ("jsonl", "csv", "parquet"):
+            _write(path := Path(folder, f"items.{kind}"), 400_000)
+            one, two = (_charset("repair", path, "-o", f"{path}.{n}", "--jobs", n) for n in (1, 2))
+            assert Path(f"{path}.1").read_bytes() == Path(f"{path}.2").read_bytes()
+            print_row(kind, f"{one.wall / two.wall:.2f}x")
 
 
 def streaming() -> None:
-    print_row("1 GB of", "peak memory", heading=True)
+    print_row("one line of", "30,000 rows", "300,000 rows", heading=True)
     with tempfile.TemporaryDirectory() as folder:
-        for kind in ("jsonl", "csv", "txt"):
-            part, path = _export(kind, 20_000), Path(folder, f"items.{kind}")
-            with path.open("wb") as file:
-                file.writelines([part] * (10**9 // len(part) + 1))
-            print_row(kind, f"{run_python(*_repair(path)).megabytes:.0f} MB")
-            path.unlink()
+        for kind in ("json", "xml"):
+            cells = []
+            for count in (30_000, 300_000):
+                _write(path := Path(folder, f"items.{kind}"), count)
+                peak = _charset("repair", path, "-o", os.devnull).megabytes
+                cells.append(f"{peak:.0f} MB for {path.stat().st_size / 1e6:.0f} MB")
+            print_row(kind, *cells)
 
 
-def _ftfy_loop(path: str) -> None:
-    """What a user would write instead."""
-    from ftfy import fix_text
-
-    with (
-        open(path, encoding="utf-8", newline="") as source,
-        open(os.devnull, "w", encoding="utf-8") as sink,
-    ):
-        if path.endswith(".csv"):
-            csv.writer(sink).writerows(map(fix_text, row) for row in csv.reader(source))
-        else:
-            for row in map(json.loads, source):
-                print(
-                    json.dumps({k: fix_text(v) for k, v in row.items()}, ensure_ascii=False),
-                    file=sink,
-                )
-
-
-if __name__ == "__main__":
-    _ftfy_loop(sys.argv[1])
+def report() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "changes.jsonl")
+        with path.open("w") as file:
+            for index, _, name, text in _rows(ROWS):
+                where = {
+                    "spider": f"s{index % 300}",
+                    "url": f"http://h{index % 50_000}.example/{index}",
+                }
+                kinds = [("repaired", "trimmed", "lost")[index % 3]]
+                line = {
+                    "version": 1,
+                    **where,
+                    "field": "name",
+                    "kinds": kinds,
+                    "before": text,
+                    "after": name,
+                }
+                print(json.dumps(line), file=file)
+        usage = _charset("report", path, "--html", Path(folder, "page.html"))
+    print(f"{ROWS} lines, 300 spiders, 50,000 hosts: {usage.cpu:.0f} s, {usage.megabytes:.0f} MB")

@@ -16,12 +16,14 @@ from scrapy.responsetypes import responsetypes
 from scrapy.statscollectors import MemoryStatsCollector
 
 from scrapy_charset import CharsetMiddleware
+from scrapy_charset.language import model
 
 
 class Usage(NamedTuple):
     output: str
     cpu: float
     megabytes: float
+    wall: float
 
 
 def best_times(
@@ -31,6 +33,7 @@ def best_times(
     best = [float("inf")] * len(functions)
     for _ in range(rounds):
         for index, function in enumerate(functions):
+            forget_words()
             start = time.process_time()
             for value in inputs:
                 function(value)
@@ -59,9 +62,15 @@ def run_python(*arguments: object) -> Usage:
         *map(str, arguments),
     ]
     environment = {**os.environ, "PYTHONHASHSEED": "0"}
+    start = time.perf_counter()
     *lines, last = subprocess.check_output(command, text=True, env=environment).splitlines()
     cpu, peak = map(float, last.split())
-    return Usage("\n".join(lines), cpu, peak / (1024**2 if sys.platform == "darwin" else 1024))
+    return Usage(
+        "\n".join(lines),
+        cpu,
+        peak / (1024**2 if sys.platform == "darwin" else 1024),
+        time.perf_counter() - start,
+    )
 
 
 def new_middleware() -> CharsetMiddleware:
@@ -73,6 +82,17 @@ def new_middleware() -> CharsetMiddleware:
 def download(url: str, content_type: str, body: bytes) -> tuple[Request, Response]:
     cls = responsetypes.from_content_type(content_type)
     return Request(url), cls(url, headers={"Content-Type": content_type}, body=body)
+
+
+def read(middleware: CharsetMiddleware, url: str, content_type: str, body: bytes) -> str:
+    response = middleware.process_response(*download(url, content_type, body))
+    assert isinstance(response, Response)
+    return response.text
+
+
+def forget_words() -> None:
+    """Inputs are repeated, so the model's cache of common words would flatter it."""
+    model._short_score.cache_clear()
 
 
 def print_row(*cells: object, heading: bool = False) -> None:

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import gc
+import gzip
+import io
 import logging
 import random
+import resource
 import sys
-import time
 from collections.abc import Callable
+from functools import partial
 
 from scrapy_charset import clean_text
 
-from .measuring import best_times, download, new_middleware, print_row, run_python
+from .measuring import best_times, download, new_middleware, print_row, read, run_python
 
 
 def _repeated(unit: bytes) -> Callable[[int], bytes]:
@@ -22,35 +25,49 @@ def _random_letters(size: int) -> bytes:
     return random.Random(0).randbytes(size).translate(bytes(max(b, 0x20) for b in range(256)))
 
 
-BODIES = {
+def _distinct_words(size: int) -> bytes:
+    pairs = (b"caf\xc3\xa9%d caf\xe9%d " % (n, n) for n in range(size // 22))
+    return b"".join(pairs)
+
+
+_RUSSIAN, _CHINESE = "<p>Доставка по городу</p>", "<p>欢迎光临我们的商店</p>"
+BODIES: dict[str, Callable[[int], bytes]] = {
     "random bytes": lambda size: random.Random(0).randbytes(size),
     "random bytes without controls": _random_letters,
     "unclosed tags": _repeated(b'<meta a="\xe9<!--<script '),
     "valid and invalid bytes in turn": _repeated(b"\xc3\xa9\xff"),
     "UTF-8 and legacy words in turn": _repeated(b"caf\xc3\xa9 caf\xe9 "),
+    "the same, all different": _distinct_words,
+    "UTF-8 and windows-1251 in turn": _repeated(_RUSSIAN.encode() + _RUSSIAN.encode("cp1251")),
+    "UTF-8 and GBK in turn": _repeated(_CHINESE.encode() + _CHINESE.encode("gbk")),
+    "mixed words, gzipped": lambda size: gzip.compress(_repeated(b"caf\xc3\xa9 caf\xe9 ")(size)),
+    "many small gzip members": lambda size: gzip.compress(b"caf\xc3\xa9") * (size // 150),
+    "ASCII with two such words": lambda size: (
+        _repeated(b"<p>plain text</p>")(size) + b"\xc3\xa9 caf\xe9 "
+    ),
 }
+MEMORY_CAP = 1024 * 1024 * 1024
 STRINGS = {
     "combining marks": "\u0301\u0316",
     "mojibake": "cafÃ© ",
     "one unbroken run of mojibake": "Ð°",
+    "legacy garble": "×àéíèê ",
     "near-mojibake": "NESTLÉ™ Ні ",
     "invisible characters": "a\u200d\u200b\ufe0f",
 }
 
 
 def bodies() -> None:
-    print_row("body", "1 MB", "10 MB", "50 MB", "peak memory over stock's", heading=True)
+    print_row("body", "1 MB", "30 MB", "50 MB", "peak memory", heading=True)
     for name in BODIES:
-        runs = [run_python("-m", __name__, name, size, "plugin") for size in (1, 10, 50)]
-        stock = run_python("-m", __name__, name, 50, "stock")
-        times = (f"{float(run.output):.2f} s" for run in runs)
-        print_row(name, *times, f"{runs[-1].megabytes / stock.megabytes:.1f}x")
+        runs = [run_python("-m", __name__, name, size) for size in (1, 30, 50)]
+        print_row(name, *(run.output for run in runs), f"{max(r.megabytes for r in runs):.0f} MB")
 
 
 def strings() -> None:
     print_row("string", "time for 10 times the length", heading=True)
     for name, unit in STRINGS.items():
-        short, long = (best_times([clean_text], [unit * n], 3)[0] for n in (10_000, 100_000))
+        short, long = (best_times([clean_text], [unit * n], 3)[0] for n in (3000, 30_000))
         print_row(name, f"{long / short:.1f}x")
 
 
@@ -66,17 +83,20 @@ def hosts() -> None:
             print_row(host, sys.getallocatedblocks())
 
 
-def _read(name: str, megabytes: str, mode: str) -> None:
+def _plainly(body: bytes) -> str:
+    if body.startswith(b"\x1f\x8b\x08"):
+        body = gzip.GzipFile(fileobj=io.BytesIO(body)).read()
+    return body.decode("utf-8", "replace")
+
+
+def _read(name: str, megabytes: str) -> None:
     logging.disable()
-    body = BODIES[name](int(megabytes) * 1_000_000)
-    request, response = download("http://example.com/", "text/html; charset=utf-8", body)
+    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
     middleware = new_middleware()
-    start = time.process_time()
-    if mode == "plugin":
-        response = middleware.process_response(request, response)
-        assert "charset" in request.meta
-    assert response.text
-    print(time.process_time() - start)
+    plugin = partial(read, middleware, "http://example.com/", "text/html; charset=utf-8")
+    plugin(BODIES[name](10_000))  # loads the model
+    ours, plain = best_times([plugin, _plainly], [BODIES[name](int(megabytes) * 1_000_000)], 2)
+    print(f"{ours:.2f} s, {ours / plain:.0f}x")
 
 
 if __name__ == "__main__":

@@ -1,9 +1,10 @@
-"""Crawl the shop without the plugin and with it, and print the products side by side."""
+"""Audit the shop and write audit.html, then print its products without the plugin and with it."""
 
 import io
 import json
 import subprocess
 import sys
+import tempfile
 import unicodedata
 from pathlib import Path
 
@@ -26,7 +27,14 @@ def width(text: str) -> int:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    stock, ours = crawl("-s", "CHARSET_ENABLED=False"), crawl()
+    print("1. The audit changes nothing, and records what would change.\n", flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        changes = str(Path(folder, "changes.jsonl"))
+        stock = crawl("-s", "CHARSET_AUDIT=True", "-s", f"CHARSET_CHANGES_FILE={changes}")
+        report = ["charset", "report", changes, "--html", "audit.html"]
+        subprocess.run([sys.executable, "-m", "scrapy", *report], check=True)
+    print(f"\nThe same as a page: {Path('audit.html').resolve()}\n\n2. Switched on.\n")
+    ours = crawl()
     rows = [("page", "stock Scrapy", "with scrapy-charset", "encoding_used")]
     rows += [(s, show(stock[s]), show(ours[s]), ours[s]["encoding_used"]) for s in sorted(ours)]
     widths = [max(map(width, column)) for column in zip(*rows, strict=True)]

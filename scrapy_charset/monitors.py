@@ -6,7 +6,7 @@ try:
     from spidermon import Monitor, MonitorSuite
 except ImportError as error:
     raise ImportError(
-        'scrapy_charset.monitors needs Spidermon: install the extra, as in pip install ".[spidermon]"'
+        'scrapy_charset.monitors needs Spidermon: pip install ".[spidermon]"'
     ) from error
 
 from .config import monitor_thresholds

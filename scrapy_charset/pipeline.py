@@ -81,6 +81,8 @@ class CharsetPipeline:
             self._config.stated_for(url),
             keep_texts=is_watched,
         )
+        if audit and response and is_watched:
+            walk.findings = audit.remaining(response, walk.findings)
         problems = stats.count_item(self._crawler, walk)
         if self._run.changes:
             self._run.changes.add_findings(url, walk.findings)

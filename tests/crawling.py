@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import scrapy
+import scrapy.cmdline
 import scrapy.crawler
 
 ROOT = Path(__file__).parent.parent
@@ -30,11 +31,8 @@ BASE_SETTINGS = {
     }[REACTOR],
     **({} if HAS_START else {"REQUEST_FINGERPRINTER_IMPLEMENTATION": "2.7"}),
 }
-# Importing Scrapy takes longer than most crawls, so it is done once and the process is forked.
 PROCESSES = multiprocessing.get_context("spawn" if os.name == "nt" else "forkserver")
-PROCESSES.set_forkserver_preload(
-    ["pytest", "scrapy.crawler", "scrapy.core.engine", "twisted.web.client", "aiohttp.web"]
-)
+PROCESSES.set_forkserver_preload(["tests.preload"])
 
 
 class Spider(scrapy.Spider):
@@ -124,15 +122,26 @@ def crawl(spider, settings=None, *, errors=False, **arguments):
 
 
 def scrapy_command(*arguments, cwd, stdin=b""):
-    return subprocess.run(
-        [sys.executable, "-m", "scrapy", *map(str, arguments)],
-        cwd=cwd,
-        env=environment(),
-        input=stdin,
-        capture_output=True,
-        timeout=180,
-        check=False,
-    )
+    """Run `scrapy` with its standard streams redirected, as a shell would."""
+    with tempfile.TemporaryDirectory() as folder:
+        streams = [Path(folder, name) for name in ("in", "out", "err")]
+        streams[0].write_bytes(stdin)
+        argv = ["scrapy", *map(str, arguments)]
+        process = PROCESSES.Process(target=execute, args=(argv, cwd, streams))
+        process.start()
+        process.join(120)
+        process.kill()
+        return subprocess.CompletedProcess(
+            argv, process.exitcode, *map(Path.read_bytes, streams[1:])
+        )
+
+
+def execute(argv, cwd, streams):
+    os.chdir(cwd)
+    for number, (path, name) in enumerate(zip(streams, ("stdin", "stdout", "stderr"), strict=True)):
+        os.dup2(os.open(path, os.O_RDWR | os.O_CREAT), number)
+        setattr(sys, name, open(number, "w" if number else "r", encoding="utf-8", closefd=False))  # noqa: SIM115
+    scrapy.cmdline.execute(argv)
 
 
 def main(job, variables):

@@ -11,6 +11,8 @@ PRODUCTS = {
     "compressed": ("紫砂茶壶", "168元", "gbk (detected)"),
     "mixed": ("Jamón ibérico", "89 € señal", "utf-8 (mixed with windows-1252)"),
     "stored-garbled": ("Pão de queijo", "R$ 18", "utf-8"),
+    "stored-legacy": ("Графин для воды", "450 RUB", "utf-8"),
+    "stored-lost": ("Caf\ufffd moulu", "6,20 €", "utf-8 (replacement chars)"),
     "invisible": ("Teapot", "1 299,00 kr", "utf-8"),
 }
 

@@ -12,6 +12,7 @@ from scrapy_charset import signals
 from .crawling import PageSpider, Spider, crawl, page_name
 from .samples import FRENCH, RUSSIAN, html, labelled, misread
 from .server import Reply
+from .test_evidence import Texts
 from .test_items import Row
 from .test_middleware import PAGES
 
@@ -133,6 +134,12 @@ def test_a_workaround_is_flagged(server, tmp_path, mends):
     assert ("Remove the workaround, or set the dont_redecode" in result.log) == mends
 
 
+def test_an_audit_does_not_count_what_decoding_would_prevent(server):
+    replies = {"a": Reply(FRENCH.encode("cp1252"), UTF8), "b": Reply("Caf\ufffd".encode(), UTF8)}
+    stats = crawl(Texts, {"CHARSET_AUDIT": True}, urls=server.serve(replies)).charset_stats
+    assert (stats["changes/decoded"], stats["changes/lost"], stats["items/troubled"]) == (1, 1, 1)
+
+
 class Alerted(Spider):
     def requests(self):
         self.crawler.signals.connect(self.on_page, signals.page_troubled)
@@ -173,7 +180,7 @@ class Garbled(Spider):
     def parse(self, response):
         yield {"id": 1, "name": "Þal", "text": "Yaðmurlu havada dýþarý çýkmayýn, þemsiye alýn"}
         yield {"id": 2, "name": "Þal"}
-        yield {"id": 3, "name": "È«Ñ¡"}
+        yield {"id": 3, "name": "ËÉÎÝ"}
         yield {"id": 4, "name": "Caf\ufffd", "text": "We donâ??t"}
         yield {"id": 5, "name": "Caf\ufffd", "encoding_used": "mine"}
 
@@ -185,7 +192,7 @@ def test_evidence_is_shared_within_an_item_and_labels_tell_of_trouble(server):
     assert items[4]["encoding_used"] == "utf-8 (replacement chars, suspect text)"
     assert (items[1]["encoding_used"], items[5]["encoding_used"]) == ("utf-8", "mine")
     stated = crawl(Garbled, {"CHARSET_REPAIR_FROM": '{"127.0.0.1": "gb2312"}'}, urls=urls).items
-    assert {item["id"]: item["name"] for item in stated}[3] == "全选"
+    assert {item["id"]: item["name"] for item in stated}[3] == "松屋"
 
 
 class Selecting(PageSpider):

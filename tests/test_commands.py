@@ -190,7 +190,7 @@ def test_inspect_a_string(charset):
 
 
 def test_stated_encoding_bom_and_every_change(charset, tmp_path):
-    table = ("name\n" + "È«Ñ¡\n" * 30 + "Café\n").encode()
+    table = ("name\n" + "ËÉÎÝ\n" * 30 + "Café\n").encode()
     run = charset("repair", "-", "--from", "gbk", "--changes", "changes.jsonl", stdin=table)
     assert b"Would change 30 values" in run.stdout
     (group,) = json.loads(charset("report", "changes.jsonl", "--json").stdout)["groups"]

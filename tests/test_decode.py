@@ -3,9 +3,12 @@ import dataclasses
 import gzip
 import random
 
+import httpx
 import pytest
+import yarl
 
 from scrapy_charset import decode
+from scrapy_charset.decoding.resolve import resolve
 
 from .samples import (
     CHINESE,
@@ -375,3 +378,47 @@ def test_decoded_is_immutable_and_says_why():
     assert (won.encoding, won.source, won.reason) == ("windows-1252", "meta", None)
     with pytest.raises(dataclasses.FrozenInstanceError):
         decoded.text = ""
+
+
+@pytest.mark.parametrize(("name", "codec", "text"), LEGACY[::4])
+@pytest.mark.parametrize("header", [None, UTF8, LATIN1])
+def test_every_prefix_of_a_page(name, codec, text, header):
+    page = f'<?xml version="1.0"?><!-- a --><script>"<meta"</script>{html(text[:12], name)}<meta x>'
+    for body in (page.encode(codec), page.encode(), page.encode("utf-16")):
+        for end in range(len(body) + 1):
+            decoded = decode(body[:end], header)
+            if body[:end].isascii():
+                assert decoded.text == body[:end].decode()
+
+
+def test_the_ranking_is_shown():
+    decoded = decode(html("Příliš žluťoučký").encode("cp1250"), LATIN1)
+    *lost, won = decoded.candidates
+    assert (won.margin, lost[0].encoding, lost[0].source) == (0, "windows-1252", "header")
+    assert all(
+        candidate.margin > 0 and "against windows-1250" in candidate.reason for candidate in lost
+    )
+    assert decode(b"<p>\xe8</p>").confidence < 0.9 < decoded.confidence
+
+
+def test_url_objects():
+    body = html("Označi vse").encode("cp1250")
+    for url in (httpx.URL("http://example.si/"), yarl.URL("http://example.si/")):
+        assert decode(body, url=url) == decode(body, url=str(url))
+
+
+@pytest.mark.parametrize("body", [RUSSIAN.encode("cp1251"), html(GERMAN).encode("utf-16-le")])
+def test_no_detector_guesses_nothing(body):
+    assert resolve(body, "text/html", detector="none").source == "fallback"
+    assert resolve(FRENCH.encode() + b" Soci\xe9t\xe9 ", UTF8, detector="none").mixed_with is None
+
+
+def test_gzip_in_many_members_or_with_a_wrong_checksum():
+    named = (
+        b"\x1f\x8b\x08\x08"
+        + bytes(6)
+        + b"name\0"
+        + gzip.compress("thé ".encode())[10:-8]
+        + bytes(8)
+    )
+    assert decode(named * 3000, UTF8).text == "thé " * 3000

@@ -5,8 +5,12 @@ import sqlite3
 
 import pytest
 
-from .crawling import ROOT
+from scrapy_charset import config
+from scrapy_charset.reporting import stats
+
+from .crawling import ROOT, crawl
 from .samples import FRENCH, labelled, misread
+from .test_rejections import Three
 
 
 def run(page):
@@ -44,10 +48,17 @@ def test_querying(db):
     assert recipes["with_lost_text"](db) == ["b"]
 
 
-def test_repairing_rows(db):
-    assert run("docs/recipes.md")["repair_names"](db) == ["b"]
-    names = [name for (name,) in db.execute("SELECT name FROM products ORDER BY url")]
-    assert names == ["Café", "Caf\ufffd", "NESTLÉ™", None]
+def test_a_feed_for_excel(server, tmp_path):
+    (options,) = run("docs/recipes.md")["FEEDS"].values()
+    crawl(Three, {"FEEDS": {str(tmp_path / "a"): options}, "CHARSET_FIELD": ""}, urls=[server.url])
+    assert (tmp_path / "a").read_bytes() == "name\r\na\r\na\r\na\r\n".encode("utf-8-sig")
+
+
+def test_every_setting_and_counter_is_documented():
+    manual = (ROOT / "docs/settings.md").read_text(encoding="utf-8")
+    assert set(re.findall(r"^\| `(CHARSET_\w+)`", manual, re.M)) == set(config.NAMES)
+    counters = [key for key in stats._COUNTERS if not key.startswith("changes/")]
+    assert [key for key in counters if key.rpartition("/")[2] + "`" not in manual] == []
 
 
 def test_who_garbled_it():

@@ -116,14 +116,14 @@ def loaded_by(code):
 
 
 def test_the_functions_need_no_scrapy():
-    code = "from scrapy_charset import decode, repair_text; decode(b'\\xe9'); repair_text('\\xc3\\xa9')"
+    code = "from scrapy_charset import decode, repair_text; "
+    code += "decode(b'\\xe9'); repair_text('\\xc3\\xa9')"
     assert {"scrapy", "twisted", "regex", "charset_normalizer"}.isdisjoint(loaded_by(code))
 
 
 def test_the_command_entry_point_loads_next_to_nothing():
-    ours = {
-        name for name in loaded_by("import scrapy_charset.commands") if "scrapy_charset" in name
-    }
+    loaded = loaded_by("import scrapy_charset.commands")
+    ours = {name for name in loaded if name.startswith("scrapy_charset")}
     assert ours == {"scrapy_charset", "scrapy_charset.commands"}
 
 

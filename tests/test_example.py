@@ -21,9 +21,13 @@ def test_crawl(tmp_path):
     assert products(map(json.loads, lines)) == PRODUCTS
 
 
-def test_demo_shows_both_readings():
+def test_demo_shows_the_audit_and_both_readings(tmp_path):
     environment = {**os.environ, "PYTHONIOENCODING": "utf-8"}
-    output = subprocess.check_output([sys.executable, PROJECT / "compare.py"], env=environment)
+    output = subprocess.check_output(
+        [sys.executable, PROJECT / "compare.py"], env=environment, cwd=tmp_path
+    )
+    assert b"look first  shop" in output
+    assert "Cafeti" in (tmp_path / "audit.html").read_text(encoding="utf-8")
     (line,) = (line for line in output.decode().splitlines() if line.startswith("says-latin1"))
     assert line.index("CafetiÃ¨re") < line.index("Cafetière") < line.index("utf-8 (detected)")
 
@@ -61,5 +65,5 @@ def test_scrapy_cloud_entry_point(tmp_path):
     assert products(messages(b"ITM")) == PRODUCTS
     assert {item["_type"] for item in messages(b"ITM")} == {"Product"}
     stats = messages(b"STA")[-1]["stats"]
-    assert (stats["charset/mixed"], stats["charset/strings/repaired"]) == (1, 1)
+    assert (stats["charset/mixed"], stats["charset/strings/repaired"]) == (1, 2)
     assert any("really was" in entry["message"] for entry in messages(b"LOG"))

@@ -159,3 +159,17 @@ def test_long_runs_of_marks_normalize_exactly(form, marks):
 def test_text_that_peels_without_end_is_left_as_it_is():
     text = "Ã" + "ƒ" * 50
     assert repair_text(text) == clean_text(text) == text
+
+
+@pytest.mark.parametrize("value", [None, 12, 1.5, b"caf\xc3\xa9", ["CafÃ©"]])
+def test_what_is_no_string_is_returned_as_it_is(value):
+    assert repair_text(value) is clean_text(value) is value
+
+
+def test_the_user_can_say_what_happened():
+    assert [repair_text("ËÉÎÝ", name) for name in (None, "gbk")] == ["ËÉÎÝ", "松屋"]
+    assert repair_text("图片".encode().decode("gbk"), encoding="GB2312") == "图片"
+    for text in ("Café crème", "Größe 5", "日本語", "Чайник"):
+        assert repair_text(text, encoding="gbk") == repair_text(text, encoding="cp1251") == text
+    with pytest.raises(LookupError):
+        repair_text("a", encoding="klingon")

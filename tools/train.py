@@ -64,9 +64,9 @@ def build() -> bytes:
 def credits_text() -> str:
     parts = [
         "The language model holds letter statistics drawn from the packages below, and from the\n"
-        "work of their translators and contributors. Babel's and emoji's names are from the Unicode\n"
-        "CLDR, jusText's word lists are from Wikipedia, and most of gflanguages' samples are\n"
-        "translations of the Universal Declaration of Human Rights.\n"
+        "work of their translators and contributors. Babel's and emoji's names are from the\n"
+        "Unicode CLDR, jusText's word lists are from Wikipedia, and most of gflanguages' samples\n"
+        "are translations of the Universal Declaration of Human Rights.\n"
     ]
     for package, version in sources.PINS.items():
         installed = distribution(package)

@@ -32,6 +32,8 @@ PAGES = {
         "utf-8",
     ),
     "stored-garbled": Page(html("PÃ£o de queijo", "R$ 18").encode(), "utf-8"),
+    "stored-legacy": Page(html("Ãðàôèí äëÿ âîäû", "450 RUB").encode(), "utf-8"),
+    "stored-lost": Page(html("Caf\ufffd moulu", "6,20 €").encode(), "utf-8"),
     "invisible": Page(html(" Tea\u00adpot ", "1\u202f299\u200b,00\u00a0kr").encode(), "utf-8"),
 }
 INDEX = Page("".join(f'<a href="/{sku}">{sku}</a>' for sku in PAGES).encode(), "utf-8")

@@ -52,7 +52,7 @@ def open_store(name: str, opts: argparse.Namespace, tally: Tally) -> Iterator[St
                 yield (store := _open_file(name, kind, opts, tally, stack))
                 if store.source and store.source.undecodable:
                     complain(
-                        f"{name}: some bytes fit no encoding and were read as U+FFFD; try --encoding"
+                        f"{name}: some bytes fit no encoding and became U+FFFD; try --encoding"
                     )
     except ExportError as error:
         raise ExportError(f"{without_password(name)}: {error}") from None

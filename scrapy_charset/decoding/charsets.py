@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
+from collections.abc import Iterator
 from encodings.aliases import aliases
 from functools import cache, lru_cache
 
@@ -15,6 +16,7 @@ LATIN1 = "windows-1252"  # what the web means by ISO-8859-1 and US-ASCII
 WIDE = ("utf-32le", "utf-32be", "utf-16le", "utf-16be")
 ASCII_BYTES = bytes(range(128))
 LONGEST_LABEL = 40
+_PART_SIZE = 4096
 _SAME_AS_LATIN1 = bytes(range(0xA0, 0x100))
 
 _NOT_CHARSETS = ("_codec", "rot_13", "mbcs", "oem")
@@ -120,11 +122,20 @@ def read(body: bytes, encoding: str) -> Reading:
 
 
 def read_latin1(body: bytes, high_bytes: bytes) -> Reading:
-    """`read` for windows-1252, thrice as fast: it is Latin-1 but for a few punctuation marks."""
-    text = body.decode("latin-1")
-    for byte in set(high_bytes.translate(None, _SAME_AS_LATIN1)):
-        text = text.replace(chr(byte), to_text(bytes([byte]), LATIN1))
-    return Reading(text, LATIN1)
+    """`read` for windows-1252, but faster: it is Latin-1 but for a few punctuation marks."""
+    if not high_bytes.translate(None, _SAME_AS_LATIN1):
+        return Reading(body.decode("latin-1"), LATIN1)
+    table = byte_table(LATIN1)
+    texts = [
+        part.decode() if part.isascii() else codecs.charmap_decode(part, "strict", table)[0]  # type: ignore[arg-type]
+        for part in parts_of(body)
+    ]
+    return Reading("".join(texts), LATIN1)
+
+
+def parts_of(body: bytes) -> Iterator[bytes]:
+    """Most parts of a page are ASCII markup, which is quick to tell and to pass over."""
+    return (body[at : at + _PART_SIZE] for at in range(0, len(body), _PART_SIZE))
 
 
 def is_seven_bit(encoding: str) -> bool:

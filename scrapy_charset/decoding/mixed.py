@@ -53,7 +53,7 @@ def has_utf8_island(page: Page, legacy: str) -> bool:
 
 
 def _possible_islands(page: Page, legacy: str) -> Iterator[bytes]:
-    body = page.body
+    body = page.dense
     if is_latin(legacy):
         valid = body.decode(errors="ignore")
         if not valid.isascii():
@@ -61,10 +61,11 @@ def _possible_islands(page: Page, legacy: str) -> Iterator[bytes]:
                 data = char.encode()
                 yield word_at(body, body.find(data)) or data
         return
-    # A UTF-8 phrase in another script has bytes from 80 to 9F, which most of these seldom use.
-    if legacy == "shift_jis":  # here it has kana, or else is unreadable
+    if byte_table(legacy):
+        is_possible = True
+    elif legacy == "shift_jis":  # a UTF-8 phrase has kana, or else is unreadable as this
         is_possible = _KANA.search(page.high_bytes) is not None
-    else:
+    else:  # it has bytes from 80 to 9F, which the other multi-byte encodings seldom use
         is_possible = any(map(page.high_bytes.__contains__, range(0x80, 0xA0)))
     if not is_possible and not page.read(legacy).errors:
         yield from (word_at(body, m.start()) for m in _ACCENT_IN_A_WORD.finditer(body))

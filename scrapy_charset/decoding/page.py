@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from functools import cached_property
-from itertools import islice
+from itertools import filterfalse, islice
 
 from ..language.hints import hinted_language
 from . import cuts
-from .charsets import ASCII_BYTES, LATIN1, UTF8, read, read_latin1
+from .charsets import ASCII_BYTES, LATIN1, UTF8, parts_of, read, read_latin1
 from .declarations import Header, Kind, Label, document_kind, find_meta
 from .result import Reading, Source
 from .sampling import Sample, blocks, sample
 
 # Counting valid UTF-8 in more blocks than this tells nothing new.
 _COUNTED_BLOCKS = 256
-_GLANCE_SIZE = 4096
+_GLANCE_SIZE = 1024
 
 
 class Page:
@@ -25,18 +26,20 @@ class Page:
         self.url = url
         self.bom = bom
         self._reading: Reading | None = None
-        try:
-            self.utf8: str | None = body.decode()
-        except UnicodeDecodeError:
-            self.utf8 = None
-        self.is_ascii = self.utf8 is not None and self.utf8.isascii()
+        self.dense = b"".join(filterfalse(bytes.isascii, parts_of(body)))
+        self.high_bytes = self.dense.translate(None, ASCII_BYTES)
+        self.is_ascii = not self.dense
+        self.utf8: str | None = None
+        start = self.high_bytes[:64]  # a failure would copy the body into its exception
+        if len(start) - len(start.decode(errors="ignore").encode()) < 4:
+            with suppress(UnicodeDecodeError):
+                self.utf8 = body.decode()
         self.kind: Kind = document_kind(body, header.kind)
         self.labels: list[tuple[Source, Label]] = [("bom", Label(bom, bom))] if bom else []
         self.labels += [("header", label) for label in header.labels]
         if meta := find_meta(body, self.kind):
             self.labels.append(("meta", meta))
         self.claims_utf8 = any(label.encoding == UTF8 for _, label in self.labels)
-        self.high_bytes = b"" if self.is_ascii else body.translate(None, ASCII_BYTES)
 
     @cached_property
     def language(self) -> str | None:
@@ -61,7 +64,7 @@ class Page:
         """The non-ASCII bytes that are valid UTF-8, and how many are strays."""
         valid, strays = [], 0
         step = len(self.high_bytes) // (4096 * _COUNTED_BLOCKS) + 1
-        for block in islice(blocks(self.body), 0, None, step):
+        for block in islice(blocks(self.dense), 0, None, step):
             if not block.isascii():
                 kept = block.decode(errors="ignore").encode()
                 valid.append(kept.translate(None, ASCII_BYTES))

@@ -31,12 +31,14 @@ UNLISTED_ENCODING = 10.0  # no language in the table uses it
 HINTED_LANGUAGE = -5.0  # by <html lang> or the country domain
 
 # Damage, and pages in two encodings.
-UNREADABLE = 6.0  # each U+FFFD, on top of the model's cost
-CUT_CHARACTER = 4.0  # a teaser or a dropped connection; this replaces the model's cost
+UNREADABLE = 4.0  # each U+FFFD in a legacy reading, on top of the model's cost
+BAD_UTF8 = 20.0  # each U+FFFD in a UTF-8 reading
+CUT_CHARACTER = 4.0  # or this, if it can be the work of a teaser or a dropped connection
 UTF8_UNLABELLED = 3.0  # the bytes are UTF-8 with damage, and no label says UTF-8
 MIXED = 1.0  # a page that is mainly UTF-8 has words in a second encoding
-SECOND_GUESS = 14.0  # added if that is neither labelled nor windows-1252
-FROM_ONE_BYTE = 20.0  # and again if one stray byte is all there is to go by
+SECOND_GUESS = 6.0  # added if that is neither labelled nor windows-1252
+FROM_ONE_BYTE = 4.0  # and again if one stray byte is all there is to go by,
+SCRIPT_FROM_ONE_BYTE = 16.0  # or this, if the encoding is not for Latin script
 UTF8_ISLAND = 8.0  # a legacy page has a word in UTF-8
 UTF8_ISLAND_MULTI_BYTE = 14.0  # there, many a word is valid UTF-8 by chance
 AGAINST_NEIGHBOURS = 5.0  # a word is in another encoding than the text around it

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ..language.languages import ENCODINGS, LANGUAGES
 from ..language.model import Costs, Priors, Score, as_priors, least_cost, model, score
+from ..language.screen import is_latin
 from . import priors, sampling, words
 from .charsets import LATIN1, UTF8, is_seven_bit, to_text
 from .cuts import escape
@@ -22,6 +23,7 @@ _OVERCONFIDENCE = 2.5
 # A guess is no better than chance if it costs this share of calling every word noise.
 _DOUBTFUL, _NONSENSE = 0.85, 0.96
 _FEWEST_FOR_NONSENSE = 64
+_FEW_STRAYS = 3
 _VALID = re.compile("[^\x00-\x7f\udc80-\udcff]")
 
 
@@ -77,11 +79,12 @@ def rank(page: Page, labels: list[str], detector: Detector) -> Verdict:
     )
     is_guess = best.encoding not in labels and not callable(detector)
     is_nonsense = is_guess and best.noisiness > _NONSENSE and _is_ample(page)
-    if not page.leans_utf8 and page.utf8 is None and (is_nonsense or best.encoding == UTF8):
-        # A stray byte or two that nothing makes sense of leave a UTF-8 label standing.
-        if is_nonsense or not page.claims_utf8 or page.valid_utf8[1] > 3:
-            return Verdict(UTF8, "fallback", _not_utf8(page), rivals=verdict.rivals)
-    return verdict
+    if page.leans_utf8 or page.utf8 is not None or not (is_nonsense or best.encoding == UTF8):
+        return verdict
+    # A stray byte or two that nothing makes sense of leave a UTF-8 label standing.
+    if page.claims_utf8 and page.valid_utf8[1] <= _FEW_STRAYS:
+        return verdict
+    return Verdict(UTF8, "fallback", _not_utf8(page), rivals=verdict.rivals)
 
 
 def _stories(page: Page, labels: list[str], guesses: list[str], bonus: float) -> dict[str, float]:
@@ -96,7 +99,8 @@ def _stories(page: Page, labels: list[str], guesses: list[str], bonus: float) ->
     for name in guesses:
         guess = _guess(name, labels) + bonus
         if page.leans_utf8 and name != LATIN1:
-            guess += priors.SECOND_GUESS + priors.FROM_ONE_BYTE * (page.valid_utf8[1] == 1)
+            flimsy = priors.FROM_ONE_BYTE if is_latin(name) else priors.SCRIPT_FROM_ONE_BYTE
+            guess += priors.SECOND_GUESS + flimsy * (page.valid_utf8[1] == 1)
         stories[name] = min(guess, stories.get(name, guess))
     stories = {name: cost + priors.MIXED * page.leans_utf8 for name, cost in stories.items()}
     if page.claims_utf8 or page.leans_utf8 or not stories:
@@ -138,13 +142,17 @@ def _guess(encoding: str, labels: list[str]) -> float:
 def _ranked(page: Page, stories: dict[str, float], labels: list[str]) -> list[_Ranked]:
     sample, ranking = page.sample, []
     context = score(sampling.context(page.body, sample))
+    named = {UTF8, *labels}
+    if page.leans_utf8:
+        context += score(sampling.utf8_words(page.body))
+        named.add(LATIN1)  # what is pasted into pages in any language
     known: dict[str, tuple[str, Costs, float]] = {}
     for encoding, story in stories.items():
         key = to_text(sample.data, encoding) + (UTF8 if encoding == UTF8 else "")
         if key not in known:
             known[key] = _judge(page, encoding, context)
         text, costs, noisiness = known[key]
-        languages = _languages(encoding, encoding in labels or encoding == UTF8, page.language)
+        languages = _languages(encoding, encoding in named, page.language)
         cost = costs.least(languages) * priors.HIDDEN_WEIGHT + story
         ranking.append(_Ranked(cost, encoding, text, story, noisiness))
     return sorted(ranking, key=lambda ranked: ranked.cost)

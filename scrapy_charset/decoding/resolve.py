@@ -18,6 +18,8 @@ MAX_UNZIPPED = 128 * 1024 * 1024
 MAX_RECOVERY_SIZE = 32 * 1024 * 1024
 # Legacy text with more distinct characters than this is never valid UTF-8 by chance.
 _LONGEST_COINCIDENCE = 8
+# With fewer valid bytes than this for each stray one, what looks like a cut is left to the ranking.
+_VALID_FOR_A_CUT = 4
 
 _HEADER_HELD = (Candidate.ranked(UTF8, "header", None, 0.0),)
 _PROBLEM_OF_A_LOST = {
@@ -157,11 +159,12 @@ def _has_only_cuts(page: Page) -> bool:
     valid, strays = len(page.valid_utf8[0]), page.valid_utf8[1]
     tail = cuts.cut_tail(page.body)
     # At the very end any first byte is a cut, but for the last letter of "caf\xe9".
-    if strays == tail and valid >= 3 * tail and (tail > 1 or page.body[-1] < 0xE0):
+    if strays == tail and valid >= _VALID_FOR_A_CUT * tail and (tail > 1 or page.body[-1] < 0xE0):
         return True
+    if valid < _VALID_FOR_A_CUT * strays or not page.sample.words:
+        return False
     uncut = (page.cut.sub("", cuts.escape(word)) for word, _ in page.sample.words)
-    is_utf8 = valid >= strays or {label.encoding for _, label in page.labels} == {UTF8}
-    return is_utf8 and bool(page.sample.words) and not any(map(cuts.STRAY.search, uncut))
+    return not any(map(cuts.STRAY.search, uncut))
 
 
 def _read(page: Page, verdict: Verdict, problems: list[str], *, may_mix: bool) -> Reading:

@@ -121,6 +121,13 @@ def context(body: bytes, sample: Sample) -> list[str]:
     return [word.decode() for word in islice(found, _MOST_CONTEXT)]
 
 
+def utf8_words(body: bytes) -> list[str]:
+    """A few words in UTF-8, which name the language of a page that is partly in it."""
+    high = (b for b in islice(blocks(body), _MOST_REGIONS) if not b.isascii())
+    words = islice((word for block in high for word in _high_words(block)), _MOST_REGIONS)
+    return [shorten(word).decode() for word in islice(filter(is_utf8, words), _MOST_CONTEXT // 2)]
+
+
 def sample(body: bytes, high_bytes: bytes, kind: Kind, *, is_valid: bool) -> Sample:
     """Distinct words: a name repeated in a menu counts once.
 

@@ -7,6 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ..language import screen
+from ..language.languages import ENCODINGS
 from ..language.model import least_cost, score
 from .charsets import ASCII_BYTES, LATIN1, UTF8, byte_table, to_text
 from .page import Page
@@ -15,7 +16,7 @@ from .sampling import word_at
 
 # Nats by which whole words can overturn what single letters say.
 _REACH = 24.0
-_REACH_OF_A_LABEL = 6.0
+_REACH_OF_A_LABEL = 9.0
 _MOST_LISTED = 7
 # Nats for a byte beyond ASCII: beside an ASCII letter in another script, or in a run in Latin.
 _BESIDE_ASCII = 3.0
@@ -25,6 +26,7 @@ _USUAL_A_BYTE = 4.75
 _USUAL_A_CHARACTER = 8.25
 _GLANCED_BYTES = 64
 _SCREENED_BYTES = 128
+_CONTEXT = 3.0  # what the language of the words around could add
 _PROBES = 6
 _ROLES = bytes(ord("H" if b > 127 else "a" if chr(b).isalpha() else " ") for b in range(256))
 _FEWEST_CHARACTERS = 16
@@ -64,7 +66,7 @@ def shortlist(sample: bytes) -> Shortlist:
 def is_beyond_doubt(page: Page, labels: list[str]) -> bool:
     """Does the first label read as usual text, with no other encoding in reach?"""
     encoding, high = labels[0], page.high_bytes
-    if encoding not in screen.ENCODINGS or not {encoding, UTF8, LATIN1}.issuperset(labels):
+    if encoding not in ENCODINGS or not {encoding, UTF8, LATIN1}.issuperset(labels):
         return False
     if page.leans_utf8 or (reading := page.read(encoding)).errors:
         return False
@@ -95,7 +97,7 @@ def _may_read_better(page: Page, encoding: str, rival: str) -> bool:
     if not all(found):
         return True
     ours, theirs = ([to_text(word, name) for word in found] for name in (encoding, rival))
-    return bool(found) and least_cost(score(theirs)) < least_cost(score(ours))
+    return bool(found) and least_cost(score(theirs)) < least_cost(score(ours)) + _CONTEXT
 
 
 def _looks_like_its_script(body: bytes, glance: bytes, encoding: str) -> bool:

@@ -26,9 +26,10 @@ def score_word(text: str, noise: float) -> Score:
 
 def as_damaged_utf8(word: bytes, cut: re.Pattern[str], noise: float) -> tuple[str, Score]:
     whole, cuts = cut.subn("", escape(word))
-    judged = whole.encode(errors="surrogateescape").decode(errors="replace")
-    scored = score_word(judged, noise) if judged else 0
-    return word.decode(errors="replace"), scored + flat(priors.CUT_CHARACTER * cuts)
+    judged = whole.encode(errors="surrogateescape").decode(errors="replace").split("\ufffd")
+    damage = priors.CUT_CHARACTER * cuts + priors.BAD_UTF8 * (len(judged) - 1)
+    scored = sum(score_word(part, noise) for part in judged if part) + flat(damage)
+    return word.decode(errors="replace"), scored
 
 
 def as_legacy(word: bytes, legacy: str, noise: float) -> tuple[str, Score]:

@@ -14,6 +14,7 @@ def require(module: str, extra: str, purpose: str) -> None:
         import_module(module)
     except ImportError:
         raise ExportError(
-            f"{purpose} needs {module.partition('.')[0]}: install scrapy-charset's {extra!r} extra, "
+            f"{purpose} needs {module.partition('.')[0]}: "
+            f"install scrapy-charset's {extra!r} extra, "
             f'as in pip install ".[{extra}]"'
         ) from None

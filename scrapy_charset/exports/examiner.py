@@ -104,9 +104,9 @@ def examine(job: Job[Any], task: Task, columns: Columns) -> Outcome:
     output = job(examiner)
     learnt = dict(columns)
     for place, _, cleaned in examiner.findings:
-        if cleaned.layers and (place.field in learnt or len(learnt) < _MOST_COLUMNS):
-            if vouched := vouched_for(cleaned.layers[:1]):
-                learnt[place.field] = {**learnt.get(place.field, {}), **vouched}
+        vouched = cleaned.layers and vouched_for(cleaned.layers[:1])
+        if vouched and (place.field in learnt or len(learnt) < _MOST_COLUMNS):
+            learnt[place.field] = {**learnt.get(place.field, {}), **vouched}
     if learnt != columns:
         examiner = Examiner(task, learnt)
         output = job(examiner)

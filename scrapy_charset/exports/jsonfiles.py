@@ -136,10 +136,10 @@ def _end_of_row(text: str, start: int, *, is_all: bool) -> tuple[int, str | None
     """Where the row ends, or 0 if it goes on beyond the text; and what is wrong with it."""
     try:
         return _parse(text, start)[1], None
-    except (json.JSONDecodeError, RecursionError) as error:
-        if isinstance(error, json.JSONDecodeError) and not is_all:
-            if error.pos > len(text) - _LONGEST_TOKEN or error.msg.startswith("Unterminated"):
-                return 0, None
+    except json.JSONDecodeError as error:
+        ran_out = error.pos > len(text) - _LONGEST_TOKEN or error.msg.startswith("Unterminated")
+        return (0, None) if ran_out and not is_all else (_next_row(text, start), _reason(error))
+    except RecursionError as error:
         return _next_row(text, start), _reason(error)
 
 

@@ -68,7 +68,8 @@ class Workbook:
             size = sum(member.file_size for member in self._zip.infolist())
             if size > MOST_UNPACKED:
                 raise ExportError(
-                    f"the workbook unpacks to {size >> 20} MiB, over the limit of {MOST_UNPACKED >> 20} MiB"
+                    f"the workbook unpacks to {size >> 20} MiB, "
+                    f"over the limit of {MOST_UNPACKED >> 20} MiB"
                 )
             types = _PART.findall(self._zip.read("[Content_Types].xml").decode())
             self._sheets, self._tables, self._strings = (

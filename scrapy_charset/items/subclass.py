@@ -107,7 +107,7 @@ class _LiveFields:
                     self[key] = field
 
         field = Field()
-        self._current = lambda: Fields(cls.fields, **{name: field})
+        self._current: Callable[[], dict[str, Field]] = lambda: Fields(cls.fields, **{name: field})
 
     def __get__(self, item: object, owner: type) -> dict[str, Field]:
         return self._current()

@@ -64,13 +64,13 @@ class Script:
         grams = self._grams
         row, padded = grams.get, f" {word} "
         pairs = list(map(add, padded, padded[1:]))
-        packed = sum(map(row, padded[1:], repeat(grams[""])))
+        packed: int = sum(map(row, padded[1:], repeat(grams[""])))
         packed += sum(filter(None, map(row, pairs)))
         packed += sum(filter(None, map(row, map(add, pairs, padded[2:]))))
         packed += self._ones * UNITS  # rounding may leave a sum just below zero
         costs = self._lanes.unpack(packed.to_bytes(self._lanes.size, "little"))
-        best = min(costs)
-        foreign = best + self._foreign
+        best: int = min(costs)
+        foreign: int = best + self._foreign
         if self._english is not None:
             foreign = min(foreign, costs[self._english] + int(UNITS * ENGLISH_WORD))
         # max(0, foreign - cost) in every lane at once: a lane keeps its top bit unless negative.
@@ -178,7 +178,7 @@ class Costs:
 
     def least(self, priors: Priors) -> float:
         """The least of cost plus prior."""
-        return (self._foreign + min(map(sub, priors, self._savings))) / UNITS
+        return float(self._foreign + min(map(sub, priors, self._savings))) / UNITS
 
     def saving(self, language: int) -> float:
         return float(self._savings[language] / UNITS)

@@ -15,7 +15,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from ..config import host_of
-from ..items.walk import spell_path
+from ..items.walk import Finding, spell_path
 from .changelog import ChangeLog
 from .printable import printable
 from .stats import PREFIX, count
@@ -29,6 +29,7 @@ ADVICE = (
 _MOST_HOSTS = 50
 _MOST_WORDS = 20
 _WORD = re.compile(r"\w{2,40}")
+_DAMAGED_WORD = re.compile(r"\S{0,4}(?:[^\x00-\x7f]|\?{3})\S{0,4}")
 _JSON_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
 _SUMMARY = {
     "decoded": "pages would be read differently",
@@ -57,6 +58,23 @@ class Audit:
 
     def is_read_differently(self, response: Response) -> bool:
         return response.request is not None and response.request in self._pages
+
+    def remaining(self, response: Response, findings: list[Finding]) -> list[Finding]:
+        """Without the damage that stock Scrapy's reading did, which the page's own line covers."""
+        assert response.request is not None
+        stock, right = self._pages[response.request]
+
+        def is_prevented(finding: Finding) -> bool:
+            words = _DAMAGED_WORD.findall(finding.before)[:_MOST_WORDS]
+            return any(word in stock and word not in right for word in words)
+
+        return [
+            finding
+            for finding in findings
+            if not (
+                (finding.cleaned.suspect or "\ufffd" in finding.before) and is_prevented(finding)
+            )
+        ]
 
     def look_for_workaround(
         self, response: Response, texts: Iterable[tuple[tuple[object, ...], str]]

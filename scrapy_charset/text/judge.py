@@ -20,8 +20,10 @@ _MOST_JUDGED = 24
 _MOST_CONTEXT = 16
 # Nats that the choice of language could still add to a margin.
 _REACH = 12.0
+_LEAST_LOOK_GAIN = 1.0
 _IMPOSSIBLE = 1000.0
 _ANY_LATIN = "und-Latin"
+_WIDE = re.compile("[\u2e80-\uff60]")  # two bytes in their legacy encodings
 _WORD = re.compile("[^ \t\r\n]{1,40}")
 
 
@@ -33,7 +35,8 @@ class Judged(NamedTuple):
 
 
 def noise_cost(word: str) -> float:
-    return priors.NOISE_A_WORD + priors.NOISE_A_CHARACTER * len(word)
+    size = len(word) + (len(_WIDE.findall(word)) if max(word, default="") > "\u2e7f" else 0)
+    return priors.NOISE_A_WORD + priors.NOISE_A_BYTE * size
 
 
 def _as_it_is(text: str) -> Score:
@@ -57,23 +60,17 @@ def word_gain(before: str, after: str) -> float:
 def judge(text: str, proposal: Proposal, prior: float) -> Judged | None:
     """None if it is hopeless."""
     is_utf8 = proposal.misreading.written == UTF8
-    if is_utf8 and prior > priors.VOUCHED_FOR and proposal.misreading.read_as in code_pages():
-        # Valid UTF-8 is common by chance, so first see whether any word's shape gets better.
-        if max(map(_look_gain, proposal.edits)) < min(2, prior - priors.WORD_IN_PART * 2):
-            return None
+    # Valid UTF-8 is common by chance, so first see whether any word's shape gets better.
+    in_page = is_utf8 and proposal.misreading.read_as in code_pages()
+    may_be_chance = in_page and prior > priors.UTF8_AS_WESTERN
+    if may_be_chance and not any(_look_gain(edit) >= _LEAST_LOOK_GAIN for edit in proposal.edits):
+        return None
     scores = [(_as_it_is(e.before), _as_edited(e.after, is_utf8)) for e in proposal.edits]
     gains = [
         least_cost(before) - least_cost(after) - edit.prior
         for edit, (before, after) in zip(proposal.edits, scores, strict=True)
     ]
-    # All the words, or only those that can pay for themselves.
-    word_prior = priors.WORD_IN_PART if is_utf8 else priors.LEGACY_WORD_IN_PART
-    chosen = [index for index, gain in enumerate(gains) if gain > word_prior]
-    story = prior + priors.IN_PART + word_prior * len(chosen)
-    if (proposal.is_whole and sum(gains) - prior >= sum(gains[i] for i in chosen) - story) or (
-        proposal.is_whole and chosen and min(gains) > -word_prior
-    ):
-        chosen, story = list(range(len(gains))), prior
+    chosen, story = _choose_words(gains, prior, proposal)
     if not chosen or sum(gains[index] for index in chosen) - story < -_REACH / (1 + is_utf8):
         return None
 
@@ -89,6 +86,25 @@ def judge(text: str, proposal: Proposal, prior: float) -> Judged | None:
     margin += sum(gains[i] for i in rest) - sum(proposal.edits[i].prior for i in judged)
     reads_well = is_utf8 or _fits(after, languages, proposal, len(around) + len(judged))
     return Judged(margin, proposal, edits, reads_well)
+
+
+def _choose_words(gains: list[float], prior: float, proposal: Proposal) -> tuple[list[int], float]:
+    """Which edits to make, and what that story costs."""
+    is_utf8 = proposal.misreading.written == UTF8
+    each = priors.WORD_IN_PART if is_utf8 else priors.LEGACY_WORD_IN_PART
+    paying = [index for index, gain in enumerate(gains) if gain > each]
+    stories = [(paying, prior + priors.IN_PART + each * len(paying))]
+    if proposal.is_whole:  # all of them, but for any that clearly read well as they are
+        most = [
+            index
+            for index, (gain, edit) in enumerate(zip(gains, proposal.edits, strict=True))
+            if gain > -each - priors.WORD_LEFT_OUT or look(edit.before[:40]) > priors.ODD_SHAPE
+        ]
+        left_out = len(gains) - len(most)
+        stories.append((most, prior + priors.IN_PART * bool(left_out) + each * left_out))
+        if paying and not left_out:
+            return stories[1]
+    return max(stories, key=lambda story: sum(gains[index] for index in story[0]) - story[1])
 
 
 def _look_gain(edit: Edit) -> float:

@@ -21,6 +21,7 @@ SWAPPED = (("koi8-r", "windows-1251"), ("windows-1251", "koi8-r"))
 STRAY_CONTROLS = (Misreading(WESTERN, "iso-8859-1"), Misreading("windows-1250", "iso-8859-2"))
 _C1_WORD = re.compile("(?<![^ \t\r\n])[^ \t\r\n\x80-\x9f]*[\x80-\x9f][^ \t\r\n]*")
 _C1 = re.compile("[\x80-\x9f]")
+_ORNAMENT = re.compile(rb"([\x80-\xff])\1{5}")
 _ASCII = bytes(range(128))
 _JUDGED_BYTES = 32
 # Nats by which whole words can overturn what single letters say.
@@ -49,7 +50,7 @@ def misread(text: str, written: Iterable[str], read_as: str, prior: float) -> It
     for encoding in written:
         edits, is_lossy = [], False
         for word, data in words:
-            if (new := _decode(data, encoding)) == word[0]:
+            if (new := _decode(data, encoding)) == word[0] or _ORNAMENT.search(data):
                 continue
             after = _decode(data[:_JUDGED_BYTES], encoding)
             if "\ufffd" in new or _C1.search(new):

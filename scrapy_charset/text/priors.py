@@ -26,6 +26,8 @@ STRAY_CONTROL = 2.0  # or windows-125x as its ISO sibling, which leaves C1 contr
 IN_PART = 4.0
 WORD_IN_PART = 5.0
 LEGACY_WORD_IN_PART = 8.0  # legacy text needs no valid structure, so any word will fit
+WORD_LEFT_OUT = 2.0  # on top of those, for keeping one word of a garbled string as it is
+ODD_SHAPE = 14.0  # a word whose shape alone costs more than this is not as a person typed it
 
 # Shared evidence. A repair with this margin vouches for its misreading in neighbouring strings,
 CONVINCING = 12.0
@@ -41,7 +43,7 @@ FIT_A_WORD = 0.5
 RUNNER_UP = 2.5
 # A word may be a list of letters, a code or an ornament, so none costs more than this as it is.
 NOISE_A_WORD = 12.0
-NOISE_A_CHARACTER = 5.5
+NOISE_A_BYTE = 5.5
 
 # Shortcuts. If all of a string is valid UTF-8 and saves this much, nothing else is tried,
 DECISIVE = 30.0

@@ -29,6 +29,7 @@ NO_EVIDENCE: Evidence = {}
 _Value = TypeVar("_Value")
 _AS_WESTERN = Misreading(UTF8, WESTERN)
 _LONG_RUN = re.compile("[^\x00-\x7f]{8}")
+_INNER_CAPITAL = re.compile("[a-z][À-Þ]")
 _ASCII_LETTER = re.compile("[a-zA-Z]")
 
 
@@ -109,7 +110,8 @@ def vouched_for(layers: Iterable[Layer]) -> dict[Misreading, float]:
 def repair(text: str, evidence: Evidence = NO_EVIDENCE, *, triggered: bool = False) -> Repaired:
     """*triggered* says that the caller has already found that the text may be garbled."""
     may_be_garbled = triggers().may_be_garbled
-    current, layers = text, []
+    current = text
+    layers: list[Layer] = []
     for _ in range(MOST_LAYERS + 1):
         if current.isascii() or not (triggered or evidence or may_be_garbled(current)):
             return Repaired(current, tuple(layers))
@@ -136,7 +138,9 @@ def _plainly_western(text: str) -> Layer | None:
         if _LONG_RUN.search(word):  # four characters of valid UTF-8 are no accident
             saved += priors.PLAINLY_GARBLED
         elif _ASCII_LETTER.search(word) or saved < priors.PLAINLY_GARBLED:
-            gain = look(word) - look(undone) if _ASCII_LETTER.search(word) else 0
+            if (after := look(undone)) > priors.ODD_SHAPE / 2 and _INNER_CAPITAL.search(undone):
+                return None  # another code page may explain it better
+            gain = look(word) - after if _ASCII_LETTER.search(word) else 0
             if gain < priors.PLAINLY_GARBLED / (1 + (saved >= priors.PLAINLY_GARBLED)):
                 gain = word_gain(word, undone)
             if gain < 0:

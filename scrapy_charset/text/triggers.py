@@ -21,7 +21,7 @@ from .utf8_misreadings import MULTI_BYTE, is_telling, valid_start
 _HIGH = "[^\\x00-\\x7f]"
 _FIRST_CJK = "\u3040"
 # The log odds of garble that are worth a ranking.
-_TELLING = 3
+_TELLING = 2
 _MOST_REMEMBERED = 10_000
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
+from itertools import product
 
 from ..language.model import least_cost, score
 from ..language.screen import codec_of
@@ -124,14 +125,24 @@ def _lower_cased_run() -> re.Pattern[str]:
 def lower_cased(text: str) -> Iterator[Proposal]:
     page = code_pages()[WESTERN]
 
-    def undo(garbled: str) -> str | None:
-        lead = garbled[0].upper() if len(garbled) == 2 and garbled[0] != "ß" else garbled[0]
-        new = page.undo(lead + garbled[1:].replace("ÿ", "Ÿ"))
-        return new and new.lower()
-
     if text.islower() and not page.undo(text):
         misreading = Misreading(UTF8, WESTERN, "lower-cased")
-        pieces = _undone(_lower_cased_run().finditer(text), undo)
+        pieces: list[_Piece] = []
+        for run in _lower_cased_run().finditer(text):
+            start, end = run.span()
+            lead, tails = run[0][0], run[0][1:]
+            lead = lead.upper() if len(tails) == 1 and lead != "ß" else lead
+            # š, œ and ž may have been capitals, which are other bytes.
+            cases = ({tail, tail.upper()} & set(page.tails) for tail in tails)
+            spellings = ("".join(chars) for chars in product([lead], *cases))
+            if choices := sorted(char.lower() for char in map(page.undo, spellings) if char):
+                left = (
+                    pieces[-1][2]
+                    if pieces and pieces[-1][1] == start
+                    else text[start - 1 : start].strip()
+                )
+                new = min(choices, key=lambda char: least_cost(score([left + char])))
+                pieces.append((start, end, new, 0.0))
         yield from _propose(text, misreading, page.prior + priors.LOWER_CASED, pieces)
 
 

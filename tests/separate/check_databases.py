@@ -69,7 +69,8 @@ def wait_for(engine):
 def urls(request):
     if request.param == "postgresql":
         with server(
-            "initdb -D {folder}/data -U shop -A scram-sha-256 --pwfile {folder}/password -N -E UTF8 --no-locale",
+            "initdb -D {folder}/data -U shop -A scram-sha-256 --pwfile {folder}/password "
+            "-N -E UTF8 --no-locale",
             "postgres -D {folder}/data -h 127.0.0.1 -p {port} -k {folder} -F",
             f"postgresql+psycopg://shop:{PASSWORD}@127.0.0.1:{{port}}/postgres",
         ) as (connection, port):
@@ -77,7 +78,8 @@ def urls(request):
             yield "postgresql", "psycopg", f"://shop:{PASSWORD}@127.0.0.1:{port}/postgres"
         return
     with server(
-        "mariadb-install-db --no-defaults --datadir={folder}/data --auth-root-authentication-method=normal",
+        "mariadb-install-db --no-defaults --datadir={folder}/data "
+        "--auth-root-authentication-method=normal",
         # Lenient, as old servers are: it stores ? for what a column cannot hold.
         "mariadbd --no-defaults --datadir={folder}/data --bind-address=127.0.0.1 --port={port} "
         "--socket={folder}/socket --sql-mode= --skip-name-resolve",

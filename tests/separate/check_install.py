@@ -30,5 +30,9 @@ def test_example_crawl(origin, tmp_path):
     subprocess.run([*scrapy, "crawl", "shop", "-O", "items.jsonl"], cwd=project, check=True)
     lines = (project / "items.jsonl").read_bytes().splitlines()
     assert products(map(json.loads, lines)) == PRODUCTS
-    subprocess.run([*scrapy, "charset", "scan", "items.jsonl"], cwd=project, check=True)
+    scan = subprocess.run([*scrapy, "charset", "scan", "items.jsonl"], cwd=project, check=False)
+    assert scan.returncode == 1  # the one product whose text the shop itself has lost
+    (project / "empty").touch()
+    subprocess.run([*scrapy, "charset", "report", "empty", "--html", "a"], cwd=project, check=True)
+    assert list((tmp_path / "env").rglob("scrapy_charset/language/CREDITS.txt"))
     assert list((tmp_path / "env").rglob("scrapy_charset/py.typed"))

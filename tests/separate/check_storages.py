@@ -1,4 +1,4 @@
-"""`tox -e neighbours`: the two files at feed URIs, on moto's S3 and an FTP server; and Spidermon."""
+"""`tox -e neighbours`: the two files at feed URIs, on moto's S3 and by FTP; and Spidermon."""
 
 import json
 import socket

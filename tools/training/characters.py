@@ -85,8 +85,9 @@ def script_ranges(keys: dict[str, str]) -> tuple[list[int], str]:
     return _ranges([*patterns, ("\x02", _LETTER)], tokens.NO_SCRIPT)
 
 
-def alphabet_size(script: str) -> int:
-    return len(set(regex.sub(f"[^{_pattern(script)}]+", "", _EVERYTHING, flags=regex.V1).lower()))
+def alphabet(script: str) -> str:
+    letters = regex.sub(f"[^{_pattern(script)}]+", "", _EVERYTHING, flags=regex.VERSION1)
+    return "".join(sorted(set(letters.lower())))
 
 
 @cache

@@ -7,8 +7,6 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import cache
 
-import regex
-
 from scrapy_charset.language import tokens
 from scrapy_charset.language.languages import LANGUAGES
 
@@ -35,23 +33,20 @@ _EVERYDAY_ROWS = {
     "ko": ("euc_kr", range(0xB0, 0xC9), [0xA4]),
 }
 _HALF_WIDTH_SHARE = 0.003
+# The scripts that people write today, other than those of the listed languages (ISO 15924).
+_OTHER_SCRIPTS = """
+    Adlm Bali Bamu Bass Batk Bopo Bugi Buhd Cakm Cans Cham Cher Copt Gong Gonm Gukh Hano Hmng Hmnp
+    Java Kali Krai Lana Lepc Limb Lisu Mand Medf Mend Mong Mroo Mtei Nagm Newa Nkoo Olck Onao Orya
+    Osge Plrd Rohg Saur Sora Sund Sunu Sylo Syrc Tagb Tale Talu Tavt Tfng Tglg Thaa Tibt Tnsa Toto
+    Vaii Wara Wcho Yiii
+""".split()  # noqa: SIM905
 
 
 @cache
 def script_keys() -> dict[str, str]:
     """Each living script, and the character that stands for it."""
-    names = list(dict.fromkeys(language.script for language in LANGUAGES.values()))
-    known = regex.compile("|".join(rf"\p{{{name}}}" for name in [*names, "Hiragana", "Katakana"]))
-    for alphabet in sources.alphabets().values():
-        try:
-            letter = regex.search(
-                rf"(?=\p{{L}})\p{{{alphabet.script}}}", alphabet.letters + alphabet.sample
-            )
-        except regex.error:  # a mixture of scripts, such as Jpan
-            continue
-        if letter and alphabet.speakers and not known.match(letter[0]):
-            names.append(alphabet.script)
-    return {name: chr(0x100 + index) for index, name in enumerate(dict.fromkeys(names))}
+    names = dict.fromkeys([*(language.script for language in LANGUAGES.values()), *_OTHER_SCRIPTS])
+    return {name: chr(0x100 + index) for index, name in enumerate(names)}
 
 
 def _own_letters(code: str) -> set[str] | None:
@@ -114,7 +109,10 @@ def train_script(script: str, words: dict[str, Counts]) -> dict[str, Trigrams]:
         scale = min(1, POOLED_WORDS / sum(weights.values())) if len(codes) > 4 else 1
         for word, weight in weights.items():
             pooled[word] += weight * scale
-    uniform = 1 / characters.alphabet_size(script)
+    alphabet = characters.alphabet(script)
+    uniform = 1 / len(alphabet)
+    if sum(map(len, pooled)) < 1000:  # with no text to go by, any of its letters will do
+        pooled |= {alphabet[at : at + 5]: 1 for at in range(0, len(alphabet), 5)}
     other = Trigrams(ngrams.count(pooled), lambda letter: uniform, DOUBT)
     models = {f"und-{script}": other}
     for code in codes:

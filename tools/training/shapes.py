@@ -63,8 +63,8 @@ def _tokens(texts: list[Text]) -> dict[str, float]:
             found[token.upper()] += count * scale * CAPITALS_SHARE
         if scale < 1:
             words += [token for token in counts if token.isalpha()][:1000]
-    for text, weight in _typeset(words):
-        for token in text.split():
+    for line, weight in _typeset(words):
+        for token in line.split():
             found[token] += weight
     return found
 

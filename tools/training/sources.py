@@ -51,10 +51,8 @@ class Text(NamedTuple):
 
 
 class Alphabet(NamedTuple):
-    script: str  # ISO 15924
     letters: str
     sample: str
-    speakers: int
 
 
 def folder(package: str, path: str) -> Path:
@@ -113,9 +111,9 @@ def _faker() -> Iterator[Text]:
             weight = 1 if provider in ("lorem", "job") else _NAMES_WEIGHT
             for node in ast.walk(tree):
                 for member in node.elts if isinstance(node, ast.Tuple | ast.List) else ():
-                    if isinstance(member, ast.Constant) and isinstance(member.value, str):
-                        if "{" not in member.value:
-                            yield Text(path.parent.name, member.value, weight, is_prose=False)
+                    text = member.value if isinstance(member, ast.Constant) else None
+                    if isinstance(text, str) and "{" not in text:
+                        yield Text(path.parent.name, text, weight, is_prose=False)
 
 
 def _mimesis() -> Iterator[Text]:
@@ -159,13 +157,17 @@ def alphabets() -> dict[str, Alphabet]:
     for path in sorted(folder("gflanguages", "gflanguages/data/languages").glob("*.textproto")):
         source = path.read_text(encoding="utf-8")
         fields = dict(re.findall(r'^\s*(\w+): "?(.*?)"?$', source, re.M))
-        if fields.get("historical") != "true" and fields["script"] != "Brai":
+        # Many small scripts with writers today are marked historical too.
+        is_dead = fields.get("historical") == "true" and fields["script"] in (
+            "Latn",
+            "Cyrl",
+            "Grek",
+        )
+        if not is_dead and fields["script"] != "Brai":
             sample = " ".join(v for k, v in fields.items() if k.startswith(("specimen", "tester")))
             found[path.stem] = Alphabet(
-                fields["script"],
                 re.sub("[◌{}]", "", fields.get("base", "") + " " + fields.get("auxiliary", "")),
                 sample.replace("\\n", " ").replace("\\", ""),
-                int(fields.get("population", 0)),
             )
     return found
 

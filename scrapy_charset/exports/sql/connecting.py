@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -48,16 +48,16 @@ def connect(location: str) -> Iterator[sa.Connection]:
         raise ExportError(message) from None
 
 
+def _parse(location: str) -> sa.URL:
+    with suppress(sa.exc.ArgumentError, ValueError):
+        url = sa.make_url(re.sub("^postgres://", "postgresql://", location))
+        if "@" not in (url.host or ""):
+            return url
+    raise ExportError("this is no database URL. In a password, write @ as %40")
+
+
 def _url(location: str) -> sa.URL:
-    if not is_url(location):
-        url = sa.URL.create("sqlite", database=location)
-    else:
-        try:
-            url = sa.make_url(re.sub("^postgres://", "postgresql://", location))
-        except (sa.exc.ArgumentError, ValueError):
-            url = None
-        if url is None or "@" in (url.host or ""):
-            raise ExportError("this is no database URL. In a password, write @ as %40")
+    url = _parse(location) if is_url(location) else sa.URL.create("sqlite", database=location)
     if url.get_backend_name() == "sqlite" and not Path(url.database or "").is_file():
         raise ExportError("there is no such SQLite file")  # connecting would make one
     if drivers := _DRIVERS.get(url.drivername):

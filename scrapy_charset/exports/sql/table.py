@@ -116,9 +116,10 @@ class Table:
         # SQLite lets a key be NULL. Such rows cannot be addressed, and are read last.
         addressed = sa.and_(*(key.is_not(None) for key in keys))
         first = query.where(addressed).order_by(*keys).limit(BATCH_ROWS)
-        later, last = first.where(_after(keys)), None
+        later = first.where(_after(keys))
+        last: tuple[Any, ...] = ()
         while True:
-            values = {f"last{index}": value for index, value in enumerate(last or ())}
+            values = {f"last{index}": value for index, value in enumerate(last)}
             rows = list(map(tuple, self.connection.execute(later if last else first, values)))
             self.connection.rollback()  # hold no snapshot or lock between batches
             if rows:
@@ -127,8 +128,7 @@ class Table:
                 break
             last = rows[-1][: len(keys)]
         if self.connection.dialect.name == "sqlite":
-            if rows := list(map(tuple, self.connection.execute(query.where(~addressed)))):
-                yield rows
+            yield list(map(tuple, self.connection.execute(query.where(~addressed))))
 
 
 def _foreign_keys(inspector: sa.Inspector, table: str, schema: str | None) -> Iterator[str]:

@@ -1,0 +1,146 @@
+"""The accuracy gate: text that the model was not trained on, scored deterministically.
+
+`cases/gate.json` holds how many of each kind go wrong. No count may rise. When one falls, store it
+with `python -m tests.test_accuracy`. Pages are tiny on purpose: on long ones little ever fails.
+"""
+
+import json
+from collections import Counter
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+from scrapy_charset import decode, repair_text
+from scrapy_charset.language.languages import LANGUAGES, language_of
+from scrapy_charset.language.screen import codec_of
+
+from .samples import html, labelled, misread
+from .test_cases import load
+
+GATE = Path(__file__).parent / "cases/gate.json"
+PHRASES = load("held_out")["phrases"]
+TRIMMINGS = [
+    "{}\xa0€5",
+    "«{}»",
+    "„{}“",
+    "{}…",
+    "{}®",
+    "{}\xa0–",
+    "{}™",
+    "{}\xa0½",
+    "{}’s",
+    "{}²",
+    "{}°",
+]
+CODE_PAGES = ["cp1250", "cp1251", "mac_roman", "cp850", "koi8-r", "iso8859-5", "cp1256"]
+
+
+def snippets(locale):
+    """Whole phrases, and their shortest words beyond ASCII."""
+    for phrase in PHRASES[locale]:
+        if words := [word for word in phrase.split(" ") if not word.isascii()]:
+            yield from (phrase, min(words, key=len))
+
+
+def encodable(locale):
+    language = LANGUAGES.get(language_of(locale))
+    usual = [name for name, cost in language.encodings.items() if cost < 2] if language else []
+    for index, text in enumerate(dict.fromkeys(snippets(locale)) if usual else ()):
+        encoding = usual[index % len(usual)]
+        if text.encode(codec_of(encoding), "ignore").decode(codec_of(encoding)) == text:
+            yield text, encoding, [name for name in usual if name != encoding]
+
+
+def pages():
+    for locale in PHRASES:
+        for text, encoding, kindred in encodable(locale):
+            western, codec = encoding == "windows-1252", codec_of(encoding)
+            stale = "iso-8859-2" if western else "iso-8859-1"
+            cases = [
+                ("harm: honest", codec, encoding, None, None),
+                ("harm: stale meta", codec, encoding, stale, None),
+                ("UTF-8 under a legacy label", "utf-8", encoding, None, None),
+                ("undeclared", codec, None, None, None),
+                ("undeclared, with a hint", codec, None, None, locale),
+                ("UTF-8 label", codec, "utf-8", None, None),
+                *[("Latin-1 label", codec, "latin1", None, None)] * (not western),
+                *[("Latin-1 header, true meta", codec, "latin1", encoding, None)] * (not western),
+                *[("kindred label", codec, name, None, None) for name in kindred],
+            ]
+            for kind, written, header, meta, lang in cases:
+                page = html(text, meta, lang)
+                yield kind, page.encode(written), header, page
+            filler = html(" ".join(PHRASES[locale][:3]))
+            yield (
+                "UTF-8 with a legacy part",
+                filler.encode() + html(text).encode(codec),
+                "utf-8",
+                filler + html(text),
+            )
+            if (data := filler.encode(codec, "ignore")).decode(codec) == filler:
+                yield (
+                    "legacy with a UTF-8 part",
+                    data + html(text).encode(),
+                    encoding,
+                    filler + html(text),
+                )
+
+
+def strings():
+    for locale in PHRASES:
+        texts = list(dict.fromkeys(snippets(locale)))
+        for index, text in enumerate(texts):
+            typeset = TRIMMINGS[index % len(TRIMMINGS)].format(text.upper() if index % 2 else text)
+            yield from (("harm: clean", given, given) for given in (text, text.upper()))
+            yield "harm: typeset", typeset, typeset
+            yield "UTF-8 as windows-1252", misread(text.upper()), text.upper()
+            if index % 3 == 0:
+                yield (
+                    "UTF-8 as other pages",
+                    misread(text, CODE_PAGES[index % len(CODE_PAGES)]),
+                    text,
+                )
+                yield "in part", f"{texts[0]} {misread(text)}", f"{texts[0]} {text}"
+                yield "lower-cased", misread(text.lower()).lower(), text.lower()
+            if "\xa0" in misread(text):
+                yield "spaces collapsed", " ".join(misread(text).split()), " ".join(text.split())
+            if "\ufffd" not in (wide := text.encode().decode("gbk", "replace")):
+                yield "UTF-8 as GBK", wide, text
+        for text, encoding, _ in list(encodable(locale))[::3]:
+            data = text.encode(codec_of(encoding))
+            garbled = "".join(
+                bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in data
+            )
+            if garbled != text:
+                yield "legacy as windows-1252", garbled, text
+            if encoding in (swap := {"koi8-r": "cp1251", "windows-1251": "koi8-r"}):
+                yield "Cyrillic as Cyrillic", data.decode(swap[encoding], "replace"), text
+
+
+@cache
+def measure():
+    wrong, total = Counter(), Counter()
+    for kind, body, header, page in pages():
+        total[f"pages, {kind}"] += 1
+        wrong[f"pages, {kind}"] += decode(body, labelled(header)).text != page
+    for kind, given, right in strings():
+        result = repair_text(given)
+        total[f"strings, {kind}"] += 1
+        wrong[f"strings, {kind}"] += result != right
+        if given != right:
+            total["strings, harm: garble changed wrongly"] += 1
+            wrong["strings, harm: garble changed wrongly"] += result not in (given, right)
+    return {kind: {"wrong": wrong[kind], "of": total[kind]} for kind in sorted(total)}
+
+
+@pytest.mark.parametrize("harm", [True, False], ids=["harm", "accuracy"])
+def test_nothing_got_worse(harm):
+    stored, now = json.loads(GATE.read_bytes()), measure()
+    assert {kind: row["of"] for kind, row in now.items()} == {k: r["of"] for k, r in stored.items()}
+    kinds = [kind for kind in stored if ("harm" in kind) == harm]
+    assert not {kind: now[kind] for kind in kinds if now[kind]["wrong"] > stored[kind]["wrong"]}
+
+
+if __name__ == "__main__":
+    GATE.write_text(json.dumps(measure(), indent=1) + "\n")

@@ -1,0 +1,29 @@
+"""The model's file agrees with the tables that it was trained for."""
+
+from scrapy_charset.language import store
+from scrapy_charset.language.languages import LANGUAGES
+from scrapy_charset.language.model import DEAD_LETTER, least_cost, model, score_token
+
+
+def test_it_knows_every_listed_language_and_is_small():
+    assert {code for code in model().languages if not code.startswith("und-")} == set(LANGUAGES)
+    assert len(LANGUAGES) >= 70
+    assert store.PATH.stat().st_size < 2_000_000
+    assert "Unicode" in store.PATH.with_name("CREDITS.txt").read_text(encoding="utf-8")
+
+
+def test_living_scripts_cost_less_than_dead_ones():
+    living = [
+        "ދިވެހި",
+        "བོད་སྐད",
+        "ᏣᎳᎩ",
+        "ᐃᓄᒃᑎᑐᑦ",
+        "ⵜⴰⵎⴰⵣⵉⵖⵜ",
+        "ߒߞߏ",
+        "ᱥᱟᱱᱛᱟᱲᱤ",
+        "ଓଡ଼ିଆ",
+        "ܣܘܪܝܝܐ",
+        "𞤀𞤣𞤤𞤢𞤥",
+    ]
+    costs = {word: least_cost(score_token(word)) / len(word) for word in [*living, "𐀀𐀁𐀂"]}
+    assert [word for word, cost in costs.items() if cost > DEAD_LETTER * 0.7] == ["𐀀𐀁𐀂"]
