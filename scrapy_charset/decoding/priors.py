@@ -13,8 +13,9 @@ LATER_DEFAULT = 12.0  # and so do templates, so this one is little better than a
 # An encoding that no label names, when the first label is:
 GUESS_UNOPPOSED = 3.0  # missing, meaningless, or UTF-8 on bytes that are not
 GUESS_OVER_DEFAULT = 11.0  # Latin-1
+SCRIPT_OVER_DEFAULT = 14.0  # the same, if the guess is another script
 GUESS_OVER_KINDRED = 8.0  # one that the same languages use; sites mix those up
-GUESS_OVER_CHOSEN = 20.0  # any other, which somebody took the trouble to set
+GUESS_OVER_CHOSEN = 22.0  # any other, which somebody took the trouble to set
 USERS_DETECTOR = -3.0  # added: it may know a language that the model does not
 
 # A body that is valid UTF-8 though its first label says otherwise. That label then costs:
@@ -32,9 +33,10 @@ HINTED_LANGUAGE = -5.0  # by <html lang> or the country domain
 
 # Damage, and pages in two encodings.
 UNREADABLE = 4.0  # each U+FFFD in a legacy reading, on top of the model's cost
-BAD_UTF8 = 20.0  # each U+FFFD in a UTF-8 reading
+BAD_UTF8 = 22.0  # each U+FFFD in a UTF-8 reading
 CUT_CHARACTER = 4.0  # or this, if it can be the work of a teaser or a dropped connection
 UTF8_UNLABELLED = 3.0  # the bytes are UTF-8 with damage, and no label says UTF-8
+HARDLY_UTF8 = 6.0  # added to UTF-8 if most of the bytes are not
 MIXED = 1.0  # a page that is mainly UTF-8 has words in a second encoding
 SECOND_GUESS = 6.0  # added if that is neither labelled nor windows-1252
 FROM_ONE_BYTE = 4.0  # and again if one stray byte is all there is to go by,
@@ -48,4 +50,6 @@ AGAINST_NEIGHBOURS = 5.0  # a word is in another encoding than the text around i
 NOISE_A_WORD = 16.0
 NOISE_A_BYTE = 5.5
 NOISE_A_HIDDEN_WORD = 6.0  # code is full of such things
+NOISE_A_LISTED_BYTE = 3.0  # in a word whose bytes ascend
+NOISE_ALONE = 11.0  # all in all, for one byte on its own
 HIDDEN_WEIGHT = 0.5  # of words in scripts, styles and comments

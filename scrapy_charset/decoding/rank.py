@@ -105,6 +105,7 @@ def _stories(page: Page, labels: list[str], guesses: list[str], bonus: float) ->
     stories = {name: cost + priors.MIXED * page.leans_utf8 for name, cost in stories.items()}
     if page.claims_utf8 or page.leans_utf8 or not stories:
         stories[UTF8] = 0.0 if page.claims_utf8 else priors.UTF8_UNLABELLED
+        stories[UTF8] += priors.HARDLY_UTF8 * (not page.leans_utf8)
     return stories
 
 
@@ -134,7 +135,7 @@ def _guess(encoding: str, labels: list[str]) -> float:
     if first is None:
         return priors.GUESS_UNOPPOSED
     if first == LATIN1:
-        return priors.GUESS_OVER_DEFAULT
+        return priors.GUESS_OVER_DEFAULT if is_latin(encoding) else priors.SCRIPT_OVER_DEFAULT
     is_kindred = any({first, encoding} <= entry.encodings.keys() for entry in LANGUAGES.values())
     return priors.GUESS_OVER_KINDRED if is_kindred else priors.GUESS_OVER_CHOSEN
 

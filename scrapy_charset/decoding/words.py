@@ -6,12 +6,17 @@ import re
 from functools import cache
 
 from ..language.model import Score, flat, least_cost, score_token
+from ..language.tokens import is_list
 from . import priors
 from .charsets import byte_table, to_text
 from .cuts import STRAY, escape
 
 
 def noise_cost(word: bytes, *, hidden: bool = False) -> float:
+    if len(word) == 1:
+        return priors.NOISE_ALONE
+    if is_list(word):
+        return priors.NOISE_A_HIDDEN_WORD + priors.NOISE_A_LISTED_BYTE * len(word)
     start = priors.NOISE_A_HIDDEN_WORD if hidden else priors.NOISE_A_WORD
     return start + priors.NOISE_A_BYTE * len(word)
 

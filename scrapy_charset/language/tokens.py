@@ -17,8 +17,10 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Sequence
+from operator import lt
 
 LETTERS = "aeAEgGhkom"
+_SHORTEST_LIST = 5
 NO_SCRIPT = " "
 # Stands for the script of an accent, which belongs to the word before it.
 INHERITED = "\x01"
@@ -68,3 +70,8 @@ def fold(word: str) -> str:
     if word.isascii():
         return word.lower()
     return unicodedata.normalize("NFC", word).lower().replace("i\u0307", "i")
+
+
+def is_list(data: bytes) -> bool:
+    """Letters in the order of their code page, as in an alphabet, a pattern or a keyboard test."""
+    return len(data) >= _SHORTEST_LIST and data[0] > 0x7F and all(map(lt, data, data[1:]))

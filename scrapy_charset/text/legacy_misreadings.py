@@ -8,6 +8,7 @@ from functools import cache
 
 from ..language import screen
 from ..language.screen import characters, codec_of
+from ..language.tokens import is_list
 from . import priors
 from .codepages import WESTERN, code_pages
 from .proposals import Edit, Misreading, Proposal
@@ -21,7 +22,8 @@ SWAPPED = (("koi8-r", "windows-1251"), ("windows-1251", "koi8-r"))
 STRAY_CONTROLS = (Misreading(WESTERN, "iso-8859-1"), Misreading("windows-1250", "iso-8859-2"))
 _C1_WORD = re.compile("(?<![^ \t\r\n])[^ \t\r\n\x80-\x9f]*[\x80-\x9f][^ \t\r\n]*")
 _C1 = re.compile("[\x80-\x9f]")
-_ORNAMENT = re.compile(rb"([\x80-\xff])\1{5}")
+# A long row of one byte, or a word that is one sign repeated, such as `€€€`.
+_ORNAMENT = re.compile(rb"([\x80-\xff])\1{5}|\A([\x80-\xbf])\2{2,}\Z")
 _ASCII = bytes(range(128))
 _JUDGED_BYTES = 32
 # Nats by which whole words can overturn what single letters say.
@@ -46,11 +48,14 @@ def _decode(data: bytes, encoding: str) -> str:
 def misread(text: str, written: Iterable[str], read_as: str, prior: float) -> Iterator[Proposal]:
     page = code_pages()[read_as]
     words = [(word, page.encode(word[0]) or b"") for word in _words(read_as).finditer(text)]
+    if all(is_list(data) for _, data in words):
+        return
     is_whole = page.encode(text) is not None
     for encoding in written:
         edits, is_lossy = [], False
         for word, data in words:
-            if (new := _decode(data, encoding)) == word[0] or _ORNAMENT.search(data):
+            new = _decode(data, encoding)
+            if new == word[0] or _ORNAMENT.search(data):
                 continue
             after = _decode(data[:_JUDGED_BYTES], encoding)
             if "\ufffd" in new or _C1.search(new):

@@ -6,6 +6,7 @@ import re
 from functools import cache
 
 from ..language.model import least_cost, score_token
+from ..language.tokens import is_list
 from .codepages import WESTERN, code_pages
 from .judge import noise_cost
 
@@ -14,6 +15,7 @@ _QUESTION_MARKS = re.compile(r"(?<![\w?])(?:\?{4,}|\?{2,}(?: \?+)*? \?{3,})")
 # Two U+FFFD in UTF-8 that was read as GBK.
 _GARBLED_LOSS = "\ufffd\ufffd".encode().decode("gbk")
 _LONGEST_JUDGED = 32
+_SHORTEST_NOISE = 8  # less may be a few special letters, such as `äöüß`
 
 
 @cache
@@ -49,7 +51,11 @@ def count_broken(text: str) -> int:
 def count_noise(text: str) -> int:
     """Runs of Western letters and signs that are no word in any language."""
     runs = (run[:_LONGEST_JUDGED] for run in _patterns()[1].findall(text))
-    return sum(
-        sum(map(str.isalpha, run)) > 1 and least_cost(score_token(run)) > noise_cost(run)
+    noise = [
+        run
         for run in runs
-    )
+        if sum(map(str.isalpha, run)) > 1
+        and not is_list(run.encode("cp1252", "replace"))
+        and least_cost(score_token(run)) > noise_cost(run)
+    ]
+    return len(noise) if sum(map(len, noise)) >= _SHORTEST_NOISE else 0

@@ -39,6 +39,19 @@ _STOPLIST_NAMES = {
     "Tagalog": "fil",
     "West_Frisian": "fy",
 }
+_PROSE_SCRIPTS = (
+    "Latn",
+    "Cyrl",
+    "Grek",
+    "Arab",
+    "Hebr",
+    "Deva",
+    "Thai",
+    "Jpan",
+    "Hans",
+    "Hant",
+    "Kore",
+)
 # Names of people and places teach spelling, but are not what most words look like.
 _NAMES_WEIGHT = 0.4
 
@@ -174,7 +187,7 @@ def alphabets() -> dict[str, Alphabet]:
 
 def _samples() -> Iterator[Text]:
     for name, alphabet in alphabets().items():
-        yield Text(name, alphabet.sample, 2)
+        yield Text(name, alphabet.sample, 2, is_prose=name.endswith(_PROSE_SCRIPTS))
         if not language_of(name) or not alphabet.sample:
             yield Text("und", alphabet.letters, 0.5, is_prose=False)
 
