@@ -92,6 +92,8 @@ class CharsetMiddleware:
         if not body:
             self._waiting.note(request, response)
             return None
+        if request.callback is NO_CALLBACK and 0 < self._config.max_recovery_size < len(body):
+            return None  # a file to be stored, whose text would only fill the memory
         if rendered := rendered_encoding(response):
             encoding = resolve_label(rendered) or UTF8
             text = body.decode(rendered, "replace") if self._config.repair_pages else ""

@@ -127,7 +127,7 @@ def read_latin1(body: bytes, high_bytes: bytes) -> Reading:
         return Reading(body.decode("latin-1"), LATIN1)
     table = byte_table(LATIN1)
     texts = [
-        part.decode() if part.isascii() else codecs.charmap_decode(part, "strict", table)[0]  # type: ignore[arg-type]
+        part.decode() if part.isascii() else codecs.charmap_decode(part, "strict", table)[0]
         for part in parts_of(body)
     ]
     return Reading("".join(texts), LATIN1)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 from functools import cached_property
-from itertools import filterfalse, islice
+from itertools import islice
 
 from ..language.hints import hinted_language
 from . import cuts
@@ -26,7 +26,7 @@ class Page:
         self.url = url
         self.bom = bom
         self._reading: Reading | None = None
-        self.dense = b"".join(filterfalse(bytes.isascii, parts_of(body)))
+        self.dense = b"".join([part for part in parts_of(body) if not part.isascii()])
         self.high_bytes = self.dense.translate(None, ASCII_BYTES)
         self.is_ascii = not self.dense
         self.utf8: str | None = None

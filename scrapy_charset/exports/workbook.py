@@ -105,17 +105,17 @@ class Workbook:
             headers = {sheet: self._header(sheet) for sheet in self._sheets}
             uses = _Uses()
             for sheet, (header_row, names) in headers.items():
-                last = 0
+                last, counted = 0, header_row
                 for block in self._blocks(sheet, "row"):
                     if "inlineStr" in block:
                         yield partial(_rewrite_sheet, sheet, block, last, header_row, names, fixed)
                     else:
                         yield partial(_copy, sheet, block)
                     for last, column, attributes, content in _cells(block, last):  # noqa: B020
+                        self.rows, counted = self.rows + (last > counted), max(last, counted)
                         if _IS_SHARED.search(attributes) and (index := _INDEX.search(content)):
                             field = _field(last, column[1], header_row, names)
                             uses.add(int(index[1]), last, field, wins=field in self._skip)
-                self.rows += max(0, last - header_row)
             for name in self._strings:
                 first = 0
                 for block in self._blocks(name, "si"):
