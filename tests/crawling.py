@@ -1,5 +1,6 @@
 """Real crawls, each in a process of its own because a reactor cannot be restarted."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -141,7 +142,12 @@ def execute(argv, cwd, streams):
     for number, (path, name) in enumerate(zip(streams, ("stdin", "stdout", "stderr"), strict=True)):
         os.dup2(os.open(path, os.O_RDWR | os.O_CREAT), number)
         setattr(sys, name, open(number, "w" if number else "r", encoding="utf-8", closefd=False))  # noqa: SIM115
-    scrapy.cmdline.execute(argv)
+    try:
+        scrapy.cmdline.execute(argv)
+    except SystemExit as stop:
+        status = stop.code
+    gc.collect()  # Scrapy 2.11 logs a failed start only when its Deferred is collected
+    sys.exit(status)
 
 
 def main(job, variables):

@@ -25,6 +25,7 @@ MODULES = [
 ]
 for setting in ("DOWNLOADER_MIDDLEWARES_BASE", "EXTENSIONS_BASE", "SPIDER_MIDDLEWARES_BASE"):
     MODULES += [path.rpartition(".")[0] for path in getattr(default_settings, setting)]
+MODULES.remove("scrapy.extensions.telnet")  # on Twisted 24, it does install a reactor
 for name in MODULES:
     with suppress(ImportError):
         import_module(name)

@@ -7,6 +7,7 @@ import json
 import pickle
 import socket
 import types
+from importlib.metadata import version
 
 import attrs
 import pydantic
@@ -78,6 +79,9 @@ class ModelData:
 
 UNDECLARED = [Classic, Data, Frozen, Attrs, AttrsFrozen, Model, OpenModel, ModelData]
 TYPES = [dict, collections.OrderedDict, Declared, DataDeclared, *UNDECLARED]
+# With the oldest itemadapter, Scrapy cannot export a pydantic 2 model, with us or without.
+UNEXPORTABLE = [Model, OpenModel] if version("itemadapter").startswith("0.8.") else []
+EXPORTED = [cls for cls in TYPES if cls not in UNEXPORTABLE]
 ONE_PAGE = {"page": Reply(b"caf\xe9", labelled("latin1"))}
 
 
@@ -92,7 +96,10 @@ class EveryType(Spider):
 @pytest.fixture(scope="module")
 def every_type(tmp_path_factory):
     folder = tmp_path_factory.mktemp("feeds")
-    feeds = {str(folder / f"all.{kind}"): {"format": kind} for kind in ("json", "csv", "xml")}
+    feeds = {
+        str(folder / f"all.{kind}"): {"format": kind, "item_classes": EXPORTED}
+        for kind in ("json", "csv", "xml")
+    }
     feeds[str(folder / "frozen.csv")] = {"format": "csv", "item_classes": [Frozen]}
     with Server() as server:
         result = crawl(EveryType, {"FEEDS": feeds}, urls=server.serve(ONE_PAGE))
@@ -142,13 +149,14 @@ def test_the_subclass_passes_for_the_class(every_type):
 def test_feeds_show_the_field(every_type):
     _, folder = every_type
     row = {"name": CLEAN, "encoding_used": "windows-1252"}
+    rows = [row] * len(EXPORTED)
 
     def table(name):
         return list(csv.DictReader((folder / name).read_text(encoding="utf-8").splitlines()))
 
     tree = etree.parse(str(folder / "all.xml")).getroot()
-    assert [{field.tag: field.text for field in item} for item in tree] == [row] * len(TYPES)
-    assert json.loads((folder / "all.json").read_bytes()) == table("all.csv") == [row] * len(TYPES)
+    assert [{field.tag: field.text for field in item} for item in tree] == rows
+    assert json.loads((folder / "all.json").read_bytes()) == table("all.csv") == rows
     assert table("frozen.csv") == [row]
 
 
