@@ -7,6 +7,7 @@ with `python -m tests.test_accuracy`. Pages are tiny on purpose: on long ones li
 import json
 from collections import Counter
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -67,6 +68,7 @@ def pages():
                 *[("Latin-1 label", codec, "latin1", None, None)] * (not western),
                 *[("Latin-1 header, true meta", codec, "latin1", encoding, None)] * (not western),
                 *[("kindred label", codec, name, None, None) for name in kindred],
+                *[("harm: stale kindred meta", codec, encoding, name, None) for name in kindred],
             ]
             for kind, written, header, meta, lang in cases:
                 page = html(text, meta, lang)
@@ -85,6 +87,15 @@ def pages():
                     encoding,
                     filler + html(text),
                 )
+
+
+def latin1_pages():
+    """Honest ones that invite a guess: signs, and words of languages with other encodings."""
+    for locale in PHRASES:
+        for index, text in enumerate(dict.fromkeys(snippets(locale))):
+            page = html(TRIMMINGS[index % len(TRIMMINGS)].format(text))
+            if (body := page.encode("cp1252", "ignore")).decode("cp1252") == page:
+                yield "harm: honest Latin-1, typeset", body, "latin1", page
 
 
 def strings():
@@ -121,7 +132,7 @@ def strings():
 @cache
 def measure():
     wrong, total = Counter(), Counter()
-    for kind, body, header, page in pages():
+    for kind, body, header, page in chain(pages(), latin1_pages()):
         total[f"pages, {kind}"] += 1
         wrong[f"pages, {kind}"] += decode(body, labelled(header)).text != page
     for kind, given, right in strings():
