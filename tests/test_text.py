@@ -173,3 +173,8 @@ def test_the_user_can_say_what_happened():
         assert repair_text(text, encoding="gbk") == repair_text(text, encoding="cp1251") == text
     with pytest.raises(LookupError):
         repair_text("a", encoding="klingon")
+
+
+@pytest.mark.parametrize("blank", ["", " ", "\n", "\r\n", "\t"])
+def test_one_cleaning_mends_what_its_own_trim_uncovers(blank):
+    assert clean_text("et voilÃ" + blank) == "et voilà"

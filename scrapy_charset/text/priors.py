@@ -14,6 +14,7 @@ UTF8_AS_MULTI_BYTE = 13.0
 # ...and then a loader
 LOST_BYTE = 4.0  # trimmed or collapsed a byte that looks like white space; for each
 ONLY_LOST_BYTES = 8.0  # added if no whole garbled character vouches for that
+ONLY_ERASED_WORDS = 12.0  # and again if all that changes is that lone letters become spaces
 LOWER_CASED = 9.0
 
 # Legacy text was read as Latin-1 or windows-1252.

@@ -95,7 +95,7 @@ class Triggers:
         loud = {char for page in pages for char in page.leads + page.tails if _stands_out(char)}
         thai = code_pages()["windows-874"].between(0xC2, 0xC5)  # its garble is all caseless letters
         latin1 = western.between(0x80, 0xFF)
-        pair = f"(?:{_sequence_start(pages, western)}|(?<=[ÂÃ])(?= |\\Z)|(?<=[a-zA-Z][{thai}]))"
+        pair = f"(?:{_sequence_start(pages, western)}|(?<=[ÂÃ])(?=\\s|\\Z)|(?<=[a-zA-Z][{thai}]))"
         signs = [c for c in latin1 if _stands_out(c) and not c.isupper() and not _is_punctuation(c)]
         # Three in a row, or a sign and a second byte that is ASCII, as in Shift_JIS and Big5.
         run = f"(?:[{latin1}]{{2}}(?![a-z]{{2}})(?<![a-z]....)|(?<={_class(signs)})[@-~][{latin1}])"

@@ -76,7 +76,15 @@ def in_code_page(text: str, page: CodePage) -> Iterator[Proposal]:
         if any(prior for *_, prior in pieces):
             misreading = Misreading(UTF8, page.name, "trimmed or its spaces collapsed")
             prior = page.prior + priors.ONLY_LOST_BYTES * (not whole)
+            if not whole and all(_erases_a_word(text, piece) for piece in pieces):
+                prior += priors.ONLY_ERASED_WORDS
             yield from _propose(text, misreading, prior, pieces)
+
+
+def _erases_a_word(text: str, piece: _Piece) -> bool:
+    """Less text always costs less, but a letter on its own may head an index."""
+    start, _, new, _ = piece
+    return new.isspace() and not text[start - 1 : start].strip()
 
 
 def _with_lost_bytes(text: str, page: CodePage, pattern: re.Pattern[str]) -> list[_Piece]:
