@@ -46,9 +46,10 @@ def test_s3(server, s3):
     del settings["AWS_SECRET_ACCESS_KEY"]  # Scrapy itself would log this setting
     settings["CHARSET_CHANGES_FILE"] = f"s3://key:{SECRET}@audits/%(name)s/changes-%(time)s.jsonl"
     settings["CHARSET_REPORT_FILE"] = f"s3://key:{SECRET}@audits/%(name)s/pages.jsonl"
-    assert SECRET not in crawl(Garbled, settings, urls=[server.url]).log
+    url = f"{server.url}/"
+    assert SECRET not in crawl(Garbled, settings, urls=[url]).log
     assert [line["kinds"] for line in stored(client, "test/changes-20")] == [["repaired"], ["lost"]]
-    assert [line["url"] for line in stored(client, "test/pages")] == [server.url]
+    assert [line["url"] for line in stored(client, "test/pages")] == [url]
 
 
 def test_s3_through_scrapy_clouds_entry_point(s3, tmp_path):
