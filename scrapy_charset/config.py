@@ -19,6 +19,7 @@ from scrapy.utils.misc import load_object
 
 from .decoding.charsets import resolve_label
 from .decoding.detectors import Detector
+from .decoding.resolve import MAX_RECOVERY_SIZE
 from .language.screen import encoding_named
 from .text.clean import FORMS, Options
 from .text.normalization import Form
@@ -72,13 +73,18 @@ class Config:
             ),
             skip_fields=_skip_fields(settings.get("CHARSET_SKIP_FIELDS")),
             report_file=_file(settings, "CHARSET_REPORT_FILE"),
-            max_recovery_size=_size(settings, "CHARSET_MAX_RECOVERY_SIZE", 32 * 1024 * 1024),
+            max_recovery_size=_size(settings, "CHARSET_MAX_RECOVERY_SIZE", MAX_RECOVERY_SIZE),
             repair_from=_by_host(settings, "CHARSET_REPAIR_FROM", repairable),
             repair_pages=_boolean(settings, "CHARSET_REPAIR_PAGES", default=False),
             audit=_boolean(settings, "CHARSET_AUDIT", default=False),
             changes_file=_file(settings, "CHARSET_CHANGES_FILE"),
             changes_limit=_size(settings, "CHARSET_CHANGES_LIMIT", 100_000),
         )
+
+    @property
+    def added_field(self) -> str:
+        """The field that items get: none in an audit."""
+        return "" if self.audit else self.field
 
     def override_for(self, url: str) -> str | None:
         return _for_host(self.overrides, url)

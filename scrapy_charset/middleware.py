@@ -52,7 +52,7 @@ class CharsetMiddleware:
         self._parses_feeds = issubclass(crawler.spidercls, XMLFeedSpider)
         crawler.signals.connect(self._log.close, spider_closed)
         webcodecs.register()  # on any w3lib, since requests queued under an older one name them
-        support_check_without_pipelines(crawler, "" if self._config.audit else self._config.field)
+        support_check_without_pipelines(crawler, self._config.added_field)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> CharsetMiddleware:

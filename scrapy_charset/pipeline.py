@@ -29,7 +29,7 @@ class CharsetPipeline:
         self._crawler = crawler
         self._run = Run.of(crawler)
         self._config = self._run.config
-        self._field = "" if self._config.audit else self._config.field
+        self._field = self._config.added_field
         self._skip = self._config.skip_fields | {self._config.field} - {""}
         self._faults = ItemFaults(crawler)
         self._advice = RejectionAdvice(crawler, self._field) if self._field else None

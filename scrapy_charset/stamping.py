@@ -24,7 +24,7 @@ class StampMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         run = Run.of(crawler)
         self._crawler, self._origins = crawler, run.origins
-        self._field = "" if run.audit else run.config.field
+        self._field = run.config.added_field
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> StampMiddleware:

@@ -15,6 +15,7 @@ from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
 ERROR = 2
+MOST_COMPLAINTS = 20
 INTERRUPTED = 130
 
 

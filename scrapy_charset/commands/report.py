@@ -19,11 +19,10 @@ from ..reporting import webpage
 from ..reporting.changes import cut
 from ..reporting.printable import printable, table
 from ..reporting.summary import NOTHING, VERDICTS, Summary
-from . import ERROR, complain
+from . import ERROR, MOST_COMPLAINTS, complain
 from .output import SNIPPET_SIZE, print_json, quoted
 from .stores import open_input
 
-MOST_COMPLAINTS = 20
 MOST_SHOWN = 100
 MOST_EXPLAINED = 20
 LONGEST_LINE = 4 * 1024 * 1024

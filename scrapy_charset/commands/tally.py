@@ -8,10 +8,9 @@ from typing import Any
 from ..exports.examiner import Columns, Fault, Finding, Job, Output, Place, Task
 from ..exports.jobs import run_jobs
 from ..reporting.printable import printable
-from . import complain
+from . import MOST_COMPLAINTS, complain
 from .output import Numbers
 
-MOST_COMPLAINTS = 20
 MOST_KEYS = 10_000
 
 

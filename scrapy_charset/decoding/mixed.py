@@ -13,7 +13,7 @@ from .charsets import ASCII_BYTES, UTF8, byte_table, to_text
 from .cuts import escape
 from .page import Page
 from .result import Reading
-from .sampling import LONGEST_WORD, SEPARATORS, blocks, is_utf8, shorten, word_at
+from .sampling import LONGEST_WORD, SEPARATORS, blocks, is_utf8, shorten, valid_and_strays, word_at
 
 _MOST_ISLANDS = 24
 # A run of valid UTF-8 with more continuation bytes than this is no accident.
@@ -160,6 +160,5 @@ class MixedReader:
 
 
 def _count(data: bytes) -> tuple[int, int]:
-    """How many non-ASCII bytes are valid UTF-8, and how many are strays."""
-    kept = data.decode(errors="ignore").encode()
-    return len(kept.translate(None, ASCII_BYTES)), len(data) - len(kept)
+    valid, strays = valid_and_strays(data)
+    return len(valid), strays

@@ -12,7 +12,7 @@ from . import cuts
 from .charsets import ASCII_BYTES, LATIN1, UTF8, parts_of, read, read_latin1
 from .declarations import Header, Kind, Label, document_kind, find_meta
 from .result import Reading, Source
-from .sampling import Sample, blocks, sample
+from .sampling import Sample, blocks, sample, valid_and_strays
 
 # Counting valid UTF-8 in more blocks than this tells nothing new.
 _COUNTED_BLOCKS = 256
@@ -61,15 +61,11 @@ class Page:
 
     @cached_property
     def valid_utf8(self) -> tuple[bytes, int]:
-        """The non-ASCII bytes that are valid UTF-8, and how many are strays."""
-        valid, strays = [], 0
+        """`valid_and_strays` of the body, or of evenly spread blocks of a large one."""
         step = len(self.high_bytes) // (4096 * _COUNTED_BLOCKS) + 1
-        for block in islice(blocks(self.dense), 0, None, step):
-            if not block.isascii():
-                kept = block.decode(errors="ignore").encode()
-                valid.append(kept.translate(None, ASCII_BYTES))
-                strays += len(block) - len(kept)
-        return b"".join(valid), strays
+        counted = islice(blocks(self.dense), 0, None, step)
+        parts = [valid_and_strays(block) for block in counted if not block.isascii()]
+        return b"".join(valid for valid, _ in parts), sum(strays for _, strays in parts)
 
     @cached_property
     def leans_utf8(self) -> bool:

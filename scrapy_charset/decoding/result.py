@@ -21,10 +21,6 @@ WRONG_HEADER = "wrong-header"
 WRONG_META = "wrong-meta"
 
 
-def count_non_ascii(text: str) -> int:
-    return len(text) - len(text.encode("ascii", "ignore"))
-
-
 class Reading(NamedTuple):
     """A body as it reads in one encoding, or in two."""
 

@@ -58,6 +58,12 @@ def is_utf8(data: bytes) -> bool:
     return len(data.decode("utf-8", "ignore").encode()) == len(data)
 
 
+def valid_and_strays(data: bytes) -> tuple[bytes, int]:
+    """The non-ASCII bytes that are valid UTF-8, and how many are strays."""
+    kept = data.decode(errors="ignore").encode()
+    return kept.translate(None, ASCII_BYTES), len(data) - len(kept)
+
+
 def _regions(body: bytes, kind: Kind) -> Iterator[tuple[int, int, bool]]:
     """Stretches of the body, and whether a reader of the page would not see them."""
     at = 0

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from ..language import screen
 from ..language.languages import ENCODINGS
 from ..language.model import least_cost, score
+from ..language.tokens import count_non_ascii
 from .charsets import ASCII_BYTES, LATIN1, UTF8, byte_table, to_text
 from .page import Page
-from .result import count_non_ascii
 from .sampling import word_at
 
 # Nats by which whole words can overturn what single letters say.

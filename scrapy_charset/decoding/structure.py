@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 
 from ..language.model import least_cost, score
+from ..language.tokens import count_non_ascii
 from .binary import is_markup
 from .charsets import WIDE, read, to_text
-from .result import count_non_ascii
 
 _HEAD_SIZE = 1024
 _JUDGED_SIZE = 128

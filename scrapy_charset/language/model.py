@@ -5,7 +5,7 @@ language, or a little more than in its own best language if it is foreign there.
 
 A `Score` is one integer, so that the score of a text is the sum of its tokens' scores. It holds
 the cost with every word taken as foreign, the cost with each word in its own best language, and
-what each language saves on the first.
+what each language saves on the first. A sum of over 500 tokens could overflow a language's 16 bits.
 """
 
 from __future__ import annotations
@@ -31,8 +31,6 @@ FOREIGN_SCRIPT = 9.0  # unlike Latin, other scripts seldom stray into foreign te
 DEAD_LETTER = 16.0
 FIXED_SPACE = 2.0
 REPEATED_SIGN = 0.5  # rules and ornaments
-# More tokens than this in one score could overflow a language's 16 bits.
-MOST_TOKENS = 500
 
 _FIELD_BITS = 32
 _FIELD = (1 << _FIELD_BITS) - 1

@@ -72,6 +72,10 @@ def fold(word: str) -> str:
     return unicodedata.normalize("NFC", word).lower().replace("i\u0307", "i")
 
 
+def count_non_ascii(text: str) -> int:
+    return len(text) - len(text.encode("ascii", "ignore"))
+
+
 def is_list(data: bytes) -> bool:
     """Letters in the order of their code page, as in an alphabet, a pattern or a keyboard test."""
     return len(data) >= _SHORTEST_LIST and data[0] > 0x7F and all(map(lt, data, data[1:]))

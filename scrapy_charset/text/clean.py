@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 from . import suspects
-from .invisible import INVISIBLE, is_barcode, strip_invisible, strip_unexportable
+from .invisible import MAY_BE_INVISIBLE, is_barcode, strip_invisible, strip_unexportable
 from .normalization import Form, normalize
 from .repair import MOST_LAYERS, NO_EVIDENCE, Evidence, Layer, repair
 from .triggers import triggers
@@ -17,7 +17,7 @@ FORMS = ("NFC", "NFKC")
 
 _Value = TypeVar("_Value")
 _ASCII_SPACE = " \t\r\n"
-_may_be_invisible = re.compile(f"[{INVISIBLE}]").search
+_may_be_invisible = MAY_BE_INVISIBLE.search
 _is_normalized = unicodedata.is_normalized
 _URL = re.compile(
     r"(?:[a-zA-Z][a-zA-Z0-9+.-]{1,15}://|//|www\.|mailto:|\.\.?/|/(?=[^ /.?]{1,200}[/.?]\S))"

@@ -15,7 +15,7 @@ INVISIBLE = (
     "\u2000-\u200f\u202a-\u202f\u205f-\u206f\u3164\ud800-\udfff\ufdd0-\ufdef\ufe00-\ufe0f\ufeff"
     "\uffa0\ufff0-\ufffb\ufffe\uffff\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff"
 )
-_MAY_BE_INVISIBLE = re.compile(f"[{INVISIBLE}]")
+MAY_BE_INVISIBLE = re.compile(f"[{INVISIBLE}]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _UNEXPORTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
 _UNEXPORTABLE_IN_GARBLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -90,7 +90,7 @@ _NOISE = (
 
 def strip_invisible(text: str) -> tuple[str, int]:
     """The text without noise, and how many characters were removed or mapped."""
-    if not _MAY_BE_INVISIBLE.search(spaced := text.replace("\xa0", " ")):  # by far the commonest
+    if not MAY_BE_INVISIBLE.search(spaced := text.replace("\xa0", " ")):  # by far the commonest
         return spaced, text.count("\xa0")
     text, count = _mend_surrogates(text)
     text, noise = _pattern(_NOISE).subn("", text)

@@ -9,6 +9,7 @@ from itertools import product
 
 from ..language.model import least_cost, score
 from ..language.screen import codec_of
+from ..language.tokens import count_non_ascii
 from . import priors
 from .codepages import WESTERN, CodePage, code_pages, from_utf8
 from .proposals import Edit, Misreading, Proposal
@@ -56,12 +57,8 @@ def _propose(
     text: str, misreading: Misreading, prior: float, pieces: list[_Piece]
 ) -> Iterator[Proposal]:
     if pieces:
-        covered = sum(_count_high(text[start:end]) for start, end, _, _ in pieces)
-        yield Proposal(misreading, prior, _edits(text, pieces), covered == _count_high(text))
-
-
-def _count_high(text: str) -> int:
-    return len(text) - len(text.encode("ascii", "ignore"))
+        covered = sum(count_non_ascii(text[start:end]) for start, end, _, _ in pieces)
+        yield Proposal(misreading, prior, _edits(text, pieces), covered == count_non_ascii(text))
 
 
 def _undone(runs: Iterable[re.Match[str]], undo: Callable[[str], str | None]) -> list[_Piece]:
