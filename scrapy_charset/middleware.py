@@ -20,10 +20,10 @@ from .decoding.charsets import UTF8, resolve_label
 from .decoding.resolve import resolve, unwrap
 from .decoding.result import Decoded
 from .items.debugging import support_check_without_pipelines
-from .reporting.faults import is_fault, report_fault
-from .reporting.pages import PageLog
-from .reporting.printable import printable
-from .reporting.stats import count
+from .printable import printable
+from .recording.faults import is_fault, report_fault
+from .recording.pages import PageLog
+from .recording.stats import count
 from .response import content_type, triage, verdict, webcodecs
 from .response.apply import apply_decoding
 from .response.providers import WaitingCallbacks

@@ -10,7 +10,7 @@ except ImportError as error:
     ) from error
 
 from .config import monitor_thresholds
-from .reporting.stats import PREFIX
+from .recording.stats import PREFIX
 
 __all__ = ["CharsetMonitor", "CharsetMonitorSuite"]
 

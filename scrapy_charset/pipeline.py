@@ -15,9 +15,9 @@ from .items.copying import with_values
 from .items.debugging import support_check, support_parse
 from .items.field import has_field, with_field, with_notes
 from .items.walk import Walk, clean_item
-from .reporting import stats
-from .reporting.faults import ItemFaults, is_fault
-from .reporting.rejections import RejectionAdvice
+from .recording import stats
+from .recording.faults import ItemFaults, is_fault
+from .recording.rejections import RejectionAdvice
 from .run import Run
 from .stamping import StampMiddleware
 

@@ -9,9 +9,9 @@ from scrapy.crawler import Crawler
 from .config import Config, require_enabled, warn_of_unknown_settings
 from .items.origins import Origins
 from .language import store
-from .reporting import stats
-from .reporting.audit import Audit
-from .reporting.changelog import ChangeLog
+from .recording import stats
+from .recording.audit import Audit
+from .recording.changelog import ChangeLog
 
 _ATTRIBUTE = "_scrapy_charset"
 

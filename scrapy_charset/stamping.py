@@ -13,7 +13,7 @@ from scrapy.http import Response, TextResponse
 from .decoding.binary import is_binary
 from .decoding.charsets import resolve_label
 from .items.field import with_field
-from .reporting.faults import is_fault, report_fault
+from .recording.faults import is_fault, report_fault
 from .response import verdict
 from .run import Run
 

@@ -10,9 +10,9 @@ import time
 import pytest
 import sqlalchemy as sa
 
-from scrapy_charset.exports.sql.connecting import connect
-from scrapy_charset.exports.sql.table import Change, Table
-from scrapy_charset.exports.sql.updates import Updater
+from scrapy_charset.stores.sql.connecting import connect
+from scrapy_charset.stores.sql.table import Change, Table
+from scrapy_charset.stores.sql.updates import Updater
 
 from .crawling import environment, scrapy_command
 

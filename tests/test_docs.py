@@ -6,7 +6,7 @@ import sqlite3
 import pytest
 
 from scrapy_charset import config
-from scrapy_charset.reporting import stats
+from scrapy_charset.recording import stats
 
 from .crawling import ROOT, crawl
 from .samples import FRENCH, labelled, misread

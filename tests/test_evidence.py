@@ -8,7 +8,7 @@ from scrapy.http import HtmlResponse
 from scrapy.statscollectors import MemoryStatsCollector
 
 from scrapy_charset import CharsetMiddleware
-from scrapy_charset.reporting.pages import MOST_WARNINGS
+from scrapy_charset.recording.pages import MOST_WARNINGS
 
 from . import crawling
 from .crawling import crawl

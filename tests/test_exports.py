@@ -7,9 +7,9 @@ import tracemalloc
 import pytest
 
 from scrapy_charset.commands.repair import Repairer
-from scrapy_charset.exports import source
-from scrapy_charset.exports.examiner import Task
-from scrapy_charset.exports.formats import text_jobs
+from scrapy_charset.stores import source
+from scrapy_charset.stores.examiner import Task
+from scrapy_charset.stores.formats import text_jobs
 from scrapy_charset.text.clean import Options
 
 from .samples import JAPANESE, RUSSIAN

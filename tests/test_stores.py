@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
 
-from scrapy_charset.exports.errors import ExportError, require
+from scrapy_charset.stores.errors import StoreError, require
 
 from .crawling import scrapy_command
 
@@ -124,7 +124,5 @@ def test_a_workbook_that_unpacks_past_the_limit(tmp_path):
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
-    with pytest.raises(
-        ExportError, match="needs pyarrow: install scrapy-charset's 'parquet' extra"
-    ):
+    with pytest.raises(StoreError, match="needs pyarrow: install scrapy-charset's 'parquet' extra"):
         require("pyarrow.parquet", "parquet", "a Parquet file")

@@ -47,7 +47,7 @@ class Command(ScrapyCommand):
 
     def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
         if args:
-            from ..exports.locations import without_password
+            from ..stores.locations import without_password
 
             raise UsageError(f"unrecognized arguments: {list(map(without_password, args))!a}")
         if not opts.action:
@@ -62,8 +62,8 @@ class Command(ScrapyCommand):
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         from ..config import Config, SettingError
-        from ..exports.errors import ExportError
         from ..language.store import ModelError
+        from ..stores.errors import StoreError
 
         assert self.settings is not None
         for stream in (sys.stdout, sys.stderr):
@@ -76,7 +76,7 @@ class Command(ScrapyCommand):
         except BrokenPipeError:  # as after `| head`
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             self.exitcode = ERROR
-        except (ExportError, SettingError, ModelError, OSError) as error:
+        except (StoreError, SettingError, ModelError, OSError) as error:
             complain(f"error: {error}")
             self.exitcode = ERROR
         except KeyboardInterrupt:
@@ -85,6 +85,6 @@ class Command(ScrapyCommand):
 
 
 def complain(message: str) -> None:
-    from ..reporting.printable import printable
+    from ..printable import printable
 
     print(f"scrapy charset: {printable(message, 1000)}", file=sys.stderr)

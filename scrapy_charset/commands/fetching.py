@@ -10,7 +10,7 @@ from scrapy.commands import ScrapyCommand
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
-from ..exports.errors import ExportError
+from ..stores.errors import StoreError
 
 
 def fetch(url: str, command: ScrapyCommand) -> Response:
@@ -48,13 +48,13 @@ def fetch(url: str, command: ScrapyCommand) -> Response:
     try:
         request = Request(url, keep, errback=keep, dont_filter=True, meta={"dont_redecode": True})
     except ValueError as error:
-        raise ExportError(f"cannot fetch {url}: {error}") from None
+        raise StoreError(f"cannot fetch {url}: {error}") from None
     process = command.crawler_process
     assert process is not None
     process.crawl(Inspector)
     process.start()
     if not outcome:
-        raise ExportError(f"cannot fetch {url}: the crawl did not start; -L INFO shows why")
+        raise StoreError(f"cannot fetch {url}: the crawl did not start; -L INFO shows why")
     if not isinstance(outcome[0], Response):
-        raise ExportError(f"cannot fetch {url}: {outcome[0].value!r}")
+        raise StoreError(f"cannot fetch {url}: {outcome[0].value!r}")
     return outcome[0]

@@ -16,20 +16,20 @@ from ..decoding.charsets import resolve_label, to_text
 from ..decoding.declarations import find_bom, read_labels
 from ..decoding.resolve import resolve, unwrap
 from ..decoding.result import Candidate, Decoded
-from ..exports.errors import ExportError
-from ..exports.locations import is_url
-from ..reporting.faults import is_fault
-from ..reporting.printable import printable, table
+from ..printable import printable, table
+from ..recording.faults import is_fault
+from ..stores.errors import StoreError
+from ..stores.locations import is_url
 from ..text.clean import scan_text
 from ..text.repair import explain_repair, repair_text
 from .fetching import fetch
+from .opening import open_input
 from .output import print_json, quoted, snippet
-from .stores import open_input
 
 
 def run(opts: argparse.Namespace, config: Config, command: ScrapyCommand) -> int:
     if (opts.text is None) == (opts.target is None):
-        raise ExportError("inspect takes a URL, a file, or --text")
+        raise StoreError("inspect takes a URL, a file, or --text")
     if opts.text is not None:
         return _explain_text(opts)
     assert command.settings is not None

@@ -9,11 +9,11 @@ from array import array
 from collections.abc import Iterable, Iterator
 from typing import IO, TYPE_CHECKING, Any
 
-from ..reporting.printable import printable
+from ..printable import printable
 from . import complain
 
 if TYPE_CHECKING:
-    from ..exports.sql.table import Change
+    from ..stores.sql.table import Change
 
 MOST_REFUSALS = 20
 SNIPPET_SIZE = 60

@@ -14,16 +14,16 @@ from typing import IO, Any
 from scrapy.commands import ScrapyCommand
 
 from ..config import Config
-from ..exports.errors import ExportError
-from ..exports.examiner import Finding, Task
-from ..exports.locations import is_url, store_kind, without_password
-from ..exports.sink import open_output
-from ..reporting import changes
-from ..reporting.printable import printable
+from ..printable import printable
+from ..recording import changes
+from ..stores.destination import open_output
+from ..stores.errors import StoreError
+from ..stores.examiner import Finding, Task
+from ..stores.locations import is_url, store_kind, without_password
 from ..text.clean import REPAIR_ONLY, Options
 from ..text.repair import stated
+from .opening import Store, open_store
 from .output import Numbers, Refusals, print_json, quoted, snippet
-from .stores import Store, open_store
 from .tally import Tally, describe_leftovers, locate, spell_location
 
 PREVIEWED_CHANGES = 10
@@ -97,11 +97,11 @@ def _is_at_the_end(store: Store) -> bool:
 
 def _check_destinations(opts: argparse.Namespace, is_database: bool) -> None:
     if "" in (opts.output, opts.changes):
-        raise ExportError("-o and --changes need the name of a file")
+        raise StoreError("-o and --changes need the name of a file")
     if is_database and opts.output:
-        raise ExportError("a database is repaired in place: give --apply --undo-file FILE, not -o")
+        raise StoreError("a database is repaired in place: give --apply --undo-file FILE, not -o")
     if is_database and bool(opts.apply) != bool(opts.undo_file):
-        raise ExportError("--apply and --undo-file FILE go together")
+        raise StoreError("--apply and --undo-file FILE go together")
     named = [
         opts.output,
         opts.changes,
@@ -110,7 +110,7 @@ def _check_destinations(opts: argparse.Namespace, is_database: bool) -> None:
     ]
     paths = [os.path.realpath(path) for path in named if path]
     if len(set(paths)) < len(paths):
-        raise ExportError("the input, -o, --changes and --undo-file must all be different files")
+        raise StoreError("the input, -o, --changes and --undo-file must all be different files")
 
 
 def _options(opts: argparse.Namespace, config: Config, is_database: bool) -> Options:
@@ -122,8 +122,8 @@ def _options(opts: argparse.Namespace, config: Config, is_database: bool) -> Opt
 
 
 def _apply(store: Store, repairer: Repairer, opts: argparse.Namespace, refusals: Refusals) -> None:
-    from ..exports.sql.undo import UndoFile
-    from ..exports.sql.updates import DONE_BEFORE, Updater
+    from ..stores.sql.undo import UndoFile
+    from ..stores.sql.updates import DONE_BEFORE, Updater
 
     assert store.table
     updater = Updater(store.table)

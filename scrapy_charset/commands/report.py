@@ -13,15 +13,15 @@ from typing import IO, Any, cast
 from scrapy.commands import ScrapyCommand
 
 from ..config import Config
-from ..exports.errors import ExportError
-from ..exports.sink import open_output
-from ..reporting import webpage
-from ..reporting.changes import cut
-from ..reporting.printable import printable, table
-from ..reporting.summary import NOTHING, VERDICTS, Summary
+from ..printable import printable, table
+from ..recording.changes import cut
+from ..report import webpage
+from ..report.summary import NOTHING, VERDICTS, Summary
+from ..stores.destination import open_output
+from ..stores.errors import StoreError
 from . import ERROR, MOST_COMPLAINTS, complain
+from .opening import open_input
 from .output import SNIPPET_SIZE, print_json, quoted
-from .stores import open_input
 
 MOST_SHOWN = 100
 MOST_EXPLAINED = 20
@@ -33,13 +33,13 @@ def run(opts: argparse.Namespace, config: Config, command: ScrapyCommand) -> int
     for name in opts.files:
         try:
             malformed += _read(name, summary)
-        except ExportError as error:
+        except StoreError as error:
             complain(f"error: {error}")
             failed = True
     result = {"version": 1, **summary.result(), "malformed_lines": malformed}
     if opts.html:
         if os.path.realpath(opts.html) in map(os.path.realpath, opts.files):
-            raise ExportError("--html names one of the inputs, which are never overwritten")
+            raise StoreError("--html names one of the inputs, which are never overwritten")
         with open_output(opts.html, None) as file:
             file.write(webpage.render(result).encode())
     print_json(result) if opts.json else print(*_describe(result), sep="\n")
@@ -61,7 +61,7 @@ def _read(name: str, summary: Summary) -> list[dict[str, Any]]:
                     if len(malformed) < MOST_COMPLAINTS * 50:
                         malformed.append({"file": name, "line": number, "reason": fault})
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise ExportError(
+            raise StoreError(
                 f"{name}: the gzip data is damaged after line {number} ({error})"
             ) from None
     if not number:

@@ -10,15 +10,15 @@ from typing import Any
 from scrapy.commands import ScrapyCommand
 
 from ..config import Config
-from ..exports.errors import ExportError
-from ..exports.examiner import Finding, Task
-from ..exports.locations import without_password
-from ..reporting.printable import printable, table
+from ..printable import printable, table
+from ..stores.errors import StoreError
+from ..stores.examiner import Finding, Task
+from ..stores.locations import without_password
 from ..text.clean import Cleaned, Options, count_findings
 from ..text.repair import stated
 from . import ERROR, complain
+from .opening import open_store
 from .output import Numbers, excerpt, print_json, quoted, snippet
-from .stores import open_store
 from .tally import Tally, describe_leftovers, locate, spell_location
 
 SIGNALS = ("mojibake", "replacement_chars", "invisible", "suspect")
@@ -72,7 +72,7 @@ def run(opts: argparse.Namespace, config: Config, command: ScrapyCommand) -> int
     for name in opts.files:
         try:
             result = _scan(name, opts, config)
-        except (ExportError, OSError) as error:
+        except (StoreError, OSError) as error:
             complain(f"error: {error}")
             result = {"file": without_password(name), "error": str(error)}
         else:

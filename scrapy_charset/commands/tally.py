@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ..exports.examiner import Columns, Fault, Finding, Job, Output, Place, Task
-from ..exports.jobs import run_jobs
-from ..reporting.printable import printable
+from ..printable import printable
+from ..stores.examiner import Columns, Fault, Finding, Job, Output, Place, Task
+from ..stores.jobs import run_jobs
 from . import MOST_COMPLAINTS, complain
 from .output import Numbers
 

@@ -9,23 +9,23 @@ from typing import TYPE_CHECKING
 from scrapy.commands import ScrapyCommand
 
 from ..config import Config
-from ..exports.errors import ExportError, require
-from ..exports.locations import without_password
+from ..stores.errors import StoreError, require
+from ..stores.locations import without_password
+from .opening import open_input
 from .output import Refusals, print_json
-from .stores import open_input
 
 if TYPE_CHECKING:
-    from ..exports.sql.table import Change
+    from ..stores.sql.table import Change
 
 _BATCH_SIZE = 500
 
 
 def run(opts: argparse.Namespace, config: Config, command: ScrapyCommand) -> int:
     require("sqlalchemy", "sql", "a database")
-    from ..exports.sql import undo
-    from ..exports.sql.connecting import connect
-    from ..exports.sql.table import Table
-    from ..exports.sql.updates import DONE_BEFORE, Updater
+    from ..stores.sql import undo
+    from ..stores.sql.connecting import connect
+    from ..stores.sql.table import Table
+    from ..stores.sql.updates import DONE_BEFORE, Updater
 
     refusals = Refusals()
     restored = as_they_were = 0
@@ -34,7 +34,7 @@ def run(opts: argparse.Namespace, config: Config, command: ScrapyCommand) -> int
         with connect(opts.database) as connection:
             table = Table(connection, header["table"])
             if table.key != header["key"]:
-                raise ExportError(f"the key of table {table.name} is no longer {header['key']}")
+                raise StoreError(f"the key of table {table.name} is no longer {header['key']}")
             updater = Updater(table)
             reversals = undo.Reversals(file)
             for batch in _batches(reversals):

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from ..errors import ExportError
+from ..errors import StoreError
 from ..examiner import Examiner, Job, Place
 from ..jsonfiles import edit_document
 from .connecting import Undecodable
@@ -41,7 +41,7 @@ class Table:
         if not name or not inspector.has_table(bare, schema or None):
             known = ", ".join(inspector.get_table_names()[:30]) or "none"
             fault = f"there is no table {name}" if name else "name a table with --table"
-            raise ExportError(f"{fault}. The tables are: {known}")
+            raise StoreError(f"{fault}. The tables are: {known}")
         self.name, where = name, (bare, schema or None)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # of column types that SQLAlchemy does not know
@@ -54,11 +54,11 @@ class Table:
         usable = [name for name in self._columns if not self._objection(name)]
         for name in wanted or ():
             if name not in usable:
-                raise ExportError(
+                raise StoreError(
                     f"column {name} {self._objection(name)}. There are: {', '.join(usable)}"
                 )
         if not usable:
-            raise ExportError(f"table {self.name} has no text columns besides its keys")
+            raise StoreError(f"table {self.name} has no text columns besides its keys")
         return list(dict.fromkeys(wanted or usable))
 
     def _objection(self, name: str) -> str | None:
@@ -89,7 +89,7 @@ class Table:
 
     def require_key(self) -> None:
         if not self.key:
-            raise ExportError(
+            raise StoreError(
                 f"table {self.name} has no primary key, so its rows cannot be told apart. "
                 "Add one, and run this again. Nothing was changed"
             )

@@ -16,8 +16,8 @@ from scrapy.http import Response
 
 from ..config import host_of
 from ..items.walk import Finding, spell_path
+from ..printable import printable
 from .changelog import ChangeLog
-from .printable import printable
 from .stats import PREFIX, count
 
 logger = logging.getLogger(__name__)

@@ -14,7 +14,7 @@ from ..decoding.result import (
     TRUNCATED,
     Decoded,
 )
-from .printable import printable, table
+from ..printable import printable, table
 
 MOST_TRACKED = 2000
 MOST_SHOWN = 10

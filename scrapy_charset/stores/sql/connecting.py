@@ -11,7 +11,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from ..errors import ExportError
+from ..errors import StoreError
 from ..locations import is_url, without_password
 
 # For a URL that names no driver, the first of these that is installed.
@@ -40,12 +40,12 @@ def connect(location: str) -> Iterator[sa.Connection]:
         with engine.connect() as connection:
             yield connection
     except ImportError as error:
-        raise ExportError(f"this database needs a driver: pip install {error.name}") from None
+        raise StoreError(f"this database needs a driver: pip install {error.name}") from None
     except (sa.exc.SQLAlchemyError, UnicodeError) as error:
         message = without_password(describe(error))
         if isinstance(secret, str):
             message = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "***", message)
-        raise ExportError(message) from None
+        raise StoreError(message) from None
 
 
 def _parse(location: str) -> sa.URL:
@@ -53,13 +53,13 @@ def _parse(location: str) -> sa.URL:
         url = sa.make_url(re.sub("^postgres://", "postgresql://", location))
         if "@" not in (url.host or ""):
             return url
-    raise ExportError("this is no database URL. In a password, write @ as %40")
+    raise StoreError("this is no database URL. In a password, write @ as %40")
 
 
 def _url(location: str) -> sa.URL:
     url = _parse(location) if is_url(location) else sa.URL.create("sqlite", database=location)
     if url.get_backend_name() == "sqlite" and not Path(url.database or "").is_file():
-        raise ExportError("there is no such SQLite file")  # connecting would make one
+        raise StoreError("there is no such SQLite file")  # connecting would make one
     if drivers := _DRIVERS.get(url.drivername):
         module = next(filter(find_spec, drivers), next(iter(drivers)))
         url = url.set(drivername=f"{url.drivername}+{drivers[module]}")

@@ -19,7 +19,7 @@ from ..response.content_type import plain_label
 from ..text.documents import Mended
 from . import changes
 from .faults import is_fault
-from .sinks import LineFile
+from .linefile import LineFile
 from .stats import count
 
 # Trims and spaces may take this share of the lines, and so cannot crowd out repairs.

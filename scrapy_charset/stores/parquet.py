@@ -11,7 +11,7 @@ from typing import IO, Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from .errors import ExportError
+from .errors import StoreError
 from .examiner import Examiner, Job, Place
 
 _BATCH_ROWS = 8192
@@ -28,7 +28,7 @@ def _as_export_errors() -> Iterator[None]:
     try:
         yield
     except (pa.ArrowException, UnicodeDecodeError) as error:
-        raise ExportError(f"the Parquet data cannot be read or written ({error})") from None
+        raise StoreError(f"the Parquet data cannot be read or written ({error})") from None
 
 
 class Parquet:

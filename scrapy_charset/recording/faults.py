@@ -9,7 +9,7 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 
 from ..decoding.whatwg import is_panic
-from .printable import printable
+from ..printable import printable
 from .stats import count
 
 logger = logging.getLogger(__name__)

@@ -13,7 +13,7 @@ from typing import IO, Any
 
 from ...text import priors
 from ...text.proposals import Misreading
-from ..errors import ExportError
+from ..errors import StoreError
 from ..examiner import Columns
 from .table import Change, Table
 
@@ -26,9 +26,9 @@ def read_header(file: IO[bytes]) -> dict[str, Any]:
     file.seek(0)
     header = _parse(file.readline(_LONGEST_HEADER))
     if header.get("format") != FORMAT:
-        raise ExportError(f"{file.name} is not an undo file, and is never overwritten")
+        raise StoreError(f"{file.name} is not an undo file, and is never overwritten")
     if header.get("version") != VERSION:
-        raise ExportError(f"{file.name} needs a newer scrapy-charset: its version is not {VERSION}")
+        raise StoreError(f"{file.name} needs a newer scrapy-charset: its version is not {VERSION}")
     return header
 
 
@@ -38,7 +38,7 @@ class UndoFile:
         try:
             self._file = open(path, "a+b", opener=lambda p, flags: os.open(p, flags, 0o600))  # noqa: SIM115
         except OSError as error:
-            raise ExportError(f"cannot write {path}: {error.strerror}") from None
+            raise StoreError(f"cannot write {path}: {error.strerror}") from None
         header = {
             "format": FORMAT,
             "version": VERSION,
@@ -53,7 +53,7 @@ class UndoFile:
             _sync_folder(path)
             return
         if (found := read_header(self._file)) != header:
-            raise ExportError(
+            raise StoreError(
                 f"{path} belongs to table {found.get('table')} of {found.get('database')}, "
                 "and is never overwritten; choose another"
             )

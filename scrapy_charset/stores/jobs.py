@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from typing import Any
 
-from .errors import ExportError
+from .errors import StoreError
 from .examiner import Columns, Job, Outcome, Task, examine
 
 
@@ -44,7 +44,7 @@ def run_jobs(
         while waiting:
             yield finish()
     except BrokenExecutor:
-        raise ExportError("a worker process died, perhaps for lack of memory") from None
+        raise StoreError("a worker process died, perhaps for lack of memory") from None
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from importlib import import_module
 
 
-class ExportError(Exception):
+class StoreError(Exception):
     """Data cannot be read or written. The message says why."""
 
 
@@ -13,7 +13,7 @@ def require(module: str, extra: str, purpose: str) -> None:
     try:
         import_module(module)
     except ImportError:
-        raise ExportError(
+        raise StoreError(
             f"{purpose} needs {module.partition('.')[0]}: "
             f"install scrapy-charset's {extra!r} extra, "
             f'as in pip install ".[{extra}]"'

@@ -22,7 +22,7 @@ from twisted.internet.defer import Deferred
 
 from .. import compat
 from ..config import SettingError
-from .printable import printable
+from ..printable import printable
 from .stats import count
 
 logger = logging.getLogger(__name__)

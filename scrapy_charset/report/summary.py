@@ -9,7 +9,7 @@ from typing import Any
 
 from ..config import host_of
 from ..decoding import result
-from . import changes
+from ..recording import changes
 
 LOOK_FIRST, FIXES, CLEANING, NOTHING = VERDICTS = (
     "look first",

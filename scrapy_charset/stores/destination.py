@@ -14,7 +14,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, cast
 
-from .errors import ExportError
+from .errors import StoreError
 
 
 @contextmanager
@@ -22,7 +22,7 @@ def open_output(name: str, source: IO[bytes] | None) -> Iterator[IO[bytes]]:
     """Open *name*, which is gzipped if it ends in `.gz`."""
     if name == "-":
         if sys.stdout.isatty():
-            raise ExportError("refusing to write a file's raw text to a terminal; use -o FILE")
+            raise StoreError("refusing to write a file's raw text to a terminal; use -o FILE")
         _refuse_same_file(os.fstat(sys.stdout.fileno()), source)
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
@@ -47,7 +47,7 @@ def _refuse_same_file(output: os.stat_result, source: IO[bytes] | None) -> None:
         and stat.S_ISREG(output.st_mode)
         and os.path.samestat(output, os.fstat(source.fileno()))
     ):
-        raise ExportError("the output is the input, which is never overwritten; choose another")
+        raise StoreError("the output is the input, which is never overwritten; choose another")
 
 
 @contextmanager
@@ -59,7 +59,7 @@ def _replacing(path: Path) -> Iterator[IO[bytes]]:
             try:
                 file = partial.open("xb")
             except OSError as error:
-                raise ExportError(f"cannot write {path}: {error.strerror}") from None
+                raise StoreError(f"cannot write {path}: {error.strerror}") from None
             with file:
                 if target.exists():
                     shutil.copymode(target, partial)

@@ -11,9 +11,9 @@ from ..decoding import result
 from ..decoding.charsets import is_whatwg
 from ..decoding.declarations import Labels, read_labels
 from ..decoding.result import Decoded
+from ..printable import printable
 from .hosts import HostTable
-from .printable import printable
-from .sinks import LineFile
+from .linefile import LineFile
 
 logger = logging.getLogger(__name__)
 

@@ -17,7 +17,7 @@ from ..decoding.charsets import UTF8, WIDE, is_seven_bit
 from ..decoding.declarations import find_bom, find_meta
 from ..decoding.resolve import resolve
 from ..decoding.structure import guess_escaped, guess_wide
-from .errors import ExportError
+from .errors import StoreError
 
 BLOCK_SIZE = 512 * 1024
 LONGEST_LINE = 400 * 1024
@@ -60,7 +60,7 @@ class Source:
         try:
             return self._stream.read(BLOCK_SIZE)
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise ExportError(f"the gzip data is damaged or cut short ({error})") from None
+            raise StoreError(f"the gzip data is damaged or cut short ({error})") from None
 
     def blocks(self) -> Iterator[str]:
         chunks: Iterator[bytes] = chain([self._first], iter(self._read, b""))
@@ -69,7 +69,7 @@ class Source:
             self.encodings.append(wide)
             chunks = (text.encode() for text in codecs.iterdecode(chunks, wide, "replace"))
         elif is_binary(self._first) and not self._first.lstrip().startswith((b"{", b"[")):
-            raise ExportError("this is not a text file, nor Parquet, .xlsx or SQLite")
+            raise StoreError("this is not a text file, nor Parquet, .xlsx or SQLite")
         for block in _cut(chunks):
             yield block.decode() if wide else self._decode(block)
 

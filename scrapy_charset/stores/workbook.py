@@ -19,7 +19,7 @@ from itertools import groupby
 from typing import IO
 from xml.sax.saxutils import escape
 
-from .errors import ExportError
+from .errors import StoreError
 from .examiner import Examiner, Job, Place
 
 MOST_UNPACKED = 1024 * 1024 * 1024
@@ -56,7 +56,7 @@ def _as_export_errors() -> Iterator[None]:
         KeyError,
         RuntimeError,
     ) as error:
-        raise ExportError(f"the workbook is damaged, or is no .xlsx ({error})") from None
+        raise StoreError(f"the workbook is damaged, or is no .xlsx ({error})") from None
 
 
 class Workbook:
@@ -67,7 +67,7 @@ class Workbook:
             # `zipfile` never gives more than a member's stated size.
             size = sum(member.file_size for member in self._zip.infolist())
             if size > MOST_UNPACKED:
-                raise ExportError(
+                raise StoreError(
                     f"the workbook unpacks to {size >> 20} MiB, "
                     f"over the limit of {MOST_UNPACKED >> 20} MiB"
                 )
@@ -82,7 +82,7 @@ class Workbook:
             )
             self._strings = [name for name in self._strings if name in self._zip.namelist()]
         if not self._sheets:
-            raise ExportError("this zip file is no .xlsx workbook")
+            raise StoreError("this zip file is no .xlsx workbook")
         self.rows = 0
 
     def _blocks(self, name: str, element: str) -> Iterator[str]:

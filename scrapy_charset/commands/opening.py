@@ -11,15 +11,15 @@ from dataclasses import dataclass
 from functools import partial
 from typing import IO, TYPE_CHECKING, Any
 
-from ..exports.errors import ExportError, require
-from ..exports.formats import text_jobs
-from ..exports.locations import store_kind, without_password
-from ..exports.source import Source
+from ..stores.errors import StoreError, require
+from ..stores.formats import text_jobs
+from ..stores.locations import store_kind, without_password
+from ..stores.source import Source
 from . import complain
 from .tally import Tally
 
 if TYPE_CHECKING:
-    from ..exports.sql.table import Table
+    from ..stores.sql.table import Table
 
 _TEXT_OPTIONS = ("format", "encoding", "delimiter", "bom")
 _SQL_OPTIONS = ("table", "columns", "where", "apply", "undo_file")
@@ -54,20 +54,20 @@ def open_store(name: str, opts: argparse.Namespace, tally: Tally) -> Iterator[St
                     complain(
                         f"{name}: some bytes fit no encoding and became U+FFFD; try --encoding"
                     )
-    except ExportError as error:
-        raise ExportError(f"{without_password(name)}: {error}") from None
+    except StoreError as error:
+        raise StoreError(f"{without_password(name)}: {error}") from None
 
 
 def _refuse_options(opts: argparse.Namespace, names: Iterable[str], what: str) -> None:
     for name in names:
         if getattr(opts, name, None):
-            raise ExportError(f"--{name.replace('_', '-')} is only for {what}")
+            raise StoreError(f"--{name.replace('_', '-')} is only for {what}")
 
 
 def _open_table(name: str, opts: argparse.Namespace, tally: Tally, stack: ExitStack) -> Store:
     require("sqlalchemy", "sql", "a database")
-    from ..exports.sql.connecting import connect
-    from ..exports.sql.table import Table
+    from ..stores.sql.connecting import connect
+    from ..stores.sql.table import Table
 
     table = Table(stack.enter_context(connect(name)), opts.table)
     jobs = table.jobs(table.text_columns(opts.columns), opts.where)
@@ -82,12 +82,12 @@ def _open_file(
     stream = stack.enter_context(open_input(name))
     if kind == "parquet":
         require("pyarrow.parquet", "parquet", "a Parquet file")
-        from ..exports.parquet import Parquet
+        from ..stores.parquet import Parquet
 
         parquet = Parquet(stream)
         return Store(kind, _counting(tally.run(parquet.jobs()), tally, None), stream, parquet.write)
     if kind == "xlsx":
-        from ..exports.workbook import Workbook
+        from ..stores.workbook import Workbook
 
         workbook = Workbook(stream, tally.task.skip_fields)
 
@@ -123,7 +123,7 @@ def open_input(name: str) -> Iterator[IO[bytes]]:
     try:
         stream = open(sys.stdin.fileno() if name == "-" else name, "rb", closefd=name != "-")  # noqa: SIM115
     except OSError as error:
-        raise ExportError(f"cannot read {name}: {error.strerror}") from None
+        raise StoreError(f"cannot read {name}: {error.strerror}") from None
     with stream:
         yield stream
 

@@ -1,0 +1,1 @@
+"""What a crawl notes: stats, log lines, and the changes and report files."""
