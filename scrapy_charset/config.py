@@ -21,9 +21,9 @@ from .decoding.charsets import resolve_label
 from .decoding.detectors import Detector
 from .decoding.resolve import MAX_RECOVERY_SIZE
 from .language.screen import encoding_named
-from .text.clean import FORMS, Options
+from .text.clean import FORMS, Options, Repairs
+from .text.evidence import NO_EVIDENCE, Evidence, stated
 from .text.normalization import Form
-from .text.repair import NO_EVIDENCE, Evidence, stated
 
 logger = logging.getLogger(__name__)
 
@@ -66,7 +66,7 @@ class Config:
             detector=_detector(settings.get("CHARSET_DETECTOR", "auto")),
             field=_field(_get(settings, "CHARSET_FIELD", "encoding_used")),
             cleaning=Options(
-                repair=_boolean(settings, "CHARSET_REPAIR"),
+                repair=_repairs(settings),
                 strip_invisible=_boolean(settings, "CHARSET_STRIP_INVISIBLE"),
                 normalization=_normalization(_get(settings, "CHARSET_NORMALIZATION", "NFC")),
                 trim=_boolean(settings, "CHARSET_TRIM"),
@@ -85,6 +85,11 @@ class Config:
     def added_field(self) -> str:
         """The field that items get: none in an audit."""
         return "" if self.audit else self.field
+
+    @property
+    def repairs(self) -> Repairs:
+        """Which misreadings are undone where repair itself was asked for, as by a command."""
+        return self.cleaning.repair or True
 
     def override_for(self, url: str) -> str | None:
         return _for_host(self.overrides, url)
@@ -152,6 +157,15 @@ def _boolean(settings: BaseSettings, name: str, *, default: bool = True) -> bool
         return _BOOLEANS[str(value).strip().lower()]
     except KeyError:
         raise SettingError(name, value, "True or False (or 1 or 0)") from None
+
+
+def _repairs(settings: BaseSettings) -> Repairs:
+    value = settings.get("CHARSET_REPAIR", True)
+    if isinstance(value, str) and resolve_label(value) == "utf-8":
+        return "utf-8"
+    if (chosen := _BOOLEANS.get(str(value).strip().lower())) is None:
+        raise SettingError("CHARSET_REPAIR", value, 'True, False or "utf-8"')
+    return chosen
 
 
 def _size(settings: BaseSettings, name: str, default: int) -> int:

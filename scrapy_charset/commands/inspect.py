@@ -74,8 +74,8 @@ def run(opts: argparse.Namespace, config: Config, command: ScrapyCommand) -> int
 
 
 def _explain_text(opts: argparse.Namespace) -> int:
-    steps = explain_repair(opts.text, opts.misread_from)
-    repaired = repair_text(opts.text, opts.misread_from)
+    steps = explain_repair(opts.text, opts.misread_from, opts.read_as)
+    repaired = repair_text(opts.text, opts.misread_from, opts.read_as)
     suspect = scan_text(repaired).suspect
     if opts.json:
         repairs = [asdict(step) for step in steps]

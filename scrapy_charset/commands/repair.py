@@ -20,8 +20,8 @@ from ..stores.destination import open_output
 from ..stores.errors import StoreError
 from ..stores.examiner import Finding, Task
 from ..stores.locations import is_url, store_kind, without_password
-from ..text.clean import REPAIR_ONLY, Options
-from ..text.repair import stated
+from ..text.clean import Options
+from ..text.evidence import stated
 from .opening import Store, open_store
 from .output import Numbers, Refusals, print_json, quoted, snippet
 from .tally import Tally, describe_leftovers, locate, spell_location
@@ -53,7 +53,11 @@ class Repairer(Tally):
 def run(opts: argparse.Namespace, config: Config, command: ScrapyCommand) -> int:
     is_database, name = store_kind(opts.file) == "sql", without_password(opts.file)
     _check_destinations(opts, is_database)
-    task = Task(_options(opts, config, is_database), config.skip_fields, stated(opts.misread_from))
+    task = Task(
+        _options(opts, config, is_database),
+        config.skip_fields,
+        stated(opts.misread_from, opts.read_as),
+    )
     repairer, refusals, complete = Repairer(name, task, opts.jobs), Refusals(), True
     with open_store(opts.file, opts, repairer) as store, ExitStack() as stack:
         if opts.changes:
@@ -118,7 +122,7 @@ def _options(opts: argparse.Namespace, config: Config, is_database: bool) -> Opt
     if not (is_database or opts.repair_only or opts.strip or opts.normalize or opts.trim):
         return config.cleaning
     form = (config.cleaning.normalization or "NFC") if opts.normalize else None
-    return REPAIR_ONLY._replace(strip_invisible=opts.strip, normalization=form, trim=opts.trim)
+    return Options(config.repairs, opts.strip, form, opts.trim)
 
 
 def _apply(store: Store, repairer: Repairer, opts: argparse.Namespace, refusals: Refusals) -> None:

@@ -15,7 +15,7 @@ from ..stores.errors import StoreError
 from ..stores.examiner import Finding, Task
 from ..stores.locations import without_password
 from ..text.clean import Cleaned, Options, count_findings
-from ..text.repair import stated
+from ..text.evidence import stated
 from . import ERROR, complain
 from .opening import open_store
 from .output import Numbers, excerpt, print_json, quoted, snippet
@@ -87,7 +87,11 @@ def run(opts: argparse.Namespace, config: Config, command: ScrapyCommand) -> int
 
 
 def _scan(name: str, opts: argparse.Namespace, config: Config) -> dict[str, Any]:
-    task = Task(Options(trim=False), config.skip_fields, stated(opts.misread_from))
+    task = Task(
+        Options(config.repairs, trim=False),
+        config.skip_fields,
+        stated(opts.misread_from, opts.read_as),
+    )
     scanner = Scanner(without_password(name), task, opts.jobs)
     with open_store(name, opts, scanner) as store:
         deque(store.outputs, maxlen=0)

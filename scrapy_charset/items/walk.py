@@ -14,7 +14,7 @@ from scrapy import Item
 
 from .. import compat
 from ..text.clean import Cleaned, Options, clean
-from ..text.repair import Evidence, vouched_for
+from ..text.evidence import Evidence, vouched_for
 from .copying import is_database_row, with_values
 
 # Far beyond real data, and far from Python's recursion limit.

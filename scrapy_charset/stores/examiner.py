@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 from ..text.clean import Cleaned, Options, clean, may_need_cleaning
-from ..text.repair import NO_EVIDENCE, Evidence, vouched_for
+from ..text.evidence import NO_EVIDENCE, Evidence, vouched_for
 from ..text.suspects import may_have_lost
 
 Output = TypeVar("Output")

@@ -5,15 +5,18 @@ from __future__ import annotations
 import re
 import unicodedata
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 from . import suspects
+from .evidence import NO_EVIDENCE, Evidence
 from .invisible import MAY_BE_INVISIBLE, is_barcode, strip_invisible, strip_unexportable
 from .normalization import Form, normalize
-from .repair import MOST_LAYERS, NO_EVIDENCE, Evidence, Layer, repair
+from .repair import MOST_LAYERS, Layer, repair
 from .triggers import triggers
 
 FORMS = ("NFC", "NFKC")
+# Every misreading, none, or only those of UTF-8.
+Repairs = bool | Literal["utf-8"]
 
 _Value = TypeVar("_Value")
 _ASCII_SPACE = " \t\r\n"
@@ -27,7 +30,7 @@ _URL = re.compile(
 
 
 class Options(NamedTuple):
-    repair: bool = True
+    repair: Repairs = True
     strip_invisible: bool = True
     normalization: Form | None = "NFC"
     trim: bool = True
@@ -61,7 +64,7 @@ class TextScan:
 def clean_text(
     text: _Value,
     *,
-    repair: bool = True,
+    repair: Repairs = True,
     strip_invisible: bool = True,
     normalization: Form | None = "NFC",
     trim: bool = True,
@@ -75,7 +78,7 @@ def clean_text(
         raise ValueError(f"normalization must be 'NFC', 'NFKC' or None, not {normalization!r}")
     if not isinstance(text, str):
         return text
-    triggered = repair and not text.isascii() and triggers().may_be_garbled(text)
+    triggered = bool(repair) and not text.isascii() and triggers().may_be_garbled(text)
     if not (triggered or _may_be_invisible(text)) and _is_normalized(normalization or "NFC", text):
         return text.strip() if trim else text  # type: ignore[return-value]
     options = Options(repair, strip_invisible, normalization, trim)
@@ -92,7 +95,7 @@ def _may_need_tidying(text: str, form: Form | None) -> bool:
 
 
 def clean(text: str, options: Options, evidence: Evidence = NO_EVIDENCE) -> Cleaned:
-    triggered = options.repair and not text.isascii() and triggers().may_be_garbled(text)
+    triggered = bool(options.repair) and not text.isascii() and triggers().may_be_garbled(text)
     if (
         triggered
         or (evidence and not text.isascii())
@@ -114,7 +117,7 @@ def _clean(text: str, options: Options, evidence: Evidence, triggered: bool) -> 
     for _ in range(MOST_LAYERS):
         if not (step.invisible or step.normalized or step.trimmed):
             return total
-        triggered = options.repair and triggers().may_be_garbled(step.text)
+        triggered = bool(options.repair) and triggers().may_be_garbled(step.text)
         if not (triggered or _may_need_tidying(step.text, options.normalization)):
             return total
         step = _clean_once(step.text, options, NO_EVIDENCE, triggered)

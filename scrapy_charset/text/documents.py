@@ -7,8 +7,8 @@ import re
 from typing import NamedTuple
 
 from .clean import REPAIR_ONLY, Cleaned, clean
+from .evidence import Evidence, vouched_for
 from .proposals import Misreading
-from .repair import Evidence, vouched_for
 
 # What stands between two tags or quotation marks.
 _PIECE = re.compile(r"""[^<>"\n]+""")

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple, TypeVar
 
 from ..language.model import look
-from ..language.screen import encoding_named
 from . import misreadings, priors, suspects
 from .codepages import WESTERN, code_pages
+from .evidence import NO_EVIDENCE, Evidence, stated
 from .judge import Judged, judge, word_gain
-from .legacy_misreadings import STRAY_CONTROLS
 from .proposals import Edit, Misreading, Proposal
 from .triggers import triggers
 from .utf8_misreadings import UTF8
@@ -21,10 +20,6 @@ from .utf8_misreadings import UTF8
 # Real text is garbled two or three times at most. A crafted string can peel off one
 # character a round, which would take quadratic time.
 MOST_LAYERS = 8
-
-# Misreadings that are known to have happened, and what their stories cost instead.
-Evidence = Mapping[Misreading, float]
-NO_EVIDENCE: Evidence = {}
 
 _Value = TypeVar("_Value")
 _AS_WESTERN = Misreading(UTF8, WESTERN)
@@ -60,7 +55,7 @@ class Repaired(NamedTuple):
     suspect: int = 0  # words that are still garbled
 
 
-def repair_text(text: _Value, encoding: str | None = None) -> _Value:
+def repair_text(text: _Value, encoding: str | None = None, read_as: str | None = None) -> _Value:
     """Undo mojibake, and change nothing else. What is not a string is returned as it is.
 
     *encoding* says what happened: text in it was read as Latin-1, or UTF-8 was read as it.
@@ -68,20 +63,22 @@ def repair_text(text: _Value, encoding: str | None = None) -> _Value:
     >>> repair_text("CafetiÃ¨re"), repair_text("×àéíèê ñî ñâèñòêîì")
     ('Cafetière', 'Чайник со свистком')
     """
-    evidence = stated(encoding)
+    evidence = stated(encoding, read_as)
     if not isinstance(text, str) or text.isascii():
         return text
     return repair(text, evidence).text  # type: ignore[return-value]
 
 
-def explain_repair(text: str, encoding: str | None = None) -> list[Repair]:
+def explain_repair(
+    text: str, encoding: str | None = None, read_as: str | None = None
+) -> list[Repair]:
     """The steps that `repair_text` takes. Applied in order, they give its result.
 
     >>> explain_repair("Un cafÃ©")
     [Repair(start=6, end=8, before='Ã©', after='é', explanation='utf-8 read as windows-1252')]
     """
     steps = []
-    for layer in repair(text, stated(encoding)).layers:
+    for layer in repair(text, stated(encoding, read_as)).layers:
         edits = layer.edits
         if edits is None:
             edits = next(misreadings.proposals_for(layer.before, [layer.misreading])).edits
@@ -89,22 +86,6 @@ def explain_repair(text: str, encoding: str | None = None) -> list[Repair]:
         for start, end, new, *_ in reversed(edits):
             steps.append(Repair(start, end, layer.before[start:end], new, str(layer.misreading)))
     return steps
-
-
-def stated(encoding: str | None) -> Evidence:
-    """Raises LookupError for an unknown encoding."""
-    if encoding is None:
-        return NO_EVIDENCE
-    return dict.fromkeys(misreadings.involving(encoding_named(encoding)), priors.STATED)
-
-
-def vouched_for(layers: Iterable[Layer]) -> dict[Misreading, float]:
-    """What repairs show about the strings beside them."""
-    convincing = (layer.misreading for layer in layers if layer.margin >= priors.CONVINCING)
-    plain = (misreading._replace(afterwards="") for misreading in convincing)
-    # The commonest garble needs no voucher, and stray controls show nothing about letters.
-    useless = (_AS_WESTERN, *STRAY_CONTROLS)
-    return {misreading: priors.VOUCHED_FOR for misreading in plain if misreading not in useless}
 
 
 def repair(text: str, evidence: Evidence = NO_EVIDENCE, *, triggered: bool = False) -> Repaired:

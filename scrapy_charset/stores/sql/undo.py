@@ -11,8 +11,7 @@ import os
 from collections.abc import Iterator
 from typing import IO, Any
 
-from ...text import priors
-from ...text.proposals import Misreading
+from ...text.evidence import vouched_again
 from ..errors import StoreError
 from ..examiner import Columns
 from .table import Change, Table
@@ -60,8 +59,7 @@ class UndoFile:
         for line in self._file:
             if line.startswith(b'{"columns"') and (entry := _parse(line)):
                 self.columns = {
-                    field: {Misreading(*names): priors.VOUCHED_FOR for names in shown}
-                    for field, shown in entry["columns"].items()
+                    field: vouched_again(shown) for field, shown in entry["columns"].items()
                 }
         self._file.seek(-1, os.SEEK_END)
         if self._file.read(1) != b"\n":
