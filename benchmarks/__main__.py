@@ -3,7 +3,7 @@ import sys
 import warnings
 from importlib.metadata import version
 
-from . import accuracy, crawl, exports, scaling, speed
+from . import accuracy, crawl, scaling, speed, stores
 
 SECTIONS = {
     "pages": accuracy.pages,
@@ -15,10 +15,10 @@ SECTIONS = {
     "scaling": scaling.bodies,
     "text-scaling": scaling.strings,
     "hosts": scaling.hosts,
-    "stores": exports.stores,
-    "jobs": exports.jobs,
-    "report": exports.report,
-    "streaming": exports.streaming,
+    "stores": stores.stores,
+    "jobs": stores.jobs,
+    "report": stores.report,
+    "streaming": stores.streaming,
 }
 
 if unknown := set(sys.argv[1:]) - set(SECTIONS):

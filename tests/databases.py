@@ -11,8 +11,9 @@ import pytest
 import sqlalchemy as sa
 
 from scrapy_charset.stores.sql.connecting import connect
-from scrapy_charset.stores.sql.table import Change, Table
+from scrapy_charset.stores.sql.table import find_table
 from scrapy_charset.stores.sql.updates import Updater
+from scrapy_charset.stores.sql.values import Change
 
 from .crawling import environment, scrapy_command
 
@@ -103,7 +104,7 @@ def test_a_row_that_changed_meanwhile_is_left_even_if_only_in_case(database):
     table = database.create("raced", [key(), sa.Column("name", sa.String(20))], [(1, "CAFÃ© ")])
     with connect(database.location) as connection:
         change = Change((1,), "name", "cafÃ©", "café")
-        refused = Updater(Table(connection, "raced")).apply([change], lambda changes: None)
+        refused = Updater(find_table(connection, "raced")).apply([change], lambda changes: None)
     assert refused == [(change, "it was changed or deleted meanwhile")]
     assert database.rows(table) == [(1, "CAFÃ© ")]
 

@@ -3,6 +3,7 @@
 import io
 import json
 import tracemalloc
+from contextlib import closing
 
 import pytest
 
@@ -10,6 +11,7 @@ from scrapy_charset.commands.repair import Repairer
 from scrapy_charset.stores import source
 from scrapy_charset.stores.examiner import Task
 from scrapy_charset.stores.formats import text_jobs
+from scrapy_charset.stores.jobs import Workers
 from scrapy_charset.text.clean import Options
 
 from .samples import JAPANESE, RUSSIAN
@@ -38,9 +40,11 @@ FILES = {
 
 
 def repair(data, name, cores=1):
-    tally = Repairer(name, Task(Options(), frozenset()), cores)
+    tally = Repairer(name, Task(Options(), frozenset()), workers := Workers(cores))
     blocks = source.Source(io.BytesIO(data), None, lambda size: None).blocks()
-    return "".join(tally.run(text_jobs(blocks, name, None, None)[1])), tally
+    with closing(workers):
+        texts = list(tally.run(text_jobs(blocks, name, None, None).jobs))
+    return "".join(text.new for text in texts), tally
 
 
 @pytest.mark.parametrize("name", FILES)

@@ -4,58 +4,111 @@ from __future__ import annotations
 
 import argparse
 import os
+import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
-from ..stores.errors import StoreError, require
+from ..stores.compression import Packing, format_suffix
+from ..stores.destination import open_draft
+from ..stores.errors import StoreError, Unverified, binary_warning, require
+from ..stores.folders import PARTITION, Folder, partitions
 from ..stores.formats import text_jobs
 from ..stores.locations import store_kind, without_password
+from ..stores.rewritten import Rewritten, write_texts
 from ..stores.source import Source
-from . import complain
+from ..stores.suffixes import PYTHON_FEEDS, python_feed
+from .progress import counting_rows, progress_bar
 from .tally import Tally
 
 if TYPE_CHECKING:
     from ..stores.sql.table import Table
 
 _TEXT_OPTIONS = ("format", "encoding", "delimiter", "bom")
-_SQL_OPTIONS = ("table", "columns", "where", "apply", "undo_file")
+_SQL_OPTIONS = ("table", "all_tables", "columns", "where", "apply", "undo_file", "may_change")
 
 
 @dataclass
 class Store:
     format: str
     outputs: Iterator[Any]  # taking them does the work
+    # Takes the outputs, and writes them to a file that has the name given.
+    write: Callable[[Iterable[Any], IO[bytes], str], None] | None = None
     stream: IO[bytes] | None = None
-    write: Callable[[Iterable[Any], IO[bytes]], None] | None = None
     source: Source | None = None
     table: Table | None = None
+    columns: tuple[str, ...] = ()  # those of the table that may be changed
+    also: tuple[str, ...] = ()  # other names for its format
+    dropped: tuple[str, ...] = ()  # what a copy of it lacks
 
     @property
     def encoding(self) -> str:
         return " and ".join(self.source.encodings if self.source else ()) or "utf-8"
 
+    @property
+    def packing(self) -> Packing | None:
+        return self.source.packing if self.source else None
+
+
+@dataclass
+class Part:
+    """One file or table of what a command names."""
+
+    file: str
+    opener: Callable[[Tally], AbstractContextManager[Store]]
+    table: str | None = None
+    is_alone: bool = True
+    folder: Folder | None = None  # if the part is a folder's own names
+    path: Path | None = None  # if it is a file in a folder
+
+    @property
+    def name(self) -> str:
+        return f"{self.file}, table {self.table}" if self.table and not self.is_alone else self.file
+
+    @property
+    def identity(self) -> dict[str, str]:
+        return {"file": self.file, **({"table": self.table} if self.table else {})}
+
+    @contextmanager
+    def open(self, tally: Tally) -> Iterator[Store]:
+        with naming_errors(self.name), self.opener(tally) as store:
+            yield store
+
+
+class _Named(StoreError):
+    pass
+
 
 @contextmanager
-def open_store(name: str, opts: argparse.Namespace, tally: Tally) -> Iterator[Store]:
+def naming_errors(name: str) -> Iterator[None]:
     try:
-        with ExitStack() as stack:
-            kind = store_kind(name)
-            _refuse_options(opts, _SQL_OPTIONS * (kind != "sql"), "a database")
-            _refuse_options(opts, _TEXT_OPTIONS * bool(kind), "a text file")
-            if kind == "sql":
-                yield _open_table(name, opts, tally, stack)
-            else:
-                yield (store := _open_file(name, kind, opts, tally, stack))
-                if store.source and store.source.undecodable:
-                    complain(
-                        f"{name}: some bytes fit no encoding and became U+FFFD; try --encoding"
-                    )
+        yield
+    except _Named:
+        raise
     except StoreError as error:
-        raise StoreError(f"{without_password(name)}: {error}") from None
+        raise _Named(f"{name}: {error}") from None
+
+
+@contextmanager
+def open_parts(name: str, opts: argparse.Namespace) -> Iterator[list[Part]]:
+    with naming_errors(without_password(name)):
+        kind = store_kind(name)
+        _refuse_options(opts, _SQL_OPTIONS * (kind != "sql"), "a database")
+        _refuse_options(opts, _TEXT_OPTIONS * bool(kind), "a text file")
+        if kind == "sql":
+            require("sqlalchemy", "sql", "a database")
+            from .tables import open_tables
+
+            with open_tables(name, opts) as parts:
+                yield parts
+        elif name != "-" and os.path.isdir(name):
+            yield _folder_parts(name, opts)
+        else:
+            yield [Part(name, partial(_open_file, name, opts, {}))]
 
 
 def _refuse_options(opts: argparse.Namespace, names: Iterable[str], what: str) -> None:
@@ -64,58 +117,91 @@ def _refuse_options(opts: argparse.Namespace, names: Iterable[str], what: str) -
             raise StoreError(f"--{name.replace('_', '-')} is only for {what}")
 
 
-def _open_table(name: str, opts: argparse.Namespace, tally: Tally, stack: ExitStack) -> Store:
-    require("sqlalchemy", "sql", "a database")
-    from ..stores.sql.connecting import connect
-    from ..stores.sql.table import Table
-
-    table = Table(stack.enter_context(connect(name)), opts.table)
-    jobs = table.jobs(table.text_columns(opts.columns), opts.where)
-    outputs = tally.run(jobs, has_lines=False)
-    total = table.count(opts.where) if sys.stderr.isatty() else None
-    return Store(table.connection.dialect.name, _counting(outputs, tally, total), table=table)
+def _folder_parts(name: str, opts: argparse.Namespace) -> list[Part]:
+    folder, parts = Folder(name), []
+    for path in folder.data:
+        # Polars keeps a partition's column in its files too, where it must agree with the folder.
+        file, kept = os.path.join(name, path), dict.fromkeys(partitions(path.parent), PARTITION)
+        parts.append(Part(file, partial(_open_file, file, opts, kept), is_alone=False, path=path))
+    return [*parts, Part(name, partial(_open_names, folder), is_alone=False, folder=folder)]
 
 
+@contextmanager
+def _open_names(folder: Folder, tally: Tally) -> Iterator[Store]:
+    tally.not_read += [f"file {path}" for path in folder.unread]
+    stale = ("Hadoop's checksum files and any _metadata",) * bool(folder.stale())
+    yield Store("folder", tally.run([folder.examine_names]), dropped=stale)
+
+
+@contextmanager
 def _open_file(
-    name: str, kind: str | None, opts: argparse.Namespace, tally: Tally, stack: ExitStack
-) -> Store:
-    stream = stack.enter_context(open_input(name))
-    if kind == "parquet":
-        require("pyarrow.parquet", "parquet", "a Parquet file")
-        from ..stores.parquet import Parquet
-
-        parquet = Parquet(stream)
-        return Store(kind, _counting(tally.run(parquet.jobs()), tally, None), stream, parquet.write)
-    if kind == "xlsx":
-        from ..stores.workbook import Workbook
-
-        workbook = Workbook(stream, tally.task.skip_fields)
-
-        def outputs() -> Iterator[Any]:
-            yield from tally.run(workbook.jobs())  # its findings have the sheets' own row numbers
-            tally.rows = workbook.rows
-
-        return Store(kind, outputs(), stream, workbook.write)
-    size = os.fstat(stream.fileno()).st_size or None
-    source = Source(stream, opts.encoding, stack.enter_context(_progress_bar(size, "B")))
-    kind, jobs = text_jobs(source.blocks(), name, opts.format, opts.delimiter)
-    has_bom = source.has_bom or getattr(opts, "bom", False)
-    return Store(kind, tally.run(jobs), stream, partial(_write_text, has_bom), source)
+    name: str, opts: argparse.Namespace, kept: dict[str, str], tally: Tally
+) -> Iterator[Store]:
+    tally.keep(kept)
+    with open_input(name) as stream:
+        if (kind := store_kind(name)) is not None:
+            yield {"parquet": _open_parquet, "xlsx": _open_workbook}[kind](stream, tally)
+            return
+        with progress_bar(os.fstat(stream.fileno()).st_size or None, "B") as advance:
+            source = Source(stream, opts.encoding, advance)
+            if not opts.format and (feed := PYTHON_FEEDS.get(format_suffix(name))):
+                raise python_feed(feed)
+            kind, jobs, also = text_jobs(source.blocks(), name, opts.format, opts.delimiter)
+            write = partial(_write_text, source, source.has_bom or getattr(opts, "bom", False))
+            yield Store(kind, tally.run(jobs), write, stream, source, also=also)
+        if source.undecodable:
+            tally.warn("some bytes fit no encoding and became U+FFFD; try --encoding")
 
 
-def _write_text(has_bom: bool, parts: Iterable[str], file: IO[bytes]) -> None:
+def _write_text(
+    source: Source, has_bom: bool, texts: Iterable[Rewritten], file: IO[bytes], name: str
+) -> None:
     file.write("\ufeff".encode() * has_bom)
-    for part in parts:
-        file.write(part.encode())
+    read, _ = write_texts(texts, file)
+    if read != source.checksum:
+        raise Unverified("some of the text went missing")
 
 
-def _counting(outputs: Iterator[Any], tally: Tally, total: int | None) -> Iterator[Any]:
-    with _progress_bar(total, " rows") as advance:
-        shown = 0
-        for output in outputs:
-            advance(tally.rows - shown)
-            shown = tally.rows
-            yield output
+def _open_parquet(stream: IO[bytes], tally: Tally) -> Store:
+    require("pyarrow.parquet", "parquet", "a Parquet file")
+    from ..stores.parquet.file import Parquet
+
+    parquet = Parquet(stream, tally.task)
+    tally.not_read += parquet.unread()
+    if binary := parquet.binary_columns():
+        tally.warn(binary_warning(binary))
+
+    def outputs() -> Iterator[Any]:
+        yield from counting_rows(tally.run(parquet.jobs(), has_lines=False), tally, parquet.rows)
+        tally.expect_rows(parquet.rows)
+
+    write = partial(_write_draft, parquet.write)
+    return Store("parquet", outputs(), write, stream, dropped=tuple(parquet.dropped()))
+
+
+def _open_workbook(stream: IO[bytes], tally: Tally) -> Store:
+    from ..stores.workbook.file import Workbook
+
+    workbook = Workbook(stream, tally.task.skip_fields)
+
+    def outputs() -> Iterator[Any]:
+        yield from tally.run(workbook.jobs())  # its findings have the sheets' own row numbers
+        tally.rows = workbook.rows
+
+    dropped = ("valid digital signature",) * workbook.package.is_signed
+    return Store("xlsx", outputs(), partial(_write_draft, workbook.write), stream, dropped=dropped)
+
+
+def _write_draft(
+    write: Callable[[Iterable[Any], IO[bytes]], None],
+    parts: Iterable[Any],
+    file: IO[bytes],
+    name: str,
+) -> None:
+    with open_draft(name) as draft:
+        write(parts, draft)
+        draft.seek(0)
+        shutil.copyfileobj(draft, file)
 
 
 @contextmanager
@@ -126,14 +212,3 @@ def open_input(name: str) -> Iterator[IO[bytes]]:
         raise StoreError(f"cannot read {name}: {error.strerror}") from None
     with stream:
         yield stream
-
-
-@contextmanager
-def _progress_bar(total: int | None, unit: str) -> Iterator[Callable[[int], object]]:
-    if not sys.stderr.isatty():
-        yield lambda size: None
-        return
-    from tqdm import tqdm
-
-    with tqdm(total=total, unit=unit, unit_scale=True, leave=False) as bar:
-        yield bar.update

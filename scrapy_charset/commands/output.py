@@ -13,9 +13,10 @@ from ..printable import printable
 from . import complain
 
 if TYPE_CHECKING:
-    from ..stores.sql.table import Change
+    from ..stores.sql.values import Change
 
 MOST_REFUSALS = 20
+MOST_KEYS = 10_000
 SNIPPET_SIZE = 60
 
 
@@ -52,15 +53,21 @@ class Refusals:
 
     def __init__(self) -> None:
         self.count = 0
+        self.table: str | None = None  # named only if there are several
         self._examples: list[dict[str, Any]] = []
 
     def add(self, refused: Iterable[tuple[Change, str]]) -> None:
         for change, reason in refused:
             self.count += 1
+            table = {"table": self.table} if self.table else {}
+            where = {**table, "key": ", ".join(map(str, change.key))}
             if self.count <= MOST_REFUSALS:
-                key = ", ".join(map(str, change.key))
-                complain(f"key {key}, {change.column}: left as it is, since {reason}")
-                self._examples.append({"key": key, "column": change.column, "reason": reason})
+                row = ", ".join(map(" ".join, where.items()))
+                complain(f"{row}, {change.column}: left as it is, since {reason}")
+            elif self.count == MOST_REFUSALS + 1:
+                complain("more values are left as they are; --json lists them")
+            if self.count <= MOST_KEYS:
+                self._examples.append({**where, "column": change.column, "reason": reason})
 
     def summary(self) -> dict[str, Any]:
         return {"refused_values": self.count, "refusals": self._examples}

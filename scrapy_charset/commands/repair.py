@@ -1,41 +1,46 @@
-"""`scrapy charset repair`: the pipeline's cleaning, applied to an export."""
+"""`scrapy charset repair`: the pipeline's cleaning, applied to stored data."""
 
 from __future__ import annotations
 
 import argparse
 import json
 import os
+import shutil
 import sys
-from collections.abc import Iterator
 from contextlib import ExitStack, closing
-from functools import partial
+from pathlib import Path
 from typing import IO, Any
 
 from scrapy.commands import ScrapyCommand
 
 from ..config import Config
-from ..printable import printable
 from ..recording import changes
-from ..stores.destination import open_output
+from ..stores.destination import checked_file, open_output
 from ..stores.errors import StoreError
 from ..stores.examiner import Finding, Task
+from ..stores.jobs import Workers
 from ..stores.locations import is_url, store_kind, without_password
+from ..stores.suffixes import check_output_name
 from ..text.clean import Options
 from ..text.evidence import stated
-from .opening import Store, open_store
-from .output import Numbers, Refusals, print_json, quoted, snippet
-from .tally import Tally, describe_leftovers, locate, spell_location
+from .opening import Part, Store, naming_errors, open_input, open_parts
+from .output import Numbers, Refusals, print_json, snippet
+from .repair_summary import Result, describe, total_of
+from .tally import NO_KEY, Tally, locate
 
 PREVIEWED_CHANGES = 10
 
 
 class Repairer(Tally):
-    def __init__(self, name: str, task: Task, cores: int = 1) -> None:
-        super().__init__(name, task, cores)
+    def __init__(self, name: str, task: Task, workers: Workers | None = None) -> None:
+        super().__init__(name, task, workers)
         self.changes_file: IO[bytes] | None = None
         self.changed_values = 0
         self.changed_rows = Numbers()
         self.examples: list[dict[str, Any]] = []
+        self.refusals = Refusals()
+        self.is_complete, self.lacks_bom = True, False
+        self._store: dict[str, str] = {}
 
     def add(self, finding: Finding) -> None:
         place, before, cleaned = finding
@@ -49,54 +54,108 @@ class Repairer(Tally):
                 texts = {"before": snippet(before, after), "after": snippet(after, before)}
                 self.examples.append({**locate(place), "field": place.field, **texts})
 
+    def preview(self, store: Store) -> None:
+        for _ in store.outputs:
+            if not self.changes_file and len(self.examples) == PREVIEWED_CHANGES:
+                # A job may be left that holds only the data's closing tag.
+                self.is_complete = sum(1 for _ in zip(range(2), store.outputs, strict=False)) < 2
+                break
+
+    def finish(self, store: Store) -> None:
+        self._store = {"format": store.format, "encoding": store.encoding}
+        self.lacks_bom = bool(store.source and not store.source.has_bom)
+
+    @property
+    def fell_short(self) -> bool:
+        has_no_key = any(kept["reason"] == NO_KEY for kept in self.summary()["not_repaired"])
+        return bool(self.refusals.count or self.missing_rows or has_no_key)
+
+    def result(self) -> Result:
+        return {
+            **self._store,
+            "complete": self.is_complete and not self.missing_rows,
+            "rows": self.rows,
+            "changed_rows": len(self.changed_rows),
+            "changed_values": self.changed_values,
+            "examples": self.examples,
+            **self.summary(),
+        }
+
 
 def run(opts: argparse.Namespace, config: Config, command: ScrapyCommand) -> int:
-    is_database, name = store_kind(opts.file) == "sql", without_password(opts.file)
+    is_database = store_kind(opts.file) == "sql"
     _check_destinations(opts, is_database)
-    task = Task(
-        _options(opts, config, is_database),
-        config.skip_fields,
-        stated(opts.misread_from, opts.read_as),
-    )
-    repairer, refusals, complete = Repairer(name, task, opts.jobs), Refusals(), True
-    with open_store(opts.file, opts, repairer) as store, ExitStack() as stack:
+    options = _options(opts, config, is_database)
+    task = Task(options, config.skip_fields, stated(opts.misread_from, opts.read_as))
+    with (
+        closing(Workers(opts.jobs)) as workers,
+        open_parts(opts.file, opts) as parts,
+        ExitStack() as stack,
+    ):
+        work = [(part, Repairer(part.name, task, workers)) for part in parts]
         if opts.changes:
-            repairer.changes_file = stack.enter_context(open_output(opts.changes, store.stream))
-        if opts.apply:
-            _apply(store, repairer, opts, refusals)
-        elif opts.output and store.write:
-            store.write(store.outputs, stack.enter_context(open_output(opts.output, store.stream)))
-        else:
-            for _ in store.outputs:
-                if not opts.changes and len(repairer.examples) == PREVIEWED_CHANGES:
-                    complete = _is_at_the_end(store)
-                    break
-    result = {
-        "version": 1,
-        "file": name,
-        "output": opts.output,
-        "format": store.format,
-        "encoding": store.encoding,
-        "complete": complete,
-        "rows": repairer.rows,
-        "changed_rows": len(repairer.changed_rows),
-        "changed_values": repairer.changed_values,
-        "examples": repairer.examples,
-        **repairer.summary(),
-        **({"undo_file": opts.undo_file, **refusals.summary()} if is_database else {}),
-    }
+            file = stack.enter_context(open_output(opts.changes, _input(opts.file, stack)))
+            for _, repairer in work:
+                repairer.changes_file = file
+        (_apply if opts.apply else _write)(work, opts)
+    whole = {"version": 1, "file": without_password(opts.file), "output": opts.output}
+    whole |= {"undo_file": opts.undo_file} if is_database else {}
+    results = [
+        whole
+        | part.identity
+        | repairer.result()
+        | (repairer.refusals.summary() if is_database else {})
+        for part, repairer in work
+    ]
+    result = results[0] if parts[0].is_alone else total_of(results, whole)
     console = sys.stderr if "-" in (opts.output, opts.changes) else sys.stdout
     if opts.json:
         print_json(result, console)
     else:
-        needs_bom = bool(store.source and not (store.source.has_bom or opts.bom))
-        print(*_describe(result, needs_bom), sep="\n", file=console)
-    return int(bool(refusals.count))
+        lacking_bom = [repairer.lacks_bom and not opts.bom for _, repairer in work]
+        print(*describe(result, [part.name for part in parts], lacking_bom), sep="\n", file=console)
+    return int(any(r.fell_short or (opts.apply and r.mislabelled) for _, r in work))
 
 
-def _is_at_the_end(store: Store) -> bool:
-    """A job may be left that holds only the data's closing tag."""
-    return sum(1 for _ in zip(range(2), store.outputs, strict=False)) < 2
+def _input(name: str, stack: ExitStack) -> IO[bytes] | None:
+    """Only so that no output can take its place. A named pipe must not be opened twice."""
+    return stack.enter_context(open_input(name)) if name == "-" or os.path.isfile(name) else None
+
+
+def _write(work: list[tuple[Part, Repairer]], opts: argparse.Namespace) -> None:
+    """Write the files, or only preview."""
+    folder = work[-1][0].folder if opts.output else None
+    with ExitStack() as stack:
+        root = stack.enter_context(folder.copy(opts.output)) if folder else None
+        for part, repairer in work:
+            with part.open(repairer) as store:
+                for lost in store.dropped:
+                    repairer.warn(f"the output is written without the input's {lost}")
+                if not (opts.output and store.write):
+                    repairer.preview(store)
+                elif root and part.path:
+                    with checked_file(root / part.path, store.packing) as file:
+                        shutil.copymode(part.file, root / part.path)
+                        store.write(store.outputs, file, str(root / part.path))
+                else:
+                    check_output_name(opts.output, part.file, (store.format, *store.also))
+                    with open_output(opts.output, store.stream) as file:
+                        store.write(store.outputs, file, opts.output)
+                repairer.finish(store)
+
+
+def _apply(work: list[tuple[Part, Repairer]], opts: argparse.Namespace) -> None:
+    from .applying import Applier
+
+    with ExitStack() as stack:
+        stores = [(stack.enter_context(part.open(repairer)), repairer) for part, repairer in work]
+        with naming_errors(without_password(opts.file)):
+            applier = Applier(opts, stores)
+            undo = stack.enter_context(applier.open_undo_file())
+        for (part, _), (store, repairer) in zip(work, stores, strict=True):
+            repairer.refusals.table = None if part.is_alone else part.table
+            applier.apply(store, repairer, undo, repairer.refusals)
+            repairer.finish(store)
 
 
 def _check_destinations(opts: argparse.Namespace, is_database: bool) -> None:
@@ -106,15 +165,14 @@ def _check_destinations(opts: argparse.Namespace, is_database: bool) -> None:
         raise StoreError("a database is repaired in place: give --apply --undo-file FILE, not -o")
     if is_database and bool(opts.apply) != bool(opts.undo_file):
         raise StoreError("--apply and --undo-file FILE go together")
-    named = [
-        opts.output,
-        opts.changes,
-        opts.undo_file,
-        is_database and not is_url(opts.file) and opts.file,
-    ]
-    paths = [os.path.realpath(path) for path in named if path]
+    is_folder = opts.file != "-" and os.path.isdir(opts.file)
+    named = [opts.output, opts.changes, opts.undo_file]
+    named.append((is_folder or (is_database and not is_url(opts.file))) and opts.file)
+    paths = [Path(os.path.realpath(path) if path != "-" else path) for path in named if path]
     if len(set(paths)) < len(paths):
         raise StoreError("the input, -o, --changes and --undo-file must all be different files")
+    if is_folder and any(a in b.parents for a in paths for b in paths):
+        raise StoreError("none of the input folder, -o and --changes may be inside another")
 
 
 def _options(opts: argparse.Namespace, config: Config, is_database: bool) -> Options:
@@ -123,44 +181,3 @@ def _options(opts: argparse.Namespace, config: Config, is_database: bool) -> Opt
         return config.cleaning
     form = (config.cleaning.normalization or "NFC") if opts.normalize else None
     return Options(config.repairs, opts.strip, form, opts.trim)
-
-
-def _apply(store: Store, repairer: Repairer, opts: argparse.Namespace, refusals: Refusals) -> None:
-    from ..stores.sql.undo import UndoFile
-    from ..stores.sql.updates import DONE_BEFORE, Updater
-
-    assert store.table
-    updater = Updater(store.table)
-    database = repairer.name if is_url(opts.file) else os.path.abspath(opts.file)
-    with closing(UndoFile(opts.undo_file, store.table, database)) as undo:
-        repairer.columns = undo.columns
-        for batch in store.outputs:
-            refused = updater.apply(batch, partial(undo.record, repairer.columns))
-            refusals.add(pair for pair in refused if pair[1] != DONE_BEFORE)
-
-
-def _describe(result: dict[str, Any], needs_bom: bool) -> Iterator[str]:
-    counts = "{changed_values} values in {changed_rows} of {rows} rows".format_map(result)
-    if result.get("undo_file"):
-        undo_file = printable(result["undo_file"], 1000)
-        if refused := result["refused_values"]:
-            yield f"Found {counts} to change. NOT CHANGED: {refused} values, for the reasons above."
-        else:
-            yield f"Changed {counts}."
-        yield f"To put them back: scrapy charset undo {undo_file} {printable(result['file'], 1000)}"
-    elif result["output"]:
-        target = "standard output" if result["output"] == "-" else printable(result["output"], 1000)
-        yield f"Changed {counts}, and wrote {target}."
-    else:
-        for example in result["examples"]:
-            yield printable(f"{spell_location(example)}, {printable(example['field'], 40)}")
-            yield f"  before  {quoted(example['before'])}"
-            yield f"  after   {quoted(example['after'])}"
-        extent = "" if result["complete"] else " read so far"
-        how = "--apply --undo-file FILE" if "undo_file" in result else "-o OUT"
-        yield f"Would change {counts}{extent}. Nothing was written: add {how}."
-    if result["encoding"] != "utf-8":
-        yield f"The input is in {result['encoding']}. Output is always UTF-8."
-        if needs_bom and result["format"] in ("csv", "tsv"):
-            yield "Excel garbles UTF-8 CSV that has no BOM: add --bom if it is for Excel."
-    yield from describe_leftovers(result)

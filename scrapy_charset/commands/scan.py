@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import argparse
 from collections import deque
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -13,17 +15,17 @@ from ..config import Config
 from ..printable import printable, table
 from ..stores.errors import StoreError
 from ..stores.examiner import Finding, Task
+from ..stores.jobs import Workers
 from ..stores.locations import without_password
 from ..text.clean import Cleaned, Options, count_findings
 from ..text.evidence import stated
 from . import ERROR, complain
-from .opening import open_store
+from .opening import Part, open_parts
 from .output import Numbers, excerpt, print_json, quoted, snippet
-from .tally import Tally, describe_leftovers, locate, spell_location
+from .tally import MOST_FIELDS, Tally, describe_leftovers, locate, spell_location
 
 SIGNALS = ("mojibake", "replacement_chars", "invisible", "suspect")
 MOST_EXAMPLES = 3
-MOST_FIELDS = 500
 
 
 @dataclass
@@ -36,8 +38,8 @@ class FieldFindings:
 
 
 class Scanner(Tally):
-    def __init__(self, name: str, task: Task, cores: int) -> None:
-        super().__init__(name, task, cores)
+    def __init__(self, name: str, task: Task, workers: Workers) -> None:
+        super().__init__(name, task, workers)
         self.fields: dict[str, FieldFindings] = {}
         self.repairable = Numbers()
 
@@ -55,7 +57,7 @@ class Scanner(Tally):
                 findings.examples.append({"signal": signal, **locate(place), "text": shown})
         if self.lost.ends_with(place.row) or self.suspect.ends_with(place.row):
             self.repairable.drop(place.row)
-        else:
+        elif self.mislabelled.keys().isdisjoint(place.path[:1]):
             self.repairable.add(place.row)
 
 
@@ -68,17 +70,20 @@ def _example(text: str, cleaned: Cleaned, signal: str) -> str:
 
 
 def run(opts: argparse.Namespace, config: Config, command: ScrapyCommand) -> int:
-    results = []
-    for name in opts.files:
-        try:
-            result = _scan(name, opts, config)
-        except (StoreError, OSError) as error:
-            complain(f"error: {error}")
-            result = {"file": without_password(name), "error": str(error)}
-        else:
-            if not opts.json:
-                _print(result)
-        results.append(result)
+    options = Options(config.repairs, trim=False)
+    task = Task(options, config.skip_fields, stated(opts.misread_from, opts.read_as))
+    results: list[dict[str, Any]] = []
+    with closing(Workers(opts.jobs)) as workers:
+        for name in opts.files:
+            with (
+                _going_on(results, {"file": without_password(name)}),
+                open_parts(name, opts) as parts,
+            ):
+                for part in parts:
+                    with _going_on(results, part.identity):
+                        results.append(_scan(part, Scanner(part.name, task, workers)))
+                        if not opts.json:
+                            _print(part.name, results[-1])
     if opts.json:
         print_json({"version": 1, "files": results})
     if any("error" in result for result in results):
@@ -86,22 +91,27 @@ def run(opts: argparse.Namespace, config: Config, command: ScrapyCommand) -> int
     return int(not all(result["clean"] for result in results))
 
 
-def _scan(name: str, opts: argparse.Namespace, config: Config) -> dict[str, Any]:
-    task = Task(
-        Options(config.repairs, trim=False),
-        config.skip_fields,
-        stated(opts.misread_from, opts.read_as),
-    )
-    scanner = Scanner(without_password(name), task, opts.jobs)
-    with open_store(name, opts, scanner) as store:
+@contextmanager
+def _going_on(results: list[dict[str, Any]], identity: dict[str, str]) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except (StoreError, OSError) as error:
+        complain(f"error: {error}")
+        results.append({**identity, "error": str(error)})
+
+
+def _scan(part: Part, scanner: Scanner) -> dict[str, Any]:
+    with part.open(scanner) as store:
         deque(store.outputs, maxlen=0)
     fields = {name: asdict(findings) for name, findings in scanner.fields.items()}
     return {
-        "file": without_password(name),
+        **part.identity,
         "format": store.format,
         "encoding": store.encoding,
         "rows": scanner.rows,
-        "clean": not fields and not scanner.malformed_lines,
+        "clean": not fields and not scanner.has_leftovers,
         **{signal: sum(found[signal] for found in fields.values()) for signal in SIGNALS},
         "fields": fields,
         "repairable_rows": scanner.repairable,
@@ -109,9 +119,12 @@ def _scan(name: str, opts: argparse.Namespace, config: Config) -> dict[str, Any]
     }
 
 
-def _print(result: dict[str, Any]) -> None:
-    title = "{file}: {rows} rows of {format}, in {encoding}".format_map(result)
-    print(printable(title, 1000) + (": clean" if result["clean"] else ""))
+def _print(name: str, result: dict[str, Any]) -> None:
+    if result["format"] != "folder":
+        title = name + ": {rows} rows of {format}, in {encoding}".format_map(result)
+        print(printable(title, 1000) + (": clean" if result["clean"] else ""))
+    elif not result["clean"]:  # its own names, after its files
+        print(printable(name, 1000) + ":")
     if fields := {printable(name, 40): found for name, found in result["fields"].items()}:
         counts = [(name, *(str(found[s]) for s in SIGNALS)) for name, found in fields.items()]
         heading = ("field", *(signal.replace("_", " ") for signal in SIGNALS))

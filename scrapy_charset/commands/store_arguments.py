@@ -8,7 +8,7 @@ from collections.abc import Callable
 from ..decoding.charsets import resolve_label
 
 FORMATS = ("jsonl", "json", "csv", "tsv", "xml", "text")
-_STORE = "a text export, Parquet, .xlsx, SQLite or a database URL; - is standard input"
+_STORE = "a text export, Parquet, .xlsx, a folder, SQLite or a database URL; - is standard input"
 
 
 def add_store_actions(
@@ -30,6 +30,7 @@ def add_store_actions(
         "FILE [-o OUT]",
         "Examples:\n  scrapy charset repair items.csv\n"
         "  scrapy charset repair items.csv -o clean.csv\n"
+        "  scrapy charset repair feeds/ -o clean-feeds/\n"
         "  scrapy charset repair shop.db --table products --apply --undo-file undo.jsonl",
     )
     repair.add_argument("file", metavar="FILE", help=_STORE)
@@ -48,13 +49,28 @@ def add_store_actions(
     repair.add_argument("--changes", metavar="FILE", help="write every change, for `report`")
     repair.add_argument("--apply", action="store_true", help="change the database")
     repair.add_argument("--undo-file", metavar="FILE", help="where --apply keeps the old values")
+    repair.add_argument(
+        "--may-change",
+        metavar="A,B",
+        type=_names,
+        action="extend",
+        help="other columns that a trigger may set when a row is repaired",
+    )
 
     for action in (scan, repair):
         action.add_argument("--format", choices=FORMATS, help="default: by name and content")
         action.add_argument("--encoding", type=_encoding, help="of the file; default: detected")
         action.add_argument("--delimiter", type=_delimiter, help="of CSV; default: detected")
-        action.add_argument("--table", metavar="[SCHEMA.]NAME", help="of a database")
-        action.add_argument("--columns", metavar="A,B", type=_names, help="default: all with text")
+        action.add_argument(
+            "--table",
+            metavar="[SCHEMA.]NAME",
+            action="append",
+            help="of a database; may be repeated",
+        )
+        action.add_argument("--all-tables", action="store_true", help="every table that has text")
+        action.add_argument(
+            "--columns", metavar="A,B", type=_names, action="extend", help="default: all with text"
+        )
         action.add_argument("--where", metavar="SQL", help="a condition on the table's rows")
         action.add_argument("--jobs", metavar="N", type=_cores, default=1, help="cores to use")
 

@@ -10,6 +10,7 @@ from itertools import islice
 from .csvrecords import Record, RecordReader, Shape, unquote
 from .examiner import Examiner, Job, Place
 from .lines import count_lines, whole_lines
+from .rewritten import Rewritten, rewritten
 
 _MOST_TITLE_LINES = 30
 _NUMBER = re.compile(r"[-+]?[\d.,]+")
@@ -18,7 +19,7 @@ _NUMBER = re.compile(r"[-+]?[\d.,]+")
 _Headers = dict[int, list[str]]
 
 
-def csv_jobs(blocks: Iterable[str], shape: Shape, head: str) -> Iterator[Job[str]]:
+def csv_jobs(blocks: Iterable[str], shape: Shape, head: str) -> Iterator[Job[Rewritten]]:
     reader = RecordReader(shape.delimiter)
     line, header = _find_header(reader, head, shape)
     current, pending, start = (line, header), "", 1
@@ -78,12 +79,14 @@ def _later_headers(
             yield number, cells
 
 
-def _rewrite(text: str, start: int, delimiter: str, headers: _Headers, examiner: Examiner) -> str:
+def _rewrite(
+    text: str, start: int, delimiter: str, headers: _Headers, examiner: Examiner
+) -> Rewritten:
     first, blank, is_suspect = min(headers), f" \t\r\n{delimiter}", examiner.is_suspect
     names, padded = _names(headers[first]), _is_padded(headers[first])
-    parts = []
-    for record in RecordReader(delimiter).read(text, start):
-        line, part, cells = record
+    old, new, reader = [], [], RecordReader(delimiter)
+    for record in reader.read(text, start):
+        (line, part, cells), since = record, len(examiner.edits)
         if not part.strip(blank):
             pass
         elif cells is None:
@@ -100,8 +103,17 @@ def _rewrite(text: str, start: int, delimiter: str, headers: _Headers, examiner:
             if any(map(is_suspect, map(unquote, cells) if '"' in part else cells)):
                 extras = [f"column {i + 1}" for i in range(len(names), len(cells))]
                 part = _edit(record, names + extras, examiner, delimiter, trim=not padded)
-        parts.append(part)
-    return "".join(parts)
+        if part != record.text:
+            examiner.confirm(
+                since, _cells(reader, record.text), _cells(reader, part), f"line {line}"
+            )
+        old.append(record.text)
+        new.append(part)
+    return rewritten(old, new)
+
+
+def _cells(reader: RecordReader, text: str) -> list[str]:
+    return [unquote(cell) for record in reader.read(text) for cell in record.cells or ()]
 
 
 def _is_padded(header: list[str]) -> bool:
@@ -131,5 +143,11 @@ def _spell_like(text: str, old: str, delimiter: str, *, alone: bool) -> str:
     quoted = '"' + text.replace('"', '""') + '"'
     if unquote(old) != old:
         return old[: old.index('"')] + quoted + old[old.rindex('"') + 1 :]
-    needs_quotes = delimiter in text or text.lstrip(" ").startswith('"') or (alone and not text)
-    return quoted if needs_quotes else text
+    breaks_row = not {delimiter, "\r", "\n"}.isdisjoint(text)
+    # One that already started with a quote is from a TSV writer that never quotes.
+    opens_quote = text.lstrip(" ").startswith('"') and not old.lstrip(" ").startswith('"')
+    return (
+        quoted
+        if breaks_row or opens_quote or unquote(text) != text or (alone and not text)
+        else text
+    )

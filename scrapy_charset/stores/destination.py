@@ -1,25 +1,30 @@
-"""An output file that appears whole or not at all."""
+"""An output that appears whole, and read back, or not at all."""
 
 from __future__ import annotations
 
-import gzip
+import io
 import os
 import shutil
 import signal
 import stat
 import sys
+import tempfile
 import uuid
+import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any, cast
 
-from .errors import StoreError
+from .compression import DAMAGED, Packing, packing_named
+from .errors import StoreError, Unverified
+
+_BLOCK_SIZE = 1024 * 1024
 
 
 @contextmanager
 def open_output(name: str, source: IO[bytes] | None) -> Iterator[IO[bytes]]:
-    """Open *name*, which is gzipped if it ends in `.gz`."""
+    """Open *name*, which is compressed if its suffix says so."""
     if name == "-":
         if sys.stdout.isatty():
             raise StoreError("refusing to write a file's raw text to a terminal; use -o FILE")
@@ -27,17 +32,61 @@ def open_output(name: str, source: IO[bytes] | None) -> Iterator[IO[bytes]]:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
-    path = Path(name)
+    path, packing = Path(name), packing_named(name)
     if path.exists():
         _refuse_same_file(path.stat(), source)
-    with ExitStack() as stack:
-        # A device or a pipe is written to, never replaced.
-        is_special = path.exists() and not path.is_file()
-        file = stack.enter_context(path.open("wb") if is_special else _replacing(path))
-        if path.suffix.lower() == ".gz":
-            yield cast("IO[bytes]", stack.enter_context(gzip.GzipFile("", "wb", 6, file, mtime=0)))
-        else:
-            yield file
+    if _is_special(path):
+        with path.open("wb") as device, _packed(device, packing) as packed:
+            yield packed
+        return
+    with appearing(path) as partial, checked_file(partial, packing) as file:
+        if path.exists():
+            shutil.copymode(path, partial)
+        yield file
+
+
+def open_draft(output: str) -> IO[bytes]:
+    """A nameless file on the output's disk, for formats that are checked before they are sent."""
+    path = Path(output).resolve()
+    return tempfile.TemporaryFile(dir=None if output == "-" or _is_special(path) else path.parent)
+
+
+def _is_special(path: Path) -> bool:
+    """A device or a pipe is written to, never replaced."""
+    return path.exists() and not path.is_file()
+
+
+def _packed(file: IO[bytes], packing: Packing | None) -> Any:
+    return packing.write(file) if packing else nullcontext(file)
+
+
+class _Summing(io.RawIOBase):
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self.checksum = 0
+
+    def write(self, data: Any) -> int:
+        self.checksum = zlib.crc32(data, self.checksum)
+        return self._file.write(data)
+
+
+@contextmanager
+def checked_file(path: Path, packing: Packing | None) -> Iterator[IO[bytes]]:
+    """A new file, which in the end is put on disk, read back and compared with what was written."""
+    with path.open("x+b") as file:
+        with _packed(file, packing) as packed:
+            yield cast("IO[bytes]", summing := _Summing(packed))
+        file.flush()
+        os.fsync(file.fileno())
+        file.seek(0)
+        unpacked, checksum = packing.read(file) if packing else file, 0
+        try:
+            while block := unpacked.read(_BLOCK_SIZE):
+                checksum = zlib.crc32(block, checksum)
+        except DAMAGED as error:
+            raise Unverified(f"the output cannot be read back ({error})") from None
+        if checksum != summing.checksum:
+            raise Unverified("the output does not read back as it was written")
 
 
 def _refuse_same_file(output: os.stat_result, source: IO[bytes] | None) -> None:
@@ -51,22 +100,23 @@ def _refuse_same_file(output: os.stat_result, source: IO[bytes] | None) -> None:
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[IO[bytes]]:
+def appearing(path: Path) -> Iterator[Path]:
+    """A hidden place for a file or folder, which gets the name *path* if all goes well."""
     target = path.resolve()
     partial = target.with_name(f".charset-{uuid.uuid4().hex}.part")
     with _signals_as_interrupts():
         try:
-            try:
-                file = partial.open("xb")
-            except OSError as error:
-                raise StoreError(f"cannot write {path}: {error.strerror}") from None
-            with file:
-                if target.exists():
-                    shutil.copymode(target, partial)
-                yield file
+            yield partial
             partial.replace(target)
+        except OSError as error:
+            if str(error.filename) != str(partial):
+                raise
+            raise StoreError(f"cannot write {path}: {error.strerror}") from None
         finally:
-            partial.unlink(missing_ok=True)
+            if partial.is_dir():
+                shutil.rmtree(partial)
+            elif partial.exists():
+                partial.unlink()
 
 
 @contextmanager

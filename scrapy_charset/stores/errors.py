@@ -9,6 +9,13 @@ class StoreError(Exception):
     """Data cannot be read or written. The message says why."""
 
 
+class Unverified(StoreError):
+    """What would be written is not the input with only its repairs."""
+
+    def __str__(self) -> str:
+        return f"{super().__str__()}, so nothing was written"
+
+
 def require(module: str, extra: str, purpose: str) -> None:
     try:
         import_module(module)
@@ -18,3 +25,7 @@ def require(module: str, extra: str, purpose: str) -> None:
             f"install scrapy-charset's {extra!r} extra, "
             f'as in pip install ".[{extra}]"'
         ) from None
+
+
+def binary_warning(columns: list[str]) -> str:
+    return f"binary values are not read, in {', '.join(columns)}"

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from itertools import zip_longest
 from typing import Any, NamedTuple, TypeVar
 
 from ..text.clean import Cleaned, Options, clean, may_need_cleaning
 from ..text.evidence import NO_EVIDENCE, Evidence, vouched_for
 from ..text.suspects import may_have_lost
+from . import jsontext, phptext
+from .errors import Unverified
 
 Output = TypeVar("Output")
 Columns = Mapping[str, Evidence]  # by field, the misreadings that its strings have shown
 
 _MOST_COLUMNS = 500
+_DEEPEST_DOCUMENT = 8
 _FORMULA = re.compile(r"\s*[=+@-]")
 _NUMBER = re.compile(r"\s*[+-][\d .,]{0,40}[%€$£]?\s*")
 
@@ -25,6 +29,7 @@ class Place(NamedTuple):
     trim: bool = True  # False where white space is layout
     spreadsheet: bool = False  # could the text be taken for a formula?
     key: Any = None  # a database row's primary key
+    alone: bool = False  # must it get the same verdict in every part, whatever they have shown?
 
     @property
     def field(self) -> str:
@@ -39,6 +44,14 @@ class Finding(NamedTuple):
     cleaned: Cleaned
 
 
+class Kept(NamedTuple):
+    """A damaged string that is not ours to change."""
+
+    place: Place
+    text: str
+    reason: str
+
+
 class Fault(NamedTuple):
     line: int
     reason: str
@@ -49,39 +62,91 @@ class Task(NamedTuple):
     options: Options
     skip_fields: frozenset[str]
     stated: Evidence = NO_EVIDENCE
+    kept_fields: Mapping[str, str] = {}  # fields that are read but never changed, and why
 
 
 class Examiner:
     def __init__(self, task: Task, columns: Columns) -> None:
-        self._options, self._skip, self._stated = task
+        self._task, self._shown = task, columns
+        self._options, self._skip, self._stated, self._kept_fields = task
         self._untrimmed = task.options._replace(trim=False)
+        self._repair_only = Options(task.options.repair, False, None, False)
         self._columns = {field: {**shown, **task.stated} for field, shown in columns.items()}
         self._has_evidence = bool(columns or task.stated)
         self.rows = 0
+        self.edits: list[tuple[str, str]] = []  # each string that `visit` changed, and to what
         self.findings: list[Finding] = []
+        self.kept: list[Kept] = []
         self.faults: list[Fault] = []
+        self.warnings: set[str] = set()
+
+    def aside(self) -> Examiner:
+        """One that judges alike, but whose findings are not reported."""
+        return Examiner(self._task, self._shown)
 
     def is_suspect(self, text: str) -> bool:
         """A quick test. `visit` would neither change nor count any other string."""
         if text.isascii():
-            return not text.isprintable() or text.strip() != text or "???" in text
+            return not text.isprintable() or text.strip() != text or "???" in text or "\\u" in text
         return (
             self._has_evidence
             or may_need_cleaning(text, self._options.normalization)
             or text.strip() != text
             or may_have_lost(text)
+            or "\\u" in text
         )
 
-    def visit(self, text: str, place: Place) -> str:
+    def visit(
+        self, text: str, place: Place, objection: Callable[[str], str | None] | None = None
+    ) -> str:
+        """The cleaned text, unless *objection* gives a reason why the store cannot take that."""
         if not self._skip.isdisjoint(place.path):
             return text
-        evidence = self._columns.get(place.field, self._stated) if self._columns else self._stated
-        cleaned = clean(text, self._options if place.trim else self._untrimmed, evidence)
+        first = len(self.findings)
+        new = self._edit(text, place, 0)
+        reason = self._kept_fields.get(place.path[0]) if place.path else None
+        if reason := reason or (objection and objection(new)):
+            if any(_is_damage(finding.cleaned) for finding in self.findings[first:]):
+                self.kept.append(Kept(place, text, reason))
+            del self.findings[first:]
+            return text
+        if new != text:
+            self.edits.append((text, new))
+        return new
+
+    def _edit(self, text: str, place: Place, depth: int) -> str:
+        """A string may be a document in turn, of which only the values are text."""
+        is_json = jsontext.may_be_document(text) and jsontext.is_json(text)
+        is_counted = phptext.has_counted_strings(text)
+        if (is_json or is_counted) and depth < _DEEPEST_DOCUMENT:
+            inside = place._replace(trim=False, spreadsheet=False)
+
+            def edit(inner: str, *where: object) -> str:
+                return self._edit(inner, inside, depth + 1) if self.is_suspect(inner) else inner
+
+            new = jsontext.edit_strings(text, edit) if is_json else phptext.edit_strings(text, edit)
+            if new is not None:
+                return new
+        evidence = self._stated if place.alone else self._columns.get(place.field, self._stated)
+        options = self._options if place.trim else self._untrimmed
+        cleaned = clean(text, self._repair_only if is_counted else options, evidence)
+        if is_counted and not phptext.lengths_hold(text, cleaned.text):
+            self.kept.append(Kept(place, text, "a repair would falsify a length that PHP stated"))
+            return text
         if place.spreadsheet and cleaned.text != text:
             cleaned = cleaned._replace(text=_without_new_formula(text, cleaned.text))
-        if cleaned.text != text or cleaned.suspect or "\ufffd" in text:
+        if cleaned.text != text or _is_damage(cleaned):
             self.findings.append(Finding(place, text, cleaned))
         return cleaned.text
+
+    def confirm(self, since: int, old: Iterable[Any], new: Iterable[Any], where: str) -> None:
+        """See that a row's values, parsed before and after, differ only by `edits[since:]`."""
+        try:
+            differences = [(a, b) for a, b in zip_longest(old, new, fillvalue=...) if a != b]
+        except ValueError:
+            raise Unverified(f"{where} could no longer be parsed") from None
+        if differences != self.edits[since:]:
+            raise Unverified(f"{where} would change in more than its repaired text")
 
     def malformed(self, line: int, reason: str, *, is_unread: bool = True) -> None:
         self.faults.append(Fault(line, reason, is_unread))
@@ -94,7 +159,9 @@ class Outcome(NamedTuple):
     output: Any
     rows: int
     findings: list[Finding]
+    kept: list[Kept]
     faults: list[Fault]
+    warnings: list[str]
     columns: Columns
 
 
@@ -110,7 +177,12 @@ def examine(job: Job[Any], task: Task, columns: Columns) -> Outcome:
     if learnt != columns:
         examiner = Examiner(task, learnt)
         output = job(examiner)
-    return Outcome(output, examiner.rows, examiner.findings, examiner.faults, learnt)
+    found = examiner.findings, examiner.kept, examiner.faults, sorted(examiner.warnings)
+    return Outcome(output, examiner.rows, *found, learnt)
+
+
+def _is_damage(cleaned: Cleaned) -> bool:
+    return bool(cleaned.layers or cleaned.suspect or "\ufffd" in cleaned.text)
 
 
 def _without_new_formula(old: str, new: str) -> str:

@@ -6,68 +6,79 @@ import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain
-from pathlib import PurePath
+from typing import NamedTuple
 
+from .compression import format_suffix
 from .csvfiles import csv_jobs
 from .csvrecords import DELIMITERS, find_shape
 from .examiner import Examiner, Job, Place
-from .jsonfiles import is_json, json_jobs, json_lines_jobs
+from .jsonfiles import json_jobs, json_lines_jobs
+from .jsontext import is_json
 from .lines import lines_of, whole_lines
+from .rewritten import Rewritten, rewritten
+from .suffixes import FORMATS
 from .xmlfiles import xml_jobs
 
-_ALIASES = {"jl": "jsonl", "jsonlines": "jsonl", "ndjson": "jsonl", "tab": "tsv"}
 _HEAD_SIZE = 256 * 1024
 _JSON_START = re.compile(r'\{\s*["}]|\[\s*(?:[{\["\]]|\Z)')
 _XML_START = re.compile(r"<\?xml|<items>")
 
 
+class TextFile(NamedTuple):
+    format: str
+    jobs: Iterator[Job[Rewritten]]  # their outputs add up to the edited text
+    also: tuple[str, ...] = ()  # other formats that it could be called
+
+
 def text_jobs(
     blocks: Iterator[str], name: str, chosen: str | None, delimiter: str | None
-) -> tuple[str, Iterator[Job[str]]]:
-    """The file's format, and jobs whose outputs add up to its edited text."""
+) -> TextFile:
     first: list[str] = []
     while sum(map(len, first)) < _HEAD_SIZE and (block := next(blocks, "")):
         first.append(block)
     head = "".join(block[:_HEAD_SIZE] for block in first)[:_HEAD_SIZE]
     blocks = chain(first, blocks)
-    suffix = PurePath(name.lower().removesuffix(".gz")).suffix.lstrip(".")
-    kind = chosen or ("csv" if delimiter else _guess(head, _ALIASES.get(suffix, suffix)))
+    suffix = format_suffix(name)
+    kind = chosen or ("csv" if delimiter else _guess(head, FORMATS.get(suffix, "")))
     if kind in ("csv", "tsv"):
         delimiters = delimiter or ("\t" if kind == "tsv" and "\t" in head else DELIMITERS)
         shape = find_shape(head, delimiters)
-        return "tsv" if shape.delimiter == "\t" else "csv", csv_jobs(blocks, shape, head)
+        kind = "tsv" if shape.delimiter == "\t" else "csv"
+        return TextFile(kind, csv_jobs(blocks, shape, head), ("csv", "tsv") * (shape.width == 1))
     if kind == "text":
         # With no name to go by, it may be a CSV of one column.
         rewrite = partial(_rewrite_text, not chosen and suffix != "txt")
-        return kind, (partial(rewrite, *block) for block in whole_lines(blocks))
-    return kind, {"jsonl": json_lines_jobs, "json": json_jobs, "xml": xml_jobs}[kind](blocks)
+        also = ("csv", "tsv") + ("jsonl", "json", "xml") * (not head.strip())
+        return TextFile(kind, (partial(rewrite, *block) for block in whole_lines(blocks)), also)
+    jobs = {"jsonl": json_lines_jobs, "json": json_jobs, "xml": xml_jobs}[kind](blocks)
+    return TextFile(kind, jobs, ("json", "jsonl") * (kind != "xml" and "\n" not in head.strip()))
 
 
-def _guess(head: str, suffix: str) -> str:
-    if suffix in ("csv", "tsv", "xml"):
-        return suffix
+def _guess(head: str, named: str) -> str:
+    if named in ("csv", "tsv", "xml"):
+        return named
     start = head.lstrip()
     lines = [line for line in start.split("\n", 20)[:20] if line.strip()]
     whole_lines = [line for line in lines if line.startswith("{") and is_json(line)]
     if start.startswith("[") and _JSON_START.match(start):
         return "jsonl" if len(lines) > 1 and is_json(lines[0]) else "json"
-    if suffix in ("json", "jsonl") or _JSON_START.match(start) or len(whole_lines) > 1:
+    if named in ("json", "jsonl") or _JSON_START.match(start) or len(whole_lines) > 1:
         is_indented = start.startswith("{") and len(lines[0].strip()) == 1
-        return "jsonl" if whole_lines or (suffix == "jsonl" and not is_indented) else "json"
+        return "jsonl" if whole_lines or (named == "jsonl" and not is_indented) else "json"
     if _XML_START.match(start):
         return "xml"
     # Prose has commas too. Excel's "Unicode Text" is a .txt with tabs.
-    shape = find_shape(head, "\t" if suffix == "txt" else DELIMITERS)
+    shape = find_shape(head, "\t" if named == "text" else DELIMITERS)
     is_prose = shape.delimiter == "," and head.count(", ") == head.count(",") and '"' not in head
     is_table = shape.width > 1 and shape.regularity >= 0.6 and len(lines) > 1
     return "csv" if is_table and not is_prose else "text"
 
 
-def _rewrite_text(is_spreadsheet: bool, start: int, block: str, examiner: Examiner) -> str:
-    lines = list(lines_of(block))
-    for index, line in enumerate(lines):
+def _rewrite_text(is_spreadsheet: bool, start: int, block: str, examiner: Examiner) -> Rewritten:
+    lines = (old := list(lines_of(block))).copy()
+    for index, line in enumerate(old):
         examiner.rows += 1
         if examiner.is_suspect(text := line.rstrip("\r\n")):
             place = Place((), examiner.rows, start + index, trim=False, spreadsheet=is_spreadsheet)
             lines[index] = examiner.visit(text, place) + line[len(text) :]
-    return "".join(lines)
+    return rewritten(old, lines)

@@ -9,17 +9,15 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from .examiner import Examiner, Job, Place
+from .jsontext import STRING, contents, edit_strings, is_json, parse
 from .lines import count_lines, lines_of, whole_lines
+from .rewritten import Rewritten, rewritten
 
 # An array or object that is longer than this is entered, and its members are the rows.
 LONGEST_ROW = 512 * 1024
 
-# Pairs keep repeated keys, and `len` keeps huge numbers from being converted.
-_parse = json.JSONDecoder(object_pairs_hook=tuple, parse_int=len, parse_float=len).raw_decode
-_STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
-_TOKEN = re.compile(rf"({_STRING})(\s*:)?|[\[\]{{}}]")
 _GAP = re.compile(r"[\s,\ufeff]*")
-_KEY = re.compile(rf"({_STRING})\s*:\s*")
+_KEY = re.compile(rf"({STRING})\s*:\s*")
 _LONGEST_TOKEN = 16
 
 
@@ -30,25 +28,18 @@ class _Row(NamedTuple):
     fault: str | None = None
 
 
-def is_json(text: str) -> bool:
-    try:
-        return _parse(text.strip())[1] == len(text.strip())
-    except (ValueError, RecursionError):
-        return False
-
-
-def json_lines_jobs(blocks: Iterable[str]) -> Iterator[Job[str]]:
+def json_lines_jobs(blocks: Iterable[str]) -> Iterator[Job[Rewritten]]:
     return (partial(_rewrite_lines, block, line) for line, block in whole_lines(blocks))
 
 
-def _rewrite_lines(block: str, start: int, examiner: Examiner) -> str:
-    parts = list(lines_of(block))
-    for index, line in enumerate(parts):
+def _rewrite_lines(block: str, start: int, examiner: Examiner) -> Rewritten:
+    parts = (lines := list(lines_of(block))).copy()
+    for index, line in enumerate(lines):
         if not (record := line.strip(" \t\r\n\ufeff")):
             continue
         examiner.rows += 1
         try:
-            value, end = _parse(record)
+            value, end = parse(record)
             if end != len(record):
                 raise json.JSONDecodeError("Extra data", record, end)
         except (json.JSONDecodeError, RecursionError) as error:
@@ -56,17 +47,17 @@ def _rewrite_lines(block: str, start: int, examiner: Examiner) -> str:
         else:
             if _has_suspect(value, examiner):
                 parts[index] = _edit(line, Place((), examiner.rows, start + index), examiner)
-    return "".join(parts)
+    return rewritten(lines, parts)
 
 
 def edit_document(text: str, place: Place, examiner: Examiner) -> str:
     """One JSON value, as a database holds it. What is not JSON is a string like any other."""
     if not is_json(text):
         return examiner.visit(text, place) if examiner.is_suspect(text) else text
-    return _edit(text, place, examiner) if _has_suspect(_parse(text.strip())[0], examiner) else text
+    return _edit(text, place, examiner) if _has_suspect(parse(text.strip())[0], examiner) else text
 
 
-def json_jobs(blocks: Iterable[str]) -> Iterator[Job[str]]:
+def json_jobs(blocks: Iterable[str]) -> Iterator[Job[Rewritten]]:
     parts: list[str | _Row] = []
     size = 0
     for part in _split(iter(blocks)):
@@ -77,7 +68,7 @@ def json_jobs(blocks: Iterable[str]) -> Iterator[Job[str]]:
     yield partial(_rewrite_rows, parts)
 
 
-def _rewrite_rows(parts: list[str | _Row], examiner: Examiner) -> str:
+def _rewrite_rows(parts: list[str | _Row], examiner: Examiner) -> Rewritten:
     def rewrite(row: _Row) -> str:
         examiner.rows += bool(row.text)
         if row.fault:
@@ -85,7 +76,8 @@ def _rewrite_rows(parts: list[str | _Row], examiner: Examiner) -> str:
             return row.text
         return edit_document(row.text, Place(row.path, examiner.rows, row.line), examiner)
 
-    return "".join([part if isinstance(part, str) else rewrite(part) for part in parts])
+    old = [part if isinstance(part, str) else part.text for part in parts]
+    return rewritten(old, [part if isinstance(part, str) else rewrite(part) for part in parts])
 
 
 def _split(blocks: Iterator[str]) -> Iterator[str | _Row]:
@@ -135,7 +127,7 @@ def _split(blocks: Iterator[str]) -> Iterator[str | _Row]:
 def _end_of_row(text: str, start: int, *, is_all: bool) -> tuple[int, str | None]:
     """Where the row ends, or 0 if it goes on beyond the text; and what is wrong with it."""
     try:
-        return _parse(text, start)[1], None
+        return parse(text, start)[1], None
     except json.JSONDecodeError as error:
         ran_out = error.pos > len(text) - _LONGEST_TOKEN or error.msg.startswith("Unterminated")
         return (0, None) if ran_out and not is_all else (_next_row(text, start), _reason(error))
@@ -185,30 +177,16 @@ def _has_suspect(value: Any, examiner: Examiner) -> bool:
 
 
 def _edit(row: str, place: Place, examiner: Examiner) -> str:
-    keys: list[str | None] = []  # one for each open container; None in an array
-    line, counted = place.line, 0
+    line, counted, since = place.line, 0, len(examiner.edits)
 
-    def replace(token: re.Match[str]) -> str:
+    def edit(text: str, keys: list[str], at: int) -> str:
         nonlocal line, counted
-        if not token[1]:
-            keys.append(None) if token[0] in "[{" else keys.pop()
-            return token[0]
-        text = json.loads(token[1])
-        if token[2]:
-            keys[-1] = text
-        elif examiner.is_suspect(text):
-            line = line and line + count_lines(row, counted, token.start())
-            counted = token.start()
-            path = (*place.path, *(key for key in keys if key is not None))
-            if (new := examiner.visit(text, place._replace(path=path, line=line))) != text:
-                return _spell_like(new, token[1])
-        return token[0]
+        if not examiner.is_suspect(text):
+            return text
+        line, counted = line and line + count_lines(row, counted, at), at
+        return examiner.visit(text, place._replace(path=(*place.path, *keys), line=line))
 
-    return _TOKEN.sub(replace, row)
-
-
-def _spell_like(text: str, old: str) -> str:
-    """Write a string with the same kinds of escapes as the one it replaces."""
-    has_surrogate = any("\ud800" <= char <= "\udfff" for char in text)
-    new = json.dumps(text, ensure_ascii=old.isascii() or has_surrogate)
-    return new.replace("/", "\\/") if "\\/" in old.replace("\\\\", "") else new
+    if (new := edit_strings(row, edit)) != row:
+        where = f"line {place.line}" if place.line else place.field
+        examiner.confirm(since, contents(row), contents(new), where)
+    return new

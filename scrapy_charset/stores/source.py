@@ -1,10 +1,10 @@
-"""A file or standard input as blocks of text: unzipped, decoded, and cut between lines or words."""
+"""A file or standard input as blocks of text: unpacked, decoded, and cut between lines or words."""
 
 from __future__ import annotations
 
 import codecs
-import gzip
 import io
+import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -12,17 +12,27 @@ from itertools import chain
 from typing import IO
 
 from ..decoding import result
-from ..decoding.binary import GZIP_MAGIC, is_binary
+from ..decoding.binary import is_binary
 from ..decoding.charsets import UTF8, WIDE, is_seven_bit
 from ..decoding.declarations import find_bom, find_meta
 from ..decoding.resolve import resolve
 from ..decoding.structure import guess_escaped, guess_wide
+from .compression import DAMAGED, SIGNATURE_SIZE, packing_of
 from .errors import StoreError
+from .suffixes import python_feed
 
 BLOCK_SIZE = 512 * 1024
 LONGEST_LINE = 400 * 1024
 # No encoding has these bytes inside a character.
 _BETWEEN_WORDS = (b" ", b",", b">", b'"')
+# How a feed's first item starts.
+_PYTHON_FEEDS = {
+    "pickle": re.compile(rb"\x80[\x02-\x05][\x95}\](c]|\(dp\d+\n|\}q\0"),
+    "marshal": re.compile(
+        rb"[{\xfb](?:[zZ\xda\xfa][\0-\x1f]|[\xda\xfa].[ -~]|[stu\xf3-\xf5].\0\0\0)", re.S
+    ),
+}
+_JSON_START = re.compile(rb'[\s\[]*\{\s*"|\s*\[')
 
 
 class _Counted(io.RawIOBase):
@@ -31,7 +41,7 @@ class _Counted(io.RawIOBase):
     def __init__(self, stream: IO[bytes], progress: Callable[[int], object]) -> None:
         self._stream = stream
         self._progress = progress
-        self.head = stream.read(len(GZIP_MAGIC))
+        self.head = stream.read(SIGNATURE_SIZE)
 
     def read(self, size: int = -1) -> bytes:
         head, self.head = self.head[:size], self.head[size:]
@@ -44,10 +54,15 @@ class Source:
     def __init__(
         self, stream: IO[bytes], forced: str | None, progress: Callable[[int], object]
     ) -> None:
-        counted = _Counted(stream, progress)
-        self._stream = gzip.GzipFile(fileobj=counted) if counted.head == GZIP_MAGIC else counted
+        self._raw = _Counted(stream, progress)
+        self.packing = packing_of(self._raw.head)
+        self._stream = self.packing.read(self._raw) if self.packing else self._raw
         self._forced = forced
         self._first = self._read()
+        for name, start in _PYTHON_FEEDS.items():
+            if start.match(self._first):
+                raise python_feed(name)
+        self.checksum = 0  # of the text so far
         self._bom, _, end = find_bom(self._first)
         self._first = self._first[end:]
         self.has_bom = self._bom is not None
@@ -57,21 +72,40 @@ class Source:
         self._label = self._bom or (declared.encoding if declared else None)
 
     def _read(self) -> bytes:
+        if not self.packing:
+            return self._raw.read(BLOCK_SIZE)
         try:
-            return self._stream.read(BLOCK_SIZE)
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise StoreError(f"the gzip data is damaged or cut short ({error})") from None
+            data: bytes = self._stream.read(BLOCK_SIZE)
+            # bz2 and lzma stop without a word at an appended stream that they cannot read.
+            if not data and self._raw.read(1):
+                raise EOFError("other data follows it")
+        except DAMAGED as error:
+            raise StoreError(
+                f"the {self.packing.name} data is damaged or cut short ({error})"
+            ) from None
+        return data
 
     def blocks(self) -> Iterator[str]:
         chunks: Iterator[bytes] = chain([self._first], iter(self._read, b""))
         wide = self._wide_encoding()
         if wide:
             self.encodings.append(wide)
-            chunks = (text.encode() for text in codecs.iterdecode(chunks, wide, "replace"))
-        elif is_binary(self._first) and not self._first.lstrip().startswith((b"{", b"[")):
+            chunks = self._as_utf8(chunks, wide)
+        elif is_binary(self._first) and not _JSON_START.match(self._first):
             raise StoreError("this is not a text file, nor Parquet, .xlsx or SQLite")
         for block in _cut(chunks):
-            yield block.decode() if wide else self._decode(block)
+            text = block.decode() if wide else self._decode(block)
+            self.checksum = zlib.crc32(text.encode(), self.checksum)
+            yield text
+
+    def _as_utf8(self, chunks: Iterator[bytes], encoding: str) -> Iterator[bytes]:
+        decoder = codecs.getincrementaldecoder(encoding)()
+        for chunk in chain(chunks, [b""]):
+            try:
+                yield decoder.decode(chunk, final=not chunk).encode()
+            except UnicodeDecodeError:
+                decoder.errors, self.undecodable = "replace", True
+                yield decoder.decode(chunk, final=not chunk).encode()
 
     def _wide_encoding(self) -> str | None:
         if self._bom in WIDE and (self._forced is None or self._forced in WIDE):

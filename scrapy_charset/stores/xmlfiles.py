@@ -10,6 +10,7 @@ from xml.sax.saxutils import escape
 from ..decoding.declarations import declare_utf8, declares_another_encoding
 from .examiner import Examiner, Job, Place
 from .lines import count_lines
+from .rewritten import Rewritten, rewritten
 
 _LONGEST_ROW = 256 * 1024
 _Element = tuple[str, str]  # its name, and all that stands in its tag
@@ -28,7 +29,7 @@ _OPTIONAL_ESCAPES = (('"', "&quot;"), ("'", "&apos;"), ("\r", "&#13;"), ("\n", "
 _ENTITIES = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
 
 
-def xml_jobs(blocks: Iterable[str]) -> Iterator[Job[str]]:
+def xml_jobs(blocks: Iterable[str]) -> Iterator[Job[Rewritten]]:
     """Each job's text ends with a row, or with some element if a row is very long."""
     outer: list[_Element] = []
     pending, line, is_first = "", 1, True
@@ -39,12 +40,16 @@ def xml_jobs(blocks: Iterable[str]) -> Iterator[Job[str]]:
             text, pending = pending[:end], pending[end:]
             # A small ASCII file is right under any label, and can stay as it is.
             may_differ = not text.isascii() or len(block) > _LONGEST_ROW // 2
-            if is_first and may_differ and declares_another_encoding(text[:300]):
-                text = declare_utf8(text)
-            is_first = False
-            yield partial(_rewrite, text, line, outer, is_last=False)
-            line, outer = line + count_lines(text), inner
+            job = partial(_rewrite, text, line, outer, is_last=False)
+            relabels = is_first and may_differ and declares_another_encoding(text[:300])
+            yield partial(_relabel, job) if relabels else job
+            line, outer, is_first = line + count_lines(text), inner, False
     yield partial(_rewrite, pending, line, outer, is_last=True)
+
+
+def _relabel(job: Job[Rewritten], examiner: Examiner) -> Rewritten:
+    old, new = job(examiner)
+    return Rewritten(old, declare_utf8(new))
 
 
 def _step(token: re.Match[str], outer: list[_Element]) -> str | None:
@@ -78,8 +83,8 @@ def _last_cut(text: str, outer: list[_Element]) -> tuple[int, list[_Element]]:
 
 def _rewrite(
     text: str, line: int, outer: list[_Element], examiner: Examiner, *, is_last: bool
-) -> str:
-    outer, parts = list(outer), []
+) -> Rewritten:
+    outer, old, new = list(outer), [], []
     row: list[tuple[re.Match[str], tuple[str, ...]]] = []
     counted, fault = 0, None
     for token in _TOKEN.finditer(text):
@@ -88,23 +93,26 @@ def _rewrite(
             found = _step(token, outer)
             fault = fault or found
         if len(outer) < 2 and not row and not fault:
-            parts.append(token[0])
+            old.append(token[0])
+            new.append(token[0])
             continue
         row.append((token, tuple(_field(*element) for element in outer[2:102]) if is_text else ()))
         if len(outer) < 2:
             line += count_lines(text, counted, row[0][0].start())
             counted = row[0][0].start()
-            parts.append(_finish_row(row, line, fault, examiner))
+            old.append("".join([token[0] for token, _ in row]))
+            new.append(_finish_row(row, line, fault, examiner))
             row, fault = [], None
     if row:
         line += count_lines(text, counted, row[0][0].start())
-        parts.append(
+        old.append("".join([token[0] for token, _ in row]))
+        new.append(
             _finish_row(row, line, "the file ends inside this row" if is_last else fault, examiner)
         )
         examiner.rows -= not is_last  # it goes on in the next job
     elif outer and is_last:
         examiner.malformed(line + count_lines(text, counted), "the file ends early")
-    return "".join(parts)
+    return rewritten(old, new)
 
 
 def _field(name: str, tag: str) -> str:
@@ -132,10 +140,18 @@ def _finish_row(
         is_value = bool(row[index - 1][0]["open"]) and not row[index - 1][0]["empty"]
         is_value = is_value and row[index + 1][0]["close"] is not None
         fields = tuple(name for name in path if name != "value") or path
+        since = len(examiner.edits)
         new = examiner.visit(text, Place(fields, examiner.rows, line, trim=is_value))
         if new != text:
             parts[index] = _spell_like(new, token)
+            examiner.confirm(since, [text], [_text_of(parts[index])], f"line {line}")
     return "".join(parts)
+
+
+def _text_of(xml: str) -> str | None:
+    """None if it has any markup besides CDATA."""
+    texts = [_unescape(t["text"]) if t["text"] else t["cdata"] for t in _TOKEN.finditer(xml)]
+    return None if None in texts else "".join(filter(None, texts))
 
 
 def _unescape(text: str) -> str | None:

@@ -7,12 +7,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 import sqlalchemy as sa
 
 from ..errors import StoreError
 from ..locations import is_url, without_password
+from .database import Database
+from .mysql import MySQL
+from .postgresql import PostgreSQL
+from .sqlite import SQLite
 
 # For a URL that names no driver, the first of these that is installed.
 _DRIVERS = {
@@ -20,7 +23,7 @@ _DRIVERS = {
     "mysql": {"pymysql": "pymysql", "MySQLdb": "mysqldb"},
     "mariadb": {"pymysql": "pymysql", "MySQLdb": "mysqldb"},
 }
-_LOCK_WAIT = 30
+_DATABASES = {"postgresql": PostgreSQL, "mysql": MySQL, "mariadb": MySQL, "sqlite": SQLite}
 
 
 def describe(error: BaseException) -> str:
@@ -29,23 +32,25 @@ def describe(error: BaseException) -> str:
 
 
 @contextmanager
-def connect(location: str) -> Iterator[sa.Connection]:
-    secret = None
+def as_store_errors(url: sa.URL) -> Iterator[None]:
     try:
-        url = _url(location)
-        secret = url.password or url.query.get("password")
-        engine = sa.create_engine(url, poolclass=sa.NullPool, hide_parameters=True)
-        if engine.dialect.name == "sqlite":
-            _prepare_sqlite(engine)
-        with engine.connect() as connection:
-            yield connection
+        yield
     except ImportError as error:
         raise StoreError(f"this database needs a driver: pip install {error.name}") from None
     except (sa.exc.SQLAlchemyError, UnicodeError) as error:
         message = without_password(describe(error))
-        if isinstance(secret, str):
+        if isinstance(secret := url.password or url.query.get("password"), str):
             message = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "***", message)
         raise StoreError(message) from None
+
+
+@contextmanager
+def connect(location: str) -> Iterator[Database]:
+    url = _url(location)
+    with as_store_errors(url):
+        engine = sa.create_engine(url, poolclass=sa.NullPool, hide_parameters=True)
+        with engine.connect() as connection:
+            yield _DATABASES.get(engine.dialect.name, Database)(connection)
 
 
 def _parse(location: str) -> sa.URL:
@@ -69,23 +74,3 @@ def _url(location: str) -> sa.URL:
     if url.get_driver_name().startswith("psycopg") and "client_encoding" not in url.query:
         url = url.update_query_dict({"client_encoding": "utf8"})
     return url
-
-
-def _prepare_sqlite(engine: sa.Engine) -> None:
-    @sa.event.listens_for(engine, "connect")
-    def on_connect(connection: Any, record: object) -> None:
-        connection.isolation_level = None  # transactions are begun by hand, with the lock
-        connection.execute(f"PRAGMA busy_timeout = {_LOCK_WAIT * 1000}")
-        connection.text_factory = _text
-
-
-def _text(data: bytes) -> str | bytes:
-    """SQLite stores any bytes as text. What is not UTF-8 is reported, and left alone."""
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return Undecodable(data)
-
-
-class Undecodable(bytes):
-    pass

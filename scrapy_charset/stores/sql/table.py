@@ -5,87 +5,63 @@ Values are read and bound as the driver has them, so that no type of SQLAlchemy'
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Iterator, Sequence
-from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import sqlalchemy as sa
 
 from ..errors import StoreError
-from ..examiner import Examiner, Job, Place
-from ..jsonfiles import edit_document
-from .connecting import Undecodable
+from .database import Column, Database, Expression, Name, Reading, Undecodable
 
 BATCH_ROWS = 2000
 
-
-class Change(NamedTuple):
-    key: tuple[Any, ...]
-    column: str
-    before: Any
-    after: Any
+Row = tuple[Any, ...]
 
 
-def untyped(name: str) -> sa.BindParameter[Any]:
-    return sa.bindparam(name, type_=sa.types.NullType())
+def untyped(name: str | None, value: Any = None) -> sa.BindParameter[Any]:
+    return sa.bindparam(name, value, sa.types.NullType())
+
+
+def find_table(database: Database, name: str | None) -> Table:
+    if found := name and database.find(name):
+        return Table(database, found, name)
+    known = ", ".join(map(str, database.tables()[:30])) or "none"
+    fault = f"there is no table {name}" if name else "name a table with --table"
+    raise StoreError(f"{fault}. The tables are: {known}. --all-tables takes them all")
+
+
+def load(readings: Sequence[Reading], rows: Any) -> list[Row]:
+    loaded = list(map(list, rows))
+    for index, (_, convert) in enumerate(readings):
+        if convert:
+            for row in loaded:
+                row[index] = None if row[index] is None else convert(row[index])
+    return list(map(tuple, loaded))
 
 
 class Table:
-    def __init__(self, connection: sa.Connection, name: str | None) -> None:
-        self.connection = connection
-        inspector = sa.inspect(connection)
-        schema, _, bare = (name or "").rpartition(".")
-        if name and (not schema or inspector.has_table(name)):
-            schema, bare = "", name
-        if not name or not inspector.has_table(bare, schema or None):
-            known = ", ".join(inspector.get_table_names()[:30]) or "none"
-            fault = f"there is no table {name}" if name else "name a table with --table"
-            raise StoreError(f"{fault}. The tables are: {known}")
-        self.name, where = name, (bare, schema or None)
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # of column types that SQLAlchemy does not know
-            self._columns = {column["name"]: column for column in inspector.get_columns(*where)}
-            self.key: list[str] = inspector.get_pk_constraint(*where)["constrained_columns"]
-            self._all_keys = {*self.key, *_foreign_keys(inspector, *where)}
-        self.sql = sa.table(bare, *map(sa.column, self._columns), schema=schema or None)
+    def __init__(self, database: Database, identity: Name, name: str | None = None) -> None:
+        self.database, self.connection = database, database.connection
+        self.identity, self.name = identity, name or str(identity)
+        self.layout = database.layout(identity)
+        self.key = self.layout.key
+        self.columns = {column.name: column for column in self.layout.columns}
+        self.sql = sa.table(identity.table, *map(sa.column, self.columns), schema=identity.schema)
 
-    def text_columns(self, wanted: Sequence[str] | None) -> list[str]:
-        usable = [name for name in self._columns if not self._objection(name)]
-        for name in wanted or ():
-            if name not in usable:
-                raise StoreError(
-                    f"column {name} {self._objection(name)}. There are: {', '.join(usable)}"
-                )
-        if not usable:
-            raise StoreError(f"table {self.name} has no text columns besides its keys")
-        return list(dict.fromkeys(wanted or usable))
+    def text_columns(self) -> list[str]:
+        return [name for name, c in self.columns.items() if c.holds in ("text", "json", "fixed")]
 
-    def _objection(self, name: str) -> str | None:
-        if name not in self._columns:
+    def objection(self, name: str) -> str | None:
+        """Why a column is never changed."""
+        if not (column := self.columns.get(name)):
             return "does not exist"
-        if name in self._all_keys:
+        if name in self.key or name in self.layout.linked:
             return "is a key, and keys are never changed"
-        if self._columns[name].get("computed"):
+        if column.is_generated:
             return "is generated"
-        kind = self._columns[name]["type"]
-        kind = getattr(kind, "item_type", None) or getattr(kind, "data_type", kind)  # array, domain
-        is_choice = isinstance(kind, sa.Enum) or type(kind).__name__ == "SET"
-        is_text = isinstance(kind, sa.String | sa.JSON) and not is_choice
-        # Any column of SQLite can hold text.
-        return None if is_text or self.connection.dialect.name == "sqlite" else "holds no text"
-
-    def is_json(self, name: str) -> bool:
-        return isinstance(self._columns[name]["type"], sa.JSON)
-
-    def value(self, name: str) -> sa.ColumnElement[Any]:
-        """JSON is read as its text, so that numbers and key order survive."""
-        as_text = self.is_json(name) and self.connection.dialect.name == "postgresql"
-        return sa.cast(self.sql.c[name], sa.Text) if as_text else self.sql.c[name]
-
-    def stamps(self) -> list[str]:
-        """MySQL's columns that an update would set to the present."""
-        return [n for n, c in self._columns.items() if "ON UPDATE" in str(c.get("default")).upper()]
+        if column.holds == "fixed":
+            return f"is of type {column.type}, which has rules of its own"
+        return None if column.holds in ("text", "json") else "holds no text"
 
     def require_key(self) -> None:
         if not self.key:
@@ -94,94 +70,72 @@ class Table:
                 "Add one, and run this again. Nothing was changed"
             )
 
+    def reading(self, column: Column) -> Reading:
+        return self.database.reading(column, self.sql.c[column.name])
+
+    def bound(self, value: Any) -> Expression:
+        return (
+            self.database.text_of(value) if isinstance(value, Undecodable) else untyped(None, value)
+        )
+
     def _select(self, columns: Sequence[Any], where: str | None) -> sa.Select[Any]:
         query = sa.select(*columns).select_from(self.sql)
         return query.where(sa.text("(" + where.replace(":", "\\:") + "\n)")) if where else query
 
+    def check(self, where: str | None) -> None:
+        """Fail now if the condition is wrong, or the table is not ours to read."""
+        self.connection.execute(
+            self._select([sa.literal_column("1")], where).where(sa.text("1 = 0"))
+        )
+
     def count(self, where: str | None) -> int:
-        return int(self.connection.scalar(self._select([sa.func.count()], where)) or 0)
+        count = int(self.connection.scalar(self._select([sa.func.count()], where)) or 0)
+        self.connection.rollback()
+        return count
 
-    def jobs(self, columns: list[str], where: str | None) -> Iterator[Job[list[Change]]]:
-        documents = frozenset(filter(self.is_json, columns))
-        for rows in self._batches(columns, where):
-            yield partial(_examine, rows, len(self.key), columns, documents)
-
-    def _batches(self, columns: list[str], where: str | None) -> Iterator[list[tuple[Any, ...]]]:
+    def batches(self, columns: list[str], where: str | None) -> Iterator[list[Row]]:
+        """Each row is its key, then *columns*, and perhaps more."""
+        readings = [self.reading(self.columns[name]) for name in [*self.key, *columns]]
+        readings += [self.database.position(self.columns[n], self.sql.c[n]) for n in self.key]
+        query = self._select([r.expression.label(f"_{i}") for i, r in enumerate(readings)], where)
         keys = [self.sql.c[name] for name in self.key]
-        query = self._select([*keys, *map(self.value, columns)], where)
         if not keys:
-            result = self.connection.execute(query.execution_options(yield_per=BATCH_ROWS))
-            yield from (list(map(tuple, rows)) for rows in result.partitions())
+            with self.connection.execute(query.execution_options(yield_per=BATCH_ROWS)) as result:
+                yield from (load(readings, rows) for rows in result.partitions())
             return
         # SQLite lets a key be NULL. Such rows cannot be addressed, and are read last.
         addressed = sa.and_(*(key.is_not(None) for key in keys))
-        first = query.where(addressed).order_by(*keys).limit(BATCH_ROWS)
-        later = first.where(_after(keys))
-        last: tuple[Any, ...] = ()
+        yield from self._by_key(query.where(addressed), readings)
+        if self.connection.dialect.name == "sqlite":
+            yield load(readings, self.connection.execute(query.where(~addressed)))
+
+    def _by_key(self, query: sa.Select[Any], readings: list[Reading]) -> Iterator[list[Row]]:
+        """No snapshot or lock is held between batches."""
+        keys = [self.sql.c[name] for name in self.key]
+        last: Row = ()
         while True:
-            values = {f"last{index}": value for index, value in enumerate(last)}
-            rows = list(map(tuple, self.connection.execute(later if last else first, values)))
-            self.connection.rollback()  # hold no snapshot or lock between batches
+            rows: list[Row] = []
+            for rest in self._after(query, keys, last):
+                rows += load(readings, self.connection.execute(rest.limit(BATCH_ROWS - len(rows))))
+                if len(rows) == BATCH_ROWS:
+                    break
+            self.connection.rollback()
+            if rows and rows[-1][-len(keys) :] == last:
+                return  # the key does not lead on, and the count will show it
             if rows:
                 yield rows
             if len(rows) < BATCH_ROWS:
-                break
-            last = rows[-1][: len(keys)]
-        if self.connection.dialect.name == "sqlite":
-            yield list(map(tuple, self.connection.execute(query.where(~addressed))))
+                return
+            last = rows[-1][-len(keys) :]
 
-
-def _foreign_keys(inspector: sa.Inspector, table: str, schema: str | None) -> Iterator[str]:
-    """The columns that refer to other rows, or that other rows refer to."""
-    for (_, owner), constraints in inspector.get_multi_foreign_keys(schema).items():
-        for constraint in constraints:
-            yield from constraint["constrained_columns"] if owner == table else ()
-            yield from (
-                constraint["referred_columns"] if constraint["referred_table"] == table else ()
-            )
-
-
-def _after(keys: Sequence[sa.ColumnElement[Any]], index: int = 0) -> sa.ColumnElement[bool]:
-    """Spelt out, since MariaDB scans the whole table for a comparison of tuples."""
-    key, last = keys[index], untyped(f"last{index}")
-    if index == len(keys) - 1:
-        return key > last
-    return sa.and_(key >= last, sa.or_(key > last, _after(keys, index + 1)))
-
-
-def _examine(
-    rows: list[tuple[Any, ...]],
-    key_size: int,
-    columns: list[str],
-    documents: frozenset[str],
-    examiner: Examiner,
-) -> list[Change]:
-    changes, is_suspect = [], examiner.is_suspect
-    for row in rows:
-        examiner.rows += 1
-        for column, old in zip(columns, row[key_size:], strict=True):
-            if type(old) is str:
-                is_json = column in documents or old.startswith(('{"', '["', "[{"))
-                if not (is_json or is_suspect(old)):
-                    continue
-            elif not isinstance(old, list | Undecodable):
-                continue
-            key = row[:key_size]
-            place = Place((column,), examiner.rows, key=key or None)
-            if isinstance(old, Undecodable):
-                examiner.malformed(examiner.rows, f"{column} holds bytes that are not UTF-8")
-                continue
-            new = (
-                edit_document(old, place, examiner)
-                if type(old) is str and is_json
-                else _clean(old, place, examiner)
-            )
-            if new != old:
-                changes.append(Change(key, column, old, new))
-    return changes
-
-
-def _clean(value: Any, place: Place, examiner: Examiner) -> Any:
-    if isinstance(value, list):
-        return [_clean(member, place, examiner) for member in value]
-    return examiner.visit(value, place) if isinstance(value, str) else value
+    def _after(
+        self, query: sa.Select[Any], keys: Sequence[Expression], last: Row
+    ) -> Iterator[sa.Select[Any]]:
+        """The rows after *last*, as plain ranges: MariaDB scans the table to compare tuples."""
+        if not last:
+            yield query.order_by(*keys)
+        for depth in reversed(range(len(last))):
+            same = [
+                key == self.bound(value) for key, value in zip(keys[:depth], last, strict=False)
+            ]
+            yield query.where(*same, keys[depth] > self.bound(last[depth])).order_by(*keys[depth:])

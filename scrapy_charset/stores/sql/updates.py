@@ -1,100 +1,260 @@
-"""Changing values, each only if it is still what was read, and only if it is stored exactly."""
+"""Changing values, each only if it is still what was read, and only if nothing else changes."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from functools import cache
+import time
+from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache
 from typing import Any
 
 import sqlalchemy as sa
 
+from ..errors import StoreError
 from .connecting import describe
-from .table import Change, Table, untyped
+from .database import LOCK_WAIT, Expression, Undecodable
+from .table import Row, Table, load, untyped
+from .values import Change, plain, storable
 
 DONE_BEFORE = "it has that value already"
+LOCKED = "another program has locked its row; run this again later"
+_UNFIT = "the column's character set or type cannot hold the result"
+_MOST_TIMEOUTS = 3
+# Locked rows get a second try after a pause, until that has cost this many pauses.
+_PAUSE, _MOST_PAUSES = 0.5, 10
+
+Refused = list[tuple[Change, str]]
+_Values = dict[str, Any]
 
 
-class _Refused(Exception):
-    pass
+class _Mismatch(Exception):
+    """A row was read back, and is not what it should be."""
 
 
 class Updater:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Table, may_change: Collection[str] = ()) -> None:
+        """Triggers are allowed to alter the columns in *may_change*."""
         table.require_key()
-        self._table, self._connection = table, table.connection
-        self._statements = cache(self._build)
+        self._table, self._database, self._connection = table, table.database, table.connection
+        self._readings = [table.reading(column) for column in table.columns.values()]
+        keys = {*table.key, *table.layout.linked}
+        self._generated = {n for n, column in table.columns.items() if column.is_generated} - keys
+        self._may_change = set(may_change) - keys
+        self._select, self._update = lru_cache(self._build_select), lru_cache(self._build_update)
+        self._timeouts = self._pauses = 0
+        self.also_changed: set[str] = set()
 
-    def _build(self, column: str) -> tuple[sa.Select[Any], sa.Update]:
-        table, sql = self._table, self._table.sql
-        row = [sql.c[name] == untyped(f"_key{index}") for index, name in enumerate(table.key)]
-        values: dict[str, Any] = {name: sql.c[name] for name in table.stamps()}
-        update = sa.update(sql).where(*row).values({**values, column: untyped("_value")})
-        # A constraint that says ON CONFLICT REPLACE would delete the other row.
-        update = update.prefix_with("OR ABORT", dialect="sqlite")
-        return sa.select(table.value(column)).where(*row).with_for_update(), update
-
-    def apply(
-        self, changes: Sequence[Change], before_writing: Callable[[list[Change]], None]
-    ) -> list[tuple[Change, str]]:
-        """One transaction. Returns the changes that were not made, each with the reason.
-
-        The rows are locked and compared here, not in SQL, where a collation may ignore case,
-        accents or trailing spaces. *before_writing* gets the changes that still apply.
-        """
-        if not changes:
-            return []
+    def rehearse(self, columns: Collection[str]) -> None:
+        """Fail now, not at every row, if this user cannot lock rows or write *columns*."""
+        sql, nothing = self._table.sql, sa.text("1 = 0")
         self._connection.rollback()
-        with self._connection.begin():
-            if self._connection.dialect.name == "sqlite":
-                self._connection.exec_driver_sql("BEGIN IMMEDIATE")
-            reasons = [(change, self._objection(change)) for change in changes]
-            current = [change for change, reason in reasons if not reason]
-            before_writing(current)
-            if self._write(current):  # then find which of them it was
-                reasons += [(change, self._write([change])) for change in current]
-        return [(change, reason) for change, reason in reasons if reason]
+        self._database.start_writing()
+        self._connection.execute(sa.select(sql).where(nothing).with_for_update())
+        self._connection.execute(
+            sa.update(sql).where(nothing).values({c: sql.c[c] for c in columns})
+        )
+        self._connection.rollback()
 
-    def _read(self, change: Change) -> list[Any]:
-        return list(self._connection.scalars(self._statements(change.column)[0], _key(change)))
+    def apply(self, changes: Sequence[Change], record: Callable[[list[Change]], None]) -> Refused:
+        """Returns the changes that were not made, each with the reason.
 
-    def _objection(self, change: Change) -> str | None:
-        if None in change.key:
-            return "its key is NULL"
-        found = self._read(change)
-        if found == [change.before]:
-            return None
-        return DONE_BEFORE if found == [change.after] else "it was changed or deleted meanwhile"
+        *record* gets each change that still applies, with its row locked, before it is made.
+        """
+        refused = self._apply(changes, record)
+        locked = [change for change, reason in refused if reason == LOCKED]
+        if not locked or self._pauses == _MOST_PAUSES:
+            return refused
+        self._pauses += 1
+        time.sleep(_PAUSE)
+        return [pair for pair in refused if pair[1] != LOCKED] + self._apply(locked, record)
 
-    def _write(self, changes: list[Change]) -> str | None:
-        """All of them or none. Returns what went wrong."""
+    def put_back(self, changes: Sequence[Change]) -> Refused:
+        """`apply`, for what an undo file holds."""
+        columns, spell = (
+            [self._table.columns[name] for name in self._table.key],
+            self._database.stored_key,
+        )
+        respelt = [c._replace(key=tuple(map(spell, columns, c.key))) for c in changes]
+        return self.apply(respelt, lambda current: None)
+
+    def describe_also_changed(self) -> str:
+        names = ", ".join(sorted(self.also_changed))
+        return f"triggers also changed {names}, which `undo` does not put back"
+
+    def _apply(self, changes: Sequence[Change], record: Callable[[list[Change]], None]) -> Refused:
+        """All in one transaction, or else each in its own: no savepoint survives every failure."""
+        recorded: set[int] = set()
+
+        def record_once(current: list[Change]) -> None:
+            if fresh := [change for change in current if id(change) not in recorded]:
+                record(fresh)
+                recorded.update(map(id, fresh))
+
+        if len(changes) > 1:
+            refused, failure = self._transaction(changes, record_once)
+            if not failure:
+                return refused
+        refused = []
+        for change in changes:
+            objections, failure = self._transaction([change], record_once)
+            refused += [(change, failure)] if failure else objections
+        return refused
+
+    def _transaction(
+        self, changes: Sequence[Change], record: Callable[[list[Change]], None]
+    ) -> tuple[Refused, str | None]:
+        """The changes that no longer apply, and what kept the others from being made."""
+        self._connection.rollback()
         try:
-            with self._connection.begin_nested():
-                for change in changes:
-                    update = self._statements(change.column)[1]
-                    self._connection.execute(update, {**_key(change), "_value": change.after})
-                    # A lenient server stores ? for what a column cannot hold, or cuts it short.
-                    if (stored := self._read(change)) != [change.after]:
-                        if stored != [change.before]:  # a table without transactions keeps it
-                            self._connection.execute(
-                                update, {**_key(change), "_value": change.before}
-                            )
-                        raise _Refused("the column's character set or type cannot hold the result")
-        except _Refused as refusal:
-            return str(refusal)
-        except sa.exc.IntegrityError as error:
-            return f"it would break a unique or other constraint ({describe(error)})"
-        except (sa.exc.DBAPIError, UnicodeError) as error:
-            if not _is_about_the_value(error):
-                raise
-            return f"the column's character set or type cannot hold the result ({describe(error)})"
+            self._database.start_writing()
+            rows, refused = self._lock(changes)
+            record([change for _, edits in rows.values() for change in edits])
+            if len(changes) > 1 and not self._table.layout.has_transactions:
+                return refused, "a failure among several could not be taken back"
+            also_changed = self._write(rows)
+            self._connection.commit()
+        except (_Mismatch, sa.exc.DBAPIError, UnicodeError) as error:
+            return [], self._reason(error)
+        self._timeouts = 0
+        self.also_changed |= also_changed
+        return refused, None
+
+    def _reason(self, error: Exception) -> str:
+        if getattr(error, "connection_invalidated", False):
+            raise error
+        self._connection.rollback()
+        # After a failed COMMIT, SQLAlchemy takes the transaction for ended, and SQLite does not.
+        self._connection.connection.rollback()
+        if isinstance(error, _Mismatch):
+            return str(error)
+        if not isinstance(error, sa.exc.DBAPIError) or self._database.is_unfit_value(error):
+            return f"{_UNFIT} ({describe(error)})"
+        if self._database.is_lock_timeout(error):
+            if (timeouts := self._timeouts + 1) == _MOST_TIMEOUTS:
+                raise StoreError(
+                    f"another program has kept table {self._table.name} locked for "
+                    f"{timeouts * LOCK_WAIT} seconds. Run this again later, and it is continued"
+                )
+            self._timeouts = timeouts
+            return LOCKED
+        if isinstance(error, sa.exc.IntegrityError):
+            return f"it would break a unique or other rule ({describe(error)})"
+        return f"the database refused it ({describe(error)})"
+
+    def _lock(
+        self, changes: Sequence[Change]
+    ) -> tuple[dict[Row, tuple[_Values, list[Change]]], Refused]:
+        """Values are compared here, since a collation may ignore case, accents or spaces."""
+        by_row: dict[Row, list[Change]] = {}
+        for change in changes:
+            by_row.setdefault(change.key, []).append(change)
+        rows, refused = {}, []
+        for key, edits in by_row.items():
+            found = [] if None in key else self._read(key, lock=True)
+            fault = None if len(found) == 1 else self._absence(key, len(found))
+            reasons = [(change, fault or self._objection(change, found[0])) for change in edits]
+            refused += [(change, reason) for change, reason in reasons if reason]
+            if current := [change for change, reason in reasons if not reason]:
+                rows[key] = found[0], current
+        return rows, refused
+
+    def _absence(self, key: Row, count: int) -> str:
+        if None in key:
+            return "its key is NULL"
+        if count:
+            return "several rows have its key"
+        return LOCKED if self._read(key, lock=False) else "it was changed or deleted meanwhile"
+
+    def _objection(self, change: Change, row: _Values) -> str | None:
+        if not (column := self._table.columns.get(change.column)):
+            return "its column no longer exists"
+        found = plain(column, row[column.name])
+        if found != plain(column, change.before):
+            is_done = found == plain(column, change.after)
+            return DONE_BEFORE if is_done else "it was changed or deleted meanwhile"
+        test = self._database.is_whole(column, self._table.sql.c[column.name])
+        if test is not None:
+            query = sa.select(test).where(*self._this_row(_bad_parts(change.key)))
+            if not self._connection.scalar(query, _parameters(change.key)):
+                return "it holds something that its text does not show, which would be lost"
         return None
 
+    def _write(self, rows: dict[Row, tuple[_Values, list[Change]]]) -> set[str]:
+        """Returns the other columns that triggers changed, as they were allowed to."""
+        columns = self._table.columns
+        for key, (old, edits) in rows.items():
+            self._set(
+                key, {c.column: storable(columns[c.column], c.after, old[c.column]) for c in edits}
+            )
+        # Only now, since a trigger on one row can change another.
+        also_changed = set()
+        for key, (old, edits) in rows.items():
+            try:
+                also_changed |= self._compare(old, edits, self._read(key, lock=True))
+            except _Mismatch:
+                if not self._table.layout.has_transactions:
+                    self._set(key, {change.column: old[change.column] for change in edits})
+                raise
+        return also_changed
 
-def _key(change: Change) -> dict[str, Any]:
-    return {f"_key{index}": value for index, value in enumerate(change.key)}
+    def _compare(self, old: _Values, edits: list[Change], found: list[_Values]) -> set[str]:
+        if len(found) != 1:
+            raise _Mismatch("a trigger would delete its row or change its key")
+        (new,), columns = found, self._table.columns
+        for change in edits:
+            # A lenient server stores ? for what a column cannot hold, or cuts it short.
+            column = columns[change.column]
+            if plain(column, new[column.name]) != plain(column, change.after):
+                raise _Mismatch(
+                    _UNFIT + ", or a trigger overrules it" * self._table.layout.has_triggers
+                )
+        others = {name for name in columns if old[name] != new[name]} - self._generated
+        others -= {change.column for change in edits}
+        if names := ",".join(sorted(others - self._may_change)):
+            is_key = not others.isdisjoint([*self._table.key, *self._table.layout.linked])
+            advice = (
+                ", and keys are never changed"
+                if is_key
+                else f" (allow that with --may-change {names})"
+            )
+            raise _Mismatch(f"{names} would change too{advice}")
+        return others
+
+    def _read(self, key: Row, *, lock: bool) -> list[_Values]:
+        result = self._connection.execute(self._select(_bad_parts(key), lock), _parameters(key))
+        return [
+            dict(zip(self._table.columns, row, strict=True)) for row in load(self._readings, result)
+        ]
+
+    def _set(self, key: Row, values: _Values) -> None:
+        bound = {f"_value{index}": value for index, value in enumerate(values.values())}
+        self._connection.execute(
+            self._update(_bad_parts(key), tuple(values)), _parameters(key) | bound
+        )
+
+    def _this_row(self, bad_parts: Row) -> list[Expression]:
+        return [
+            self._table.sql.c[name] == (self._database.text_of(bad) if bad else untyped(f"_key{i}"))
+            for i, (name, bad) in enumerate(zip(self._table.key, bad_parts, strict=True))
+        ]
+
+    def _build_select(self, bad_parts: Row, lock: bool) -> sa.Select[Any]:
+        labelled = [reading.expression.label(f"_{i}") for i, reading in enumerate(self._readings)]
+        query = sa.select(*labelled).where(*self._this_row(bad_parts))
+        return query.with_for_update(skip_locked=self._database.can_skip_locked) if lock else query
+
+    def _build_update(self, bad_parts: Row, names: tuple[str, ...]) -> sa.Update:
+        table, sql = self._table, self._table.sql
+        values: _Values = {n: sql.c[n] for n, column in table.columns.items() if column.is_stamp}
+        values |= {name: untyped(f"_value{index}") for index, name in enumerate(names)}
+        update = sa.update(sql).where(*self._this_row(bad_parts)).values(values)
+        # A constraint that says ON CONFLICT REPLACE would delete the other row.
+        return update.prefix_with("OR ABORT", dialect="sqlite")
 
 
-def _is_about_the_value(error: Exception) -> bool:
-    mysql_code = next(iter(getattr(getattr(error, "orig", None), "args", ())), None)
-    # MySQL: an incorrect string value, and a failed CHECK.
-    return isinstance(error, sa.exc.DataError | UnicodeError) or mysql_code in (1366, 3819, 4025)
+def _bad_parts(key: Row) -> Row:
+    """No driver can bind these, so they are spelt out in the statement."""
+    return tuple(part if isinstance(part, Undecodable) else None for part in key)
+
+
+def _parameters(key: Row) -> _Values:
+    return {f"_key{i}": part for i, part in enumerate(key) if not isinstance(part, Undecodable)}

@@ -1,0 +1,1 @@
+"""Parquet, through pyarrow. `file.py` reads and writes, and `comparing.py` checks the result."""

@@ -1,0 +1,78 @@
+"""PHP's `serialize()`, as WordPress stores it. Each string states its own length in bytes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+_COUNTED = re.compile(r's:(\d{1,10}):\\?"')  # a dump of SQL escapes the quote
+_COUNTED_BYTES = re.compile(_COUNTED.pattern.encode())
+_TOKEN = re.compile(
+    rb'(?P<kind>[sE]):(?P<size>\d{1,10}):"'
+    rb'|(?P<open>(?:a|O:\d+:"[^"]*"):\d+:\{)|(?P<close>\})|N;|[bidrR]:[^;]{1,400};'
+)
+
+
+def has_counted_strings(text: str) -> bool:
+    return _COUNTED.search(text) is not None
+
+
+def edit_strings(text: str, edit: Callable[[str], str]) -> str | None:
+    """The text with its values edited, or None if it is not one whole serialized value."""
+    data = _bytes(text)
+    if (values := _values(data)) is None:
+        return None
+    parts, at = [], 0
+    for token, start, end in values:
+        old = data[start:end].decode(errors="surrogatepass")
+        if (new := edit(old)) != old:
+            parts += [data[at:token], b's:%d:"' % len(_bytes(new)), _bytes(new)]
+            at = end
+    return b"".join([*parts, data[at:]]).decode(errors="surrogatepass")
+
+
+def _values(data: bytes) -> list[tuple[int, int, int]] | None:
+    """For each string that is no key, where its token starts, and its text starts and ends."""
+    values, at = [], 0
+    members = [1]  # how many each open container has had; keys are the even ones
+    while token := _TOKEN.match(data, at):
+        at = token.end()
+        if token["kind"]:
+            end = at + int(token["size"])
+            if not data.startswith(b'";', end):
+                return None
+            if token["kind"] == b"s" and members[-1] % 2:
+                values.append((token.start(), at, end))
+            at = end + 2
+        if token["close"]:
+            members.pop()
+        else:
+            members[-1] += 1
+            members += [0] * bool(token["open"])
+        if len(members) < 2:
+            return values if members and not data[at:].strip() else None
+    return None
+
+
+def lengths_hold(old: str, new: str) -> bool:
+    """Does every counted string that differs between the two now have its stated length?"""
+    before, after = _counted_strings(old), _counted_strings(new)
+    return len(before) == len(after) and all(
+        is_right or (text == old_text and not was_right)
+        for (old_text, was_right), (text, is_right) in zip(before, after, strict=True)
+    )
+
+
+def _counted_strings(text: str) -> list[tuple[bytes, bool]]:
+    """Each one's text up to the next one, and whether it ends where its length says."""
+    data = _bytes(text)
+    marks = list(_COUNTED_BYTES.finditer(data))
+    limits = [*(mark.start() for mark in marks[1:]), len(data)]
+    return [
+        (data[mark.end() : limit], data.startswith((b'";', b'\\";'), mark.end() + int(mark[1])))
+        for mark, limit in zip(marks, limits, strict=False)
+    ]
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")

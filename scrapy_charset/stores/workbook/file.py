@@ -1,0 +1,166 @@
+"""A workbook as jobs: first its sheets, then its shared strings."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import IO, NamedTuple
+
+from ..errors import StoreError
+from ..examiner import Examiner, Job, Place
+from ..rewritten import rewritten
+from .cells import Uses, cells_of, may_hold_text
+from .formulas import Literals, literals_in
+from .markup import NS, unescape, unmask
+from .package import Package, Part, as_store_errors
+from .strings import Dependents, edit_string, text_of
+
+_HEADER_ROWS = 10
+_ITEM = re.compile(rf"<{NS}si(?:\s[^<>]*)?(?:/>|(?<!/)>.*?</{NS}si\s*>)", re.DOTALL)
+
+
+class _Header(NamedTuple):
+    row: int
+    names: dict[str, str]  # by column
+
+    def field(self, row: int, column: str) -> str:
+        return "(header)" if row <= self.row else self.names.get(column) or f"column {column}"
+
+
+class Workbook:
+    def __init__(self, stream: IO[bytes], skip_fields: frozenset[str]) -> None:
+        self._skip = skip_fields
+        with as_store_errors():
+            self.package = Package(stream)
+        self._sheets = self.package.parts("worksheet")
+        self._strings = self.package.parts("sharedStrings")
+        if not self._sheets or any(name.endswith(".bin") for name in self._sheets):
+            raise StoreError("this zip file is no .xlsx workbook")
+        self.rows = 0
+
+    def jobs(self) -> Iterator[Job[Part | None]]:
+        with as_store_errors():
+            dependents, uses = self._dependents(), Uses()
+            for sheet in self._sheets:
+                yield from self._sheet_jobs(sheet, dependents, uses)
+            count = 0
+            for name in self._strings:
+                count = 0
+                for block in self.package.blocks(name, "si"):
+                    places = uses.between(count, count := count + len(_ITEM.findall(block)))
+                    yield partial(_rewrite_strings, name, block, places, dependents)
+            if count < uses.needed:
+                raise StoreError(
+                    f"the workbook is damaged: its cells use {uses.needed} shared strings, "
+                    f"and {count} were found"
+                )
+            yield from self._other_text()
+
+    def _sheet_jobs(self, sheet: str, dependents: Dependents, uses: Uses) -> Iterator[Job[Part]]:
+        header = self._header(sheet)
+        last, counted = 0, header.row
+        for block in self.package.blocks(sheet, "row"):
+            if may_hold_text(block):
+                yield partial(_rewrite_sheet, sheet, block, last, header, dependents)
+            else:
+                yield partial(_copy, sheet, block)
+            for last, column, _, _, shared, _ in cells_of(block, last):  # noqa: B020
+                if last > counted:
+                    self.rows, counted = self.rows + 1, last
+                if shared is not None:
+                    field = header.field(last, column)
+                    uses.add(shared, last, field, wins=field in self._skip)
+
+    def _header(self, sheet: str) -> _Header:
+        """The first of the top rows that has the most strings."""
+        rows: dict[int, dict[str, int | str]] = {}
+        for cell in cells_of(next(self.package.blocks(sheet, "row")), 0):
+            if len(rows) > _HEADER_ROWS:
+                break
+            if cell.is_text and not cell.is_formula:
+                value = text_of(cell.content) if cell.shared is None else cell.shared
+                rows.setdefault(cell.row, {})[cell.column] = value
+        row = max(rows, key=lambda number: len(rows[number]), default=0)
+        wanted = {value for value in rows.get(row, {}).values() if isinstance(value, int)}
+        blocks = (block for name in self._strings for block in self.package.blocks(name, "si"))
+        items = (item for block in blocks for item in _ITEM.findall(block))
+        numbered = zip(range(max(wanted, default=-1) + 1), items, strict=False)
+        texts: dict[int | str, str] = {i: text_of(item) for i, item in numbered if i in wanted}
+        return _Header(row, {c: texts.get(v, str(v)).strip() for c, v in rows.get(row, {}).items()})
+
+    def _dependents(self) -> Dependents:
+        names = frozenset(
+            unescape(attributes[key])
+            for kind, tag in (("table", "tableColumn"), ("pivotCacheDefinition", "cacheField"))
+            for name in self.package.parts(kind)
+            for attributes in self.package.elements(name, tag)
+            for key in ("name", "totalsRowLabel")
+            if key in attributes
+        )
+        parts = self.package.parts("worksheet", "table", "main")
+        blocks = (block for name in parts for block in self.package.blocks(name, "row"))
+        return Dependents(names, Literals(text for block in blocks for text in literals_in(block)))
+
+    def _other_text(self) -> Iterator[Job[None]]:
+        for name in self.package.parts("main"):
+            names = [sheet.get("name", "") for sheet in self.package.elements(name, "sheet")]
+            yield partial(_look_at, "(sheet name)", names)
+        for field, element, kinds in (
+            ("(comment)", "text", ["comments"]),
+            ("(drawing)", "p", ["drawing", "chart"]),
+        ):
+            for name in self.package.parts(*kinds):
+                for block in self.package.blocks(name, element):
+                    pieces = re.split(rf"</{NS}{element}\s*>", block)
+                    yield partial(_look_at, field, list(map(text_of, pieces)))
+
+    def write(self, parts: Iterable[Part | None], draft: IO[bytes]) -> None:
+        with as_store_errors():
+            self.package.write([*self._sheets, *self._strings], filter(None, parts), draft)
+
+
+def _look_at(field: str, texts: list[str], examiner: Examiner) -> None:
+    for text in filter(examiner.is_suspect, texts):
+        examiner.visit(text, Place((field,), 0), lambda new: "only cells are repaired")
+
+
+def _part(name: str, old: str, new: str) -> Part:
+    return name, rewritten([unmask(old)], [unmask(new)])
+
+
+def _copy(name: str, block: str, examiner: Examiner) -> Part:
+    return _part(name, block, block)
+
+
+def _rewrite_sheet(
+    name: str, block: str, last: int, header: _Header, dependents: Dependents, examiner: Examiner
+) -> Part:
+    pieces, at = [], 0
+    for cell in cells_of(block, last):
+        if cell.shared is not None or not (cell.is_text or may_hold_text(cell.content)):
+            continue
+        field = header.field(cell.row, cell.column)
+        if cell.is_formula:
+            if examiner.is_suspect(text := text_of(cell.content)):
+                examiner.visit(
+                    text, Place((field,), cell.row), lambda new: "it is a formula's result"
+                )
+        elif (
+            new := edit_string(cell.content, cell.row, field, dependents, examiner)
+        ) != cell.content:
+            pieces += [block[at : cell.start], new]
+            at = cell.start + len(cell.content)
+    return _part(name, block, "".join([*pieces, block[at:]]))
+
+
+def _rewrite_strings(
+    name: str, block: str, uses: list[tuple[int, str]], dependents: Dependents, examiner: Examiner
+) -> Part:
+    places = iter(uses)
+
+    def replace(item: re.Match[str]) -> str:
+        row, field = next(places, (0, ""))
+        return edit_string(item[0], row, field, dependents, examiner) if row else item[0]
+
+    return _part(name, block, _ITEM.sub(replace, block))

@@ -1,0 +1,53 @@
+"""The text that formulas, filters and lists of choices look for. Those are never changed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ..examiner import Examiner
+from .markup import NS, read_text
+
+_MOST_LITERALS = 5000
+_FORMULA = re.compile(
+    rf"<{NS}(?:f|formula[12]?|definedName|calculatedColumnFormula)(?:\s[^<>]*)?(?<!/)>([^<]*)"
+)
+_FILTER = re.compile(r"""[fF]ilter\s[^<>]*?\bval\s*=\s*(["'])(.*?)\1""")
+_LITERAL = re.compile(r'"((?:[^"]|"")*)"')
+_SEPARATORS = re.compile("[*?,]")  # wildcards, and the commas in a list of choices
+_CRITERION = re.compile("^(?:=|<>)")
+
+
+def literals_in(xml: str) -> Iterator[str]:
+    for formula in _FORMULA.findall(xml):
+        if '"' in (formula := read_text(formula)):
+            yield from (text.replace('""', '"') for text in _LITERAL.findall(formula))
+    if "ilter" in xml:
+        yield from (read_text(value) for _, value in _FILTER.findall(xml))
+
+
+class Literals:
+    """Excel compares text in any case, and can look for a part of a cell."""
+
+    def __init__(self, literals: Iterable[str]) -> None:
+        self._whole: dict[str, str] = {}
+        self._parts: dict[str, str] = {}
+        for literal in literals:
+            bare = _CRITERION.sub("", literal).lower()
+            # Cleaning leaves printable ASCII alone, unless it is padded.
+            is_plain = bare.isascii() and bare.isprintable() and bare == bare.strip()
+            if bare.strip() and not is_plain and len(self._whole) < _MOST_LITERALS:
+                self._whole[bare] = literal
+                parts = (part for part in _SEPARATORS.split(bare) if not part.isascii())
+                self._parts.update(dict.fromkeys(parts, literal))
+
+    def check(self, old: str, new: str, examiner: Examiner) -> None:
+        old, new = old.lower(), new.lower()
+        found = [text for part, text in self._parts.items() if part in old and part not in new]
+        if old != new and old in self._whole:
+            found.append(self._whole[old])
+        examiner.warnings.update(
+            f'a formula, filter or list of choices has "{literal}", which will no longer match '
+            "the repaired cells: correct it by hand"
+            for literal in found
+        )

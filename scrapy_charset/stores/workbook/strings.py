@@ -1,0 +1,116 @@
+"""One cell's string, which formatting may have split into runs. It is judged whole."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable
+from difflib import SequenceMatcher
+from functools import cache, partial
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from ..examiner import Examiner, Place
+from .formulas import Literals
+from .markup import NS, read_text, spell_text
+
+LONGEST_CELL = 32_767
+
+_TEXT = re.compile(rf"(<{NS}[tv])(\s[^<>]*)?(?<!/)>([^<]*)(?=<)")
+# A reading aid, as for Japanese, that stands above a stretch of the text.
+_PHONETIC = re.compile(rf"<{NS}rPh\b[^<>]*(?<!/)>.*?</{NS}rPh\s*>", re.DOTALL)
+_STRETCH = re.compile(r"""(\s[se]b\s*=\s*["'])(\d{1,9})""")
+_WORDS = re.compile(r"[\0-\x7f]+|[^\0-\x7f]+")
+
+
+class Dependents(NamedTuple):
+    """What else in the workbook spells out its cells' text."""
+
+    names: frozenset[str]  # of tables' columns and pivot tables' fields
+    literals: Literals
+
+
+def runs_of(xml: str) -> list[re.Match[str]]:
+    if "rPh" in xml:
+        xml = _PHONETIC.sub(lambda aid: " " * len(aid[0]), xml)
+    return list(_TEXT.finditer(xml))
+
+
+def text_of(xml: str) -> str:
+    return "".join([read_text(run[3]) for run in runs_of(xml)])
+
+
+def edit_string(xml: str, row: int, field: str, dependents: Dependents, examiner: Examiner) -> str:
+    runs = runs_of(xml)
+    texts = [read_text(run[3]) for run in runs]
+    old = "".join(texts)
+    if "rPh" not in xml and not examiner.is_suspect(old):
+        return xml
+    place, since = (
+        Place((field,), row, trim=len(runs) == 1 and field != "(header)"),
+        len(examiner.edits),
+    )
+    new = examiner.visit(old, place, partial(_objection, old, dependents.names))
+    moved = _offsets(old, new)
+    if new != old:
+        ends = [0, *map(moved, accumulate(map(len, texts[:-1]))), len(new)]
+        for run, (start, end) in reversed(list(zip(runs, pairwise(ends), strict=True))):
+            xml = xml[: run.start()] + _respell(run, new[start:end]) + xml[run.end() :]
+        examiner.confirm(since, [old], [text_of(xml)], f"row {row}")
+        dependents.literals.check(old, new, examiner)
+
+    def edit_aid(aid: re.Match[str]) -> str:
+        tag, bracket, rest = aid[0].partition(">")
+        tag = _STRETCH.sub(lambda end: end[1] + str(moved(int(end[2]))), tag)
+        return tag + bracket + _TEXT.sub(edit_reading, rest)
+
+    def edit_reading(run: re.Match[str]) -> str:
+        return _respell(run, examiner.visit(read_text(run[3]), place._replace(trim=False)))
+
+    return _PHONETIC.sub(edit_aid, xml)
+
+
+def _objection(old: str, names: frozenset[str], new: str) -> str | None:
+    if old in names:  # to Excel, a header that differs from its definition is corrupt
+        return "it names a table's column or a pivot table's field"
+    if _length(new) > max(LONGEST_CELL, _length(old)):
+        return f"the cell would pass Excel's limit of {LONGEST_CELL:,} characters"
+    return None
+
+
+def _length(text: str) -> int:
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def _respell(run: re.Match[str], text: str) -> str:
+    if text == read_text(run[3]):
+        return run[0]
+    needs_space = text != text.strip() and "xml:space" not in (run[2] or "")
+    attributes = (run[2] or "") + ' xml:space="preserve"' * needs_space
+    return f"{run[1]}{attributes}>{spell_text(text)}"
+
+
+def _offsets(old: str, new: str) -> Callable[[int], int]:
+    """From a place in the old text to the same place in the new."""
+
+    @cache
+    def stretches() -> list[tuple[str, str]]:
+        ours, theirs = _WORDS.findall(old), _WORDS.findall(new)
+        changes = SequenceMatcher(None, ours, theirs).get_opcodes()
+        return [("".join(ours[a:b]), "".join(theirs[c:d])) for _, a, b, c, d in changes]
+
+    def moved(at: int) -> int:
+        if old == new:
+            return at
+        offset = 0
+        for before, after in stretches():
+            if before == after and at <= len(before):
+                return offset + at
+            if at < len(before):
+                # Garble mostly has a character for each byte of the text.
+                sizes = [0, *accumulate(len(c.encode(errors="surrogatepass")) for c in after)]
+                return offset + bisect_left(sizes, at * sizes[-1] / len(before))
+            at, offset = at - len(before), offset + len(after)
+        return offset
+
+    return moved
