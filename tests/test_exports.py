@@ -1,7 +1,9 @@
 """Files as people save them: only the damaged text may change."""
 
+import csv
 import io
 import json
+import random
 import tracemalloc
 from contextlib import closing
 
@@ -190,3 +192,48 @@ def test_memory_is_flat(name):
         return size
 
     assert peak(60_000) < 1.3 * peak(20_000)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ('s:7:"cafÃ©";', 's:5:"café";'),
+        ('a:2:{s:6:"clÃ©";s:9:" thÃ©";";i:0;d:1.5;}', 'a:2:{s:6:"clÃ©";s:7:" thé";";i:0;d:1.5;}'),
+        ('O:1:"A":1:{s:1:"n";s:13:"s:6:"thÃ©";";}', 'O:1:"A":1:{s:1:"n";s:11:"s:4:"thé";";}'),
+        ('s:18:"["th\\u00c3\\u00a9"]";', 's:12:"["th\\u00e9"]";'),
+        # Garbled after it was serialized, so that the repair makes its lengths right again.
+        ('a:1:{s:4:"clÃ©";s:5:"cafÃ©";}', 'a:1:{s:4:"clé";s:5:"café";}'),
+        ('{\n "clÃ©": [" th\\u00c3\\u00a9", 1.10]\n}', '{\n "clÃ©": [" th\\u00e9", 1.10]\n}'),
+        ('["s:7:\\"cafÃ©\\";"]', '["s:5:\\"café\\";"]'),
+        ('[1] "thÃ©" is no document', '[1] "thé" is no document'),
+    ],
+)
+def test_a_value_that_is_a_document_stays_valid(before, after):
+    def as_csv(text):
+        csv.writer(file := io.StringIO()).writerows([["id", "a"], [1, text]])
+        return file.getvalue()
+
+    assert repair(as_csv(before).encode(), "a.csv")[0] == as_csv(after)
+    assert json.loads(repair(json.dumps({"a": before}).encode(), "a.jsonl")[0]) == {"a": after}
+
+
+@pytest.mark.parametrize(
+    "line",
+    ['user|s:7:"cafÃ©";', 'a:2:{i:0;s:7:"cafÃ©";i:1;s:9:"cut', "VALUES ('s:7:\\\"cafÃ©\\\";');"],
+)
+def test_lengths_that_cannot_be_corrected_are_not_falsified(line):
+    text, tally = repair(line.encode(), "a.txt")
+    assert (text, tally.summary()["not_repaired"][0]["values"]) == (line, 1)
+
+
+def test_a_tsv_cell_that_starts_with_a_quote_gets_no_quoting():
+    assert repair('a\tb\n1\t"Big" thÃ©\n'.encode(), "a.tsv")[0] == 'a\tb\n1\t"Big" thé\n'
+
+
+def test_random_csv_reads_back_alike_in_pythons_own_reader():
+    chance, pieces = random.Random(0), ["thÃ© x", '"', ",", "\n", "\r\n", "a b", ";", "\\"]
+    rows = [["x" + "".join(chance.choices(pieces, k=4)) + "x" for _ in "abc"] for _ in range(300)]
+    csv.writer(file := io.StringIO()).writerows([list("abc"), *rows])
+    text, _ = repair(file.getvalue().encode(), "a.csv")
+    expected = [[cell.replace("Ã©", "é") for cell in row] for row in rows]
+    assert list(csv.reader(io.StringIO(text, newline="")))[1:] == expected

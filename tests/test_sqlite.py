@@ -1,11 +1,15 @@
+import json
 import sqlite3
 from contextlib import closing
 
 import pytest
+from sqlalchemy.dialects import mssql, oracle
+
+from scrapy_charset.stores.sql import database as engines
 
 from .crawling import ROOT
 from .databases import *  # noqa: F403
-from .databases import APPLY, Database
+from .databases import APPLY, Database, texts, three_rows
 
 
 @pytest.fixture
@@ -41,6 +45,8 @@ def test_whatever_sqlite_lets_a_column_hold(database):
     [
         ([], b"name a table with --table. The tables are: t"),
         (["--table", "t", "--columns", "id"], b"column id is a key"),
+        (["--table", "t", "--all-tables"], b"not both"),
+        (["--table", "t", "--may-change", "b", *APPLY], b"column b does not exist"),
         (["--table", "t", "--apply"], b"--apply and --undo-file FILE go together"),
         (["--table", "t", "--apply", "--undo-file", "notes.txt"], b"is never overwritten"),
     ],
@@ -59,3 +65,73 @@ def test_a_version_1_undo_file_still_works(database):
     script(database, "CREATE TABLE t (id PRIMARY KEY, a); INSERT INTO t VALUES (x'00ff', 'thé')")
     run = database.charset("undo", ROOT / "tests/golden/undo-1.jsonl", database.location)
     assert (run.returncode, script(database, "")) == (0, [(b"\0\xff", "thÃ©")])
+
+
+def test_a_version_2_undo_file_still_works(database):
+    script(
+        database,
+        """CREATE TABLE t (id PRIMARY KEY, a); INSERT INTO t VALUES (CAST(x'ff' AS TEXT), 'thé');
+        CREATE TABLE u (id, n, a, PRIMARY KEY (n, id)); INSERT INTO u VALUES (x'00', 1.5, 'café')""",
+    )
+    run = database.charset("undo", ROOT / "tests/golden/undo-2.jsonl", database.location)
+    assert (run.returncode, texts(database), texts(database, "u")) == (0, ["thÃ©"], ["cafÃ©"])
+
+
+def test_a_version_1_undo_file_is_continued_as_version_1(database):
+    script(database, "CREATE TABLE t (id PRIMARY KEY, a); INSERT INTO t VALUES (x'00ff', 'thÃ©')")
+    golden = (ROOT / "tests/golden/undo-1.jsonl").read_text()
+    old = golden.replace('"shop.db"', json.dumps(database.location))
+    (database.folder / "undo.jsonl").write_text(old)
+    assert database.apply().returncode == 0
+    assert (database.folder / "undo.jsonl").read_text() == old + old.partition("\n")[2]
+
+
+def test_a_newer_undo_file_is_refused(database):
+    (database.folder / "undo.jsonl").write_text('{"format": "scrapy-charset-undo", "version": 3}')
+    run = database.undo()
+    assert (run.returncode, b"needs a newer scrapy-charset" in run.stderr) == (2, True)
+
+
+def test_rows_that_paging_misses_are_counted(database):
+    """The key tells A from a, and the column, by which rows are sorted, does not."""
+    database.run(
+        "CREATE TABLE t (id COLLATE NOCASE, a, PRIMARY KEY (id COLLATE BINARY))",
+        "WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < 1999) "
+        "INSERT INTO t SELECT i, 'ok' FROM n",
+        "INSERT INTO t VALUES ('a', 'ok'), ('A', 'ok')",
+    )
+    (found,) = database.scan()
+    assert (found["clean"], found["not_read"]) == (False, ["1 of its 2001 rows"])
+    run = database.apply()
+    assert (run.returncode, b"NOT READ: 1 of its 2001 rows" in run.stdout) == (1, True)
+
+
+def test_a_full_text_index_is_not_taken_for_tables(database):
+    database.run("CREATE VIRTUAL TABLE words USING fts5(a)", "INSERT INTO words VALUES ('thÃ©')")
+    assert [part["table"] for part in database.scan("--all-tables")] == ["words"]
+    run = database.apply("--table", "WORDS_content")
+    assert (run.returncode, b"part of an index" in run.stderr) == (2, True)
+
+
+def test_a_referenced_generated_column_holds_its_source_back(database):
+    database.run(
+        "CREATE TABLE t (id PRIMARY KEY, a, slug AS (lower(a)) UNIQUE)",
+        "CREATE TABLE child (c REFERENCES t (slug))",
+        "INSERT INTO t VALUES (1, 'thÃ©')",
+    )
+    assert b"slug would change too, and keys" in database.apply("--may-change", "slug").stderr
+    assert texts(database) == ["thÃ©"]
+
+
+def test_an_engine_that_is_known_only_through_sqlalchemy(database):
+    three_rows(database)
+    database.run("CREATE TABLE child (c REFERENCES T (a))", "ALTER TABLE t ADD odd")
+    with database.engine.connect() as connection:
+        engine = engines.Database(connection)
+        layout = engine.layout(engines.Name("t", None))
+        assert [column.holds for column in layout.columns] == [None, "text", None, "unknown"]
+        assert (layout.key, layout.linked) == (["id"], {"a"})
+        # SQL Server has no FOR UPDATE, and SQLAlchemy leaves it out without a word.
+        for dialect, locks in ((mssql, False), (oracle, True)):
+            connection.dialect = dialect.dialect()
+            assert engine.locks_rows(layout) == locks

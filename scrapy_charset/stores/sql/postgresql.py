@@ -22,7 +22,7 @@ from .database import (
 )
 
 # Local to each transaction, so that a pooler's other clients never get them.
-_SETTINGS = f"""SELECT set_config('lock_timeout', '{LOCK_WAIT}s', true),
+_SETTINGS = """SELECT set_config('lock_timeout', '{}s', true),
     set_config('extra_float_digits', '3', true), set_config('DateStyle', 'ISO', true)"""
 _TABLES = """SELECT relname, CASE WHEN NOT pg_table_is_visible(c.oid) THEN nspname END
     FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
@@ -63,7 +63,8 @@ class PostgreSQL(Database):
 
     def __init__(self, connection: sa.Connection) -> None:
         super().__init__(connection)
-        sa.event.listen(connection, "begin", lambda begun: begun.exec_driver_sql(_SETTINGS).close())
+        settings = _SETTINGS.format(LOCK_WAIT)
+        sa.event.listen(connection, "begin", lambda begun: begun.exec_driver_sql(settings).close())
         name = self.rows("SHOW server_encoding")[0][0]
         self._charset = name if re.match("LATIN|WIN|ISO|KOI", name) else None
         self._codec = None

@@ -1,0 +1,210 @@
+"""Workbooks. `separate/check_writers.py` has LibreOffice's."""
+
+import datetime
+import json
+import zipfile
+
+import openpyxl
+import pytest
+import xlsxwriter
+
+from .crawling import scrapy_command
+
+
+@pytest.mark.parametrize("inline", [False, True], ids=["shared strings", "inline strings"])
+def test_workbook(tmp_path, inline):
+    with xlsxwriter.Workbook(tmp_path / "in.xlsx", {"constant_memory": inline}) as book:
+        sheet, bold = book.add_worksheet("Shop"), book.add_format({"bold": True})
+        sheet.write("A1", "Sales report")
+        sheet.write_row("A2", ["name", "raw", "price", "added"])
+        sheet.write_row("A3", ["CafÃ© & <thÃ©>", "crÃ¨me", 1.5, datetime.date(2026, 1, 2)], bold)
+        sheet.write_row("A4", ["\u200b=1+1", "ok", '=IF(C3>1,"thÃ©","")'])
+        sheet.write_rich_string("A5", "Un ", bold, "cafÃ©", " noir")
+        sheet.write("A6", "donâ\x80\x99t _x0041_")
+        chart = book.add_chart({"type": "bar"})
+        chart.add_series({"values": "=Shop!$C$3:$C$4"})
+        sheet.insert_chart("F2", chart)
+        book.add_worksheet("Numbers").write("A1", 7)
+    options = ["-o", "out.xlsx", "--json", "-s", "CHARSET_SKIP_FIELDS=raw"]
+    result = json.loads(
+        scrapy_command("charset", "repair", "in.xlsx", *options, cwd=tmp_path).stdout
+    )
+    assert [(e["row"], e["field"]) for e in result["examples"]] == [
+        (n, "name") for n in (3, 4, 5, 6)
+    ]
+    sheet = openpyxl.load_workbook(tmp_path / "out.xlsx")["Shop"]
+    assert [cell.value for cell in sheet["A"][2:5]] == ["Café & <thé>", "=1+1", "Un café noir"]
+    assert sheet["A6"].value.replace("_x005F_", "_") == "don’t _x0041_"
+    assert (sheet["A4"].data_type, sheet["A3"].font.bold, sheet["B3"].value) == (
+        "s",
+        True,
+        "crÃ¨me",
+    )
+    assert sheet["C4"].value == '=IF(C3>1,"thÃ©","")'
+    with (
+        zipfile.ZipFile(tmp_path / "in.xlsx") as old,
+        zipfile.ZipFile(tmp_path / "out.xlsx") as new,
+    ):
+        assert sorted(new.namelist()) == sorted(old.namelist())
+        changed = [name for name in old.namelist() if old.read(name) != new.read(name)]
+    assert changed == ["xl/worksheets/sheet1.xml" if inline else "xl/sharedStrings.xml"]
+
+
+def test_a_tables_header_is_left_as_its_definition_has_it(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
+        book.add_worksheet().add_table(
+            "A1:A2", {"columns": [{"header": "clÃ©"}], "data": [["thÃ©"]]}
+        )
+    scrapy_command("charset", "repair", "in.xlsx", "-o", "out.xlsx", cwd=tmp_path)
+    assert [*openpyxl.load_workbook(tmp_path / "out.xlsx").active.values] == [("clÃ©",), ("thé",)]
+
+
+def test_a_workbook_that_unpacks_past_the_limit(tmp_path):
+    with zipfile.ZipFile(tmp_path / "bomb.xlsx", "w") as archive:
+        archive.writestr("xl/sharedStrings.xml", "x")
+        archive.infolist()[0].file_size = 2**31 - 1
+    run = scrapy_command("charset", "scan", "bomb.xlsx", cwd=tmp_path)
+    assert (run.returncode, b"over the limit of 1024 MiB" in run.stderr) == (2, True)
+
+
+def handmade(
+    folder, cells, strings="", change=lambda name, xml: (name, xml), prepare=lambda sheet: None
+):
+    """A workbook whose second row has the XML *cells*, and whose shared string 0 is its header."""
+    with xlsxwriter.Workbook(folder / "plain.xlsx") as book:
+        (sheet := book.add_worksheet()).write("A1", "name")
+        prepare(sheet)
+    with (
+        zipfile.ZipFile(folder / "plain.xlsx") as old,
+        zipfile.ZipFile(folder / "in.xlsx", "w") as new,
+    ):
+        for name in old.namelist():
+            xml = old.read(name).decode().replace("</sst>", strings + "</sst>")
+            new.writestr(
+                *change(name, xml.replace("</sheetData>", f'<row r="2">{cells}</row></sheetData>'))
+            )
+
+
+def scan(folder):
+    return json.loads(scrapy_command("charset", "scan", "in.xlsx", "--json", cwd=folder).stdout)[
+        "files"
+    ][0]
+
+
+def repair(folder):
+    """The run, and the XML of the output's sheet and strings."""
+    run = scrapy_command("charset", "repair", "in.xlsx", "-o", "out.xlsx", cwd=folder)
+    with zipfile.ZipFile(folder / "out.xlsx") as output:
+        names = [name for name in output.namelist() if name.endswith(("sheet1.xml", "Strings.xml"))]
+        return run, "".join(output.read(name).decode() for name in names)
+
+
+SHARED = '<c r="A2" t="s"><v>1</v></c>'
+
+
+def runs(*texts):
+    return "".join(f"<r><rPr><b/></rPr><t>{text}</t></r>" for text in texts)
+
+
+@pytest.mark.parametrize(
+    ("cells", "string", "expected"),
+    [
+        ('<c r="A2" t="str"><v>thÃ©</v></c>', "", "thé"),
+        ("<c r='A2' t = 'str' ><v xml:space='preserve'>th&#195;&#169;</v></c >", "", "thé"),
+        (
+            '<c r="A2" t="inlineStr"><is><t><![CDATA[thÃ© </c></row>]]></t></is></c>',
+            "",
+            "thé </c></row>",
+        ),
+        (SHARED, "<t><![CDATA[</si>th]]>Ã<!-- <t> -->© &amp;</t>", "</si>thé &"),
+        (SHARED, runs("cafÃ", "© crÃ¨", "me"), "café crème"),
+    ],
+)
+def test_every_spelling_of_a_string_is_read(tmp_path, cells, string, expected):
+    handmade(tmp_path, cells, f"<si>{string}</si>")
+    assert list(scan(tmp_path)["fields"]) == ["name"]
+    repair(tmp_path)
+    assert openpyxl.load_workbook(tmp_path / "out.xlsx").active["A2"].value == expected
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (["Un cafÃ", "©", "-crÃ¨", "me"], ["Un café", "", "-crè", "me"]),
+        (["Ð¼Ð¾", "Ð»Ð¾ÐºÐ¾"], ["мо", "локо"]),
+        (["👩", "\u200d", "💻"], ["👩", "\u200d", "💻"]),
+        (["می", "\u200c", "خواهم"], ["می", "\u200c", "خواهم"]),
+    ],
+)
+def test_runs_are_judged_together_and_keep_their_own_letters(tmp_path, before, after):
+    handmade(tmp_path, SHARED, f"<si>{runs(*before)}</si>")
+    assert runs(*after) in repair(tmp_path)[1]
+
+
+def test_a_phonetic_run_is_not_the_cells_text(tmp_path):
+    aid = '<rPh sb="{}" eb="{}"><t>チャ</t></rPh>'
+
+    def add_aid(name, xml):
+        return name, xml.replace("<t>clÃ©</t>", "<t>clÃ©</t>" + aid.format(0, 1))
+
+    def table(sheet):
+        sheet.add_table("C1:C2", {"columns": [{"header": "clÃ©"}]})
+
+    cells, string = SHARED.replace(">1<", ">2<"), f"<si><t>thÃ© 茶</t>{aid.format(5, 6)}</si>"
+    handmade(tmp_path, cells, string, add_aid, table)
+    run, xml = repair(tmp_path)
+    assert ("<t>clÃ©</t>" in xml, f"<t>thé 茶</t>{aid.format(4, 5)}" in xml) == (True, True)
+    assert b"NOT REPAIRED: 1 damaged values in (header), since it names a table" in run.stdout
+
+
+@pytest.mark.parametrize("listed", [True, False])
+def test_parts_are_found_in_any_case_and_by_either_list(tmp_path, listed):
+    def rename(name, xml):
+        xml = xml if listed else xml.replace("sharedStrings+xml", "other")
+        return name.replace("sharedStrings", "SharedStrings"), xml
+
+    handmade(tmp_path, SHARED, "<si><t>thÃ©</t></si>", rename)
+    assert "<t>thé</t>" in repair(tmp_path)[1]
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        (SHARED, "use 2 shared strings, and 1 were found"),
+        ('<c t="str"><v>thÃ©</v>', "cannot be read"),
+    ],
+)
+def test_what_cannot_be_read_is_not_called_clean(tmp_path, cells, cause):
+    handmade(tmp_path, cells)
+    assert cause in scan(tmp_path)["error"]
+
+
+def test_a_cell_does_not_grow_past_excels_limit(tmp_path):
+    text = "thÃ© " + "\u0958" * 20_000  # two characters each, once normalized
+    handmade(tmp_path, SHARED, f"<si><t>{text}</t></si>")
+    run, xml = repair(tmp_path)
+    assert (text in xml, b"limit of 32,767 characters" in run.stdout) == (True, True)
+
+
+def test_formulas_that_look_for_repaired_text_are_named(tmp_path):
+    def formulas(sheet):
+        sheet.write("C1", '=COUNTIF(A:A,"*THÃ©*")&" "&"crÃ¨me"')
+        sheet.data_validation("D1", {"validate": "list", "source": ["thÃ©", "eau"]})
+
+    handmade(tmp_path, SHARED, "<si><t>thÃ©</t></si>", prepare=formulas)
+    warned = [line.split('"')[1] for line in repair(tmp_path)[0].stderr.decode().splitlines()]
+    assert warned == ["*THÃ©*", "thÃ©,eau"]
+
+
+def test_garble_outside_plain_cells_is_reported(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
+        sheet = book.add_worksheet("ThÃ©")
+        sheet.write_formula("A1", "=B1", None, "thÃ©")
+        sheet.write_comment("A1", "crÃ¨me")
+        sheet.insert_textbox("C3", "cafÃ©")
+    found = scan(tmp_path)
+    fields = [kept["field"] for kept in found["not_repaired"]]
+    assert (found["clean"], fields) == (
+        False,
+        ["column A", "(sheet name)", "(comment)", "(drawing)"],
+    )
