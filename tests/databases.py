@@ -11,6 +11,7 @@ import time
 import pytest
 import sqlalchemy as sa
 
+from scrapy_charset.stores.errors import StoreError
 from scrapy_charset.stores.sql.connecting import connect
 from scrapy_charset.stores.sql.table import BATCH_ROWS, find_table
 from scrapy_charset.stores.sql.updates import Updater
@@ -135,14 +136,17 @@ def test_scan_preview_apply_and_undo(database):
     run = database.charset("scan", database.location, "--table", table.name, "--json")
     (found,) = json.loads(run.stdout)["files"]
     assert (found["rows"], found["mojibake"], found["rescrape_keys"]) == (3, 2, [["z", 1]])
-    assert [(kept["field"], kept["values"]) for kept in found["not_repaired"]] == [("sku", 2)]
+    assert [(kept["field"], kept["values"]) for kept in found["not_repaired"]] == [
+        ("sku", 2),
+        ("data", 1),
+    ]
     assert b"Would change 2 values in 1 of 3 rows" in database.repair(table).stdout
     assert database.rows(table) == before
 
     assert database.repair(table, *APPLY).returncode == 0
     repaired = ("cafÃ©", 1, " Café\u200b", {"n": ["thé", 1.5], "clÃ©": None}, 5)
     assert database.rows(table) == [repaired, *before[1:]]
-    where = ("--where", "stock = 5 AND sku NOT LIKE '%:x%'")
+    where = ("--where", "stock = 5 OR stock IS NULL", "--where", "sku NOT LIKE '%:x%'")
     assert database.repair(table, *APPLY, "--strip", "--trim", *where).returncode == 0
     assert database.rows(table)[0][2] == "Café"
     assert database.undo().returncode == 0
@@ -228,7 +232,8 @@ def test_a_referenced_column_is_never_changed(database):
         child, parent = "child", "T"
     database.run(
         "CREATE TABLE t (id int PRIMARY KEY, code varchar(9) UNIQUE, a text)",
-        f"CREATE TABLE {child} (c varchar(9), FOREIGN KEY (c) REFERENCES {parent} (CODE) ON UPDATE SET NULL)",
+        f"CREATE TABLE {child} (c varchar(9), "
+        f"FOREIGN KEY (c) REFERENCES {parent} (CODE) ON UPDATE SET NULL)",
         "INSERT INTO t VALUES (1, 'thÃ©', 'thÃ©')",
         f"INSERT INTO {child} VALUES ('thÃ©')",
     )
@@ -271,7 +276,8 @@ def test_a_trigger_that_objects_costs_one_value(database, action, reason):
 
 def test_a_generated_column_follows_its_source(database):
     database.run(
-        "CREATE TABLE t (id int PRIMARY KEY, a varchar(9), g varchar(9) GENERATED ALWAYS AS (trim(a)) STORED)",
+        "CREATE TABLE t (id int PRIMARY KEY, a varchar(9), "
+        "g varchar(9) GENERATED ALWAYS AS (trim(a)) STORED)",
         "INSERT INTO t (id, a) VALUES (1, 'thÃ©')",
     )
     assert (database.apply().returncode, database.run("SELECT a, g FROM t")) == (
@@ -306,6 +312,22 @@ def test_several_tables_share_one_undo_file(shop):
     assert (result["rows"], [part["changed_values"] for part in result["parts"]]) == (4, [2, 0])
     assert (texts(shop), texts(shop, "u")) == (["thé", "crème", "café"], ["thé"])
     assert (shop.undo().returncode, (shop.dump("t"), shop.dump("u"))) == (0, before)
+
+
+def test_every_condition_must_hold(shop):
+    assert shop.apply("--where", "id = 1 OR id = 2 -- early", "--where", "id > 1").returncode == 0
+    assert texts(shop) == ["thÃ©", "crème", "cafÃ©"]
+
+
+def test_a_locked_table_ends_the_run(shop, monkeypatch):
+    monkeypatch.setattr(f"scrapy_charset.stores.sql.{shop.dialect}.LOCK_WAIT", 1)
+    locks = {"postgresql": "LOCK t IN SHARE MODE", "mysql": "LOCK TABLES t READ"}
+    changes = [Change((1,), "a", "thÃ©", "thé"), Change((2,), "a", "crÃ¨me", "crème")]
+    with shop.engine.begin() as other, connect(shop.location) as ours:
+        updater = Updater(find_table(ours, "t"))
+        other.exec_driver_sql(locks.get(shop.dialect, "BEGIN IMMEDIATE"))
+        with pytest.raises(StoreError, match="has kept table t locked"):
+            updater.apply(changes, lambda current: None)
 
 
 def test_a_mistake_in_a_later_table_changes_no_earlier_one(shop):

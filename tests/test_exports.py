@@ -237,3 +237,17 @@ def test_random_csv_reads_back_alike_in_pythons_own_reader():
     text, _ = repair(file.getvalue().encode(), "a.csv")
     expected = [[cell.replace("Ã©", "é") for cell in row] for row in rows]
     assert list(csv.reader(io.StringIO(text, newline="")))[1:] == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.jsonl", '{"clÃ©": 1, "clé": 2}'),
+        ("a.csv", 'a,b\n1,"{""cl\\u00c3\\u00a9"": 1}"'),
+        ("a.txt", 'a:1:{s:6:"clÃ©";N;}'),
+        ("a.xml", '<items><item><a lang="franÃ§ais">x</a></item></items>'),
+    ],
+)
+def test_garbled_keys_are_kept_and_reported(name, text):
+    repaired, tally = repair(text.encode(), name)
+    assert (repaired, [kept["values"] for kept in tally.summary()["not_repaired"]]) == (text, [1])

@@ -53,6 +53,7 @@ def test_nested_strings_and_the_files_layout(tmp_path):
         scrapy_command("charset", "scan", "in.parquet", "--json", cwd=tmp_path).stdout
     )["files"]
     assert (found["rows"], found["repairable_rows"]) == (4, [1, 2, 3, 4])
+    assert [(kept["field"], kept["text"]) for kept in found["not_repaired"]] == [("specs", "clÃ©")]
     assert found["fields"]["offers.name"]["examples"][0]["row"] == 3
     run = scrapy_command(
         "charset", "repair", "in.parquet", "-o", "out", "--jobs", "2", cwd=tmp_path
@@ -140,6 +141,10 @@ def test_a_damaged_page_is_not_passed_off_as_sound(tmp_path):
     )
     path.write_bytes(path.read_bytes().replace(b"price", b"prize"))
     assert "checksum" in scan(tmp_path)["error"].lower()
+
+
+def test_a_garbled_column_name_is_not_clean(repair, tmp_path):
+    assert b"NOT REPAIRED: 1 damaged values in (header)" in repair(pa.table({"clÃ©": [1]})).stdout
 
 
 def test_binary_columns_are_named(repair, tmp_path):

@@ -71,7 +71,8 @@ def test_a_version_2_undo_file_still_works(database):
     script(
         database,
         """CREATE TABLE t (id PRIMARY KEY, a); INSERT INTO t VALUES (CAST(x'ff' AS TEXT), 'thé');
-        CREATE TABLE u (id, n, a, PRIMARY KEY (n, id)); INSERT INTO u VALUES (x'00', 1.5, 'café')""",
+        CREATE TABLE u (id, n, a, PRIMARY KEY (n, id));
+        INSERT INTO u VALUES (x'00', 1.5, 'café')""",
     )
     run = database.charset("undo", ROOT / "tests/golden/undo-2.jsonl", database.location)
     assert (run.returncode, texts(database), texts(database, "u")) == (0, ["thÃ©"], ["cafÃ©"])
@@ -135,3 +136,8 @@ def test_an_engine_that_is_known_only_through_sqlalchemy(database):
         for dialect, locks in ((mssql, False), (oracle, True)):
             connection.dialect = dialect.dialect()
             assert engine.locks_rows(layout) == locks
+
+
+def test_a_damaged_file_is_named(database):
+    (database.folder / "shop.db").write_bytes(b"SQLite format 3\0" + b"x" * 200)
+    assert "not a database" in database.scan()[0]["error"]

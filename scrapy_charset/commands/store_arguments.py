@@ -71,7 +71,12 @@ def add_store_actions(
         action.add_argument(
             "--columns", metavar="A,B", type=_names, action="extend", help="default: all with text"
         )
-        action.add_argument("--where", metavar="SQL", help="a condition on the table's rows")
+        action.add_argument(
+            "--where",
+            metavar="SQL",
+            action="append",
+            help="a condition on the rows; may be repeated",
+        )
         action.add_argument("--jobs", metavar="N", type=_cores, default=1, help="cores to use")
 
     undo = add(

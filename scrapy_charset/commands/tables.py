@@ -71,7 +71,8 @@ def _open(table: Table, opts: argparse.Namespace, tally: Tally) -> Iterator[Stor
     connection, is_repair = table.connection, opts.action == "repair"
     with as_store_errors(connection.engine.url):
         connection.rollback()  # whatever became of the table before
-        table.check(opts.where)
+        where = " AND ".join(f"({condition}\n)" for condition in opts.where or () if condition)
+        table.check(where)
         names = _columns(table, opts)
         _name_unread(table, names, opts, tally)
         kept = {name: f"it {why}" for name in names if (why := table.objection(name))}
@@ -86,7 +87,7 @@ def _open(table: Table, opts: argparse.Namespace, tally: Tally) -> Iterator[Stor
         if is_repair and changeable:
             for warning in table.layout.warnings:
                 tally.warn(warning)
-        outputs = _outputs(table, names, opts.where, tally, is_preview=is_repair and not opts.apply)
+        outputs = _outputs(table, names, where, tally, is_preview=is_repair and not opts.apply)
         with closing(outputs):  # a preview leaves its cursor open
             yield Store(connection.dialect.name, outputs, table=table, columns=changeable)
 
@@ -105,7 +106,7 @@ def _name_unread(table: Table, names: list[str], opts: argparse.Namespace, tally
 
 
 def _outputs(
-    table: Table, names: list[str], where: str | None, tally: Tally, *, is_preview: bool
+    table: Table, names: list[str], where: str, tally: Tally, *, is_preview: bool
 ) -> Generator[Any]:
     # A preview mostly stops early, and so need not wait for a count.
     counted = None if is_preview else table.count(where)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from itertools import zip_longest
 from typing import Any, NamedTuple, TypeVar
 
@@ -73,6 +74,7 @@ class Examiner:
         self._repair_only = Options(task.options.repair, False, None, False)
         self._columns = {field: {**shown, **task.stated} for field, shown in columns.items()}
         self._has_evidence = bool(columns or task.stated)
+        self._garbled_names: dict[str, bool] = {}
         self.rows = 0
         self.edits: list[tuple[str, str]] = []  # each string that `visit` changed, and to what
         self.findings: list[Finding] = []
@@ -114,6 +116,16 @@ class Examiner:
             self.edits.append((text, new))
         return new
 
+    def is_garbled_name(self, name: str) -> bool:
+        if not name.isascii() and name not in self._garbled_names:
+            self._garbled_names[name] = bool(clean(name, self._repair_only, self._stated).layers)
+        return self._garbled_names.get(name, False)
+
+    def visit_name(self, name: str, place: Place) -> None:
+        """A document's key, say. It is never changed, but it is not clean either."""
+        if self.is_garbled_name(name) and self._skip.isdisjoint((*place.path, name)):
+            self.kept.append(Kept(place, name, "they are keys or tags, which programs look up"))
+
     def _edit(self, text: str, place: Place, depth: int) -> str:
         """A string may be a document in turn, of which only the values are text."""
         is_json = jsontext.may_be_document(text) and jsontext.is_json(text)
@@ -124,8 +136,8 @@ class Examiner:
             def edit(inner: str, *where: object) -> str:
                 return self._edit(inner, inside, depth + 1) if self.is_suspect(inner) else inner
 
-            new = jsontext.edit_strings(text, edit) if is_json else phptext.edit_strings(text, edit)
-            if new is not None:
+            edit_strings = jsontext.edit_strings if is_json else phptext.edit_strings
+            if (new := edit_strings(text, edit, partial(self.visit_name, place=place))) is not None:
                 return new
         evidence = self._stated if place.alone else self._columns.get(place.field, self._stated)
         options = self._options if place.trim else self._untrimmed
@@ -143,7 +155,7 @@ class Examiner:
         """See that a row's values, parsed before and after, differ only by `edits[since:]`."""
         try:
             differences = [(a, b) for a, b in zip_longest(old, new, fillvalue=...) if a != b]
-        except ValueError:
+        except (ValueError, RecursionError):
             raise Unverified(f"{where} could no longer be parsed") from None
         if differences != self.edits[since:]:
             raise Unverified(f"{where} would change in more than its repaired text")

@@ -19,6 +19,7 @@ from .locations import store_kind
 from .suffixes import FORMATS
 
 PARTITION = "it names a partition's folder"
+_LOGS = {"_delta_log", ".hoodie", "_spark_metadata"}
 
 
 class Folder:
@@ -63,20 +64,21 @@ class Folder:
         if output == "-" or (target.exists() and (target.is_file() or any(target.iterdir()))):
             raise StoreError("the output of a folder must be a new or empty folder")
         for path in [*self._markers, *self.data]:
-            if {"_delta_log", ".hoodie"}.intersection(path.parts) or ".metadata.json" in path.name:
+            if _LOGS.intersection(path.parts) or ".metadata.json" in path.name:
                 raise StoreError(
-                    "this is a Delta, Iceberg or Hudi table, whose log would no longer match its "
-                    "files. Export it to plain Parquet first"
+                    "this is a Delta, Iceberg, Hudi or Spark streaming table, whose log would no "
+                    "longer match its files. Export it to plain Parquet first"
                 )
         with appearing(target) as partial:
             for folder in self._folders:
-                (partial / folder).mkdir()
+                (partial / folder).mkdir(0o700)
             for path in {*self._markers, *self.unread}.difference(self.stale()):
                 shutil.copy2(self.root / path, partial / path)
                 if not filecmp.cmp(self.root / path, partial / path, shallow=False):
                     raise Unverified(f"the copy of {path} differs")
             yield partial
-            shutil.copymode(self.root, partial)
+            for folder in reversed(self._folders):
+                shutil.copymode(self.root / folder, partial / folder)
 
 
 def partitions(folder: Path) -> dict[str, str]:

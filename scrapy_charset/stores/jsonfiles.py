@@ -164,7 +164,9 @@ def _has_suspect(value: Any, examiner: Examiner) -> bool:
     while pending:
         value = pending.pop()
         if type(value) is tuple:
-            for _, member in value:
+            for key, member in value:
+                if not key.isascii() and examiner.is_garbled_name(key):
+                    return True
                 if type(member) is not str:
                     pending.append(member)
                 elif is_suspect(member):
@@ -186,7 +188,7 @@ def _edit(row: str, place: Place, examiner: Examiner) -> str:
         line, counted = line and line + count_lines(row, counted, at), at
         return examiner.visit(text, place._replace(path=(*place.path, *keys), line=line))
 
-    if (new := edit_strings(row, edit)) != row:
+    if (new := edit_strings(row, edit, partial(examiner.visit_name, place=place))) != row:
         where = f"line {place.line}" if place.line else place.field
         examiner.confirm(since, contents(row), contents(new), where)
     return new

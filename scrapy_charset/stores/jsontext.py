@@ -29,7 +29,9 @@ def may_be_document(text: str) -> bool:
     return _DOCUMENT.match(text) is not None
 
 
-def edit_strings(text: str, edit: Callable[[str, list[str], int], str]) -> str:
+def edit_strings(
+    text: str, edit: Callable[[str, list[str], int], str], see_key: Callable[[str], None]
+) -> str:
     """*edit* is given each string, the keys that lead to it, and its offset."""
     keys: list[str | None] = []  # one for each open container; None in an array
 
@@ -40,6 +42,7 @@ def edit_strings(text: str, edit: Callable[[str, list[str], int], str]) -> str:
         old = json.loads(token[1])
         if token[2]:
             keys[-1] = old
+            see_key(old)
             return token[0]
         new = edit(old, [key for key in keys if key is not None], token.start())
         return token[0] if new == old else _spell_like(new, token[1])

@@ -17,23 +17,27 @@ def has_counted_strings(text: str) -> bool:
     return _COUNTED.search(text) is not None
 
 
-def edit_strings(text: str, edit: Callable[[str], str]) -> str | None:
+def edit_strings(
+    text: str, edit: Callable[[str], str], see_key: Callable[[str], None]
+) -> str | None:
     """The text with its values edited, or None if it is not one whole serialized value."""
     data = _bytes(text)
-    if (values := _values(data)) is None:
+    if (strings := _strings(data)) is None:
         return None
     parts, at = [], 0
-    for token, start, end in values:
+    for is_value, token, start, end in strings:
         old = data[start:end].decode(errors="surrogatepass")
-        if (new := edit(old)) != old:
+        if not is_value:
+            see_key(old)
+        elif (new := edit(old)) != old:
             parts += [data[at:token], b's:%d:"' % len(_bytes(new)), _bytes(new)]
             at = end
     return b"".join([*parts, data[at:]]).decode(errors="surrogatepass")
 
 
-def _values(data: bytes) -> list[tuple[int, int, int]] | None:
-    """For each string that is no key, where its token starts, and its text starts and ends."""
-    values, at = [], 0
+def _strings(data: bytes) -> list[tuple[int, int, int, int]] | None:
+    """For each: 0 if it is a key, where its token starts, and where its text starts and ends."""
+    strings, at = [], 0
     members = [1]  # how many each open container has had; keys are the even ones
     while token := _TOKEN.match(data, at):
         at = token.end()
@@ -41,8 +45,8 @@ def _values(data: bytes) -> list[tuple[int, int, int]] | None:
             end = at + int(token["size"])
             if not data.startswith(b'";', end):
                 return None
-            if token["kind"] == b"s" and members[-1] % 2:
-                values.append((token.start(), at, end))
+            if token["kind"] == b"s":
+                strings.append((members[-1] % 2, token.start(), at, end))
             at = end + 2
         if token["close"]:
             members.pop()
@@ -50,7 +54,7 @@ def _values(data: bytes) -> list[tuple[int, int, int]] | None:
             members[-1] += 1
             members += [0] * bool(token["open"])
         if len(members) < 2:
-            return values if members and not data[at:].strip() else None
+            return strings if members and not data[at:].strip() else None
     return None
 
 

@@ -32,7 +32,11 @@ def python_feed(name: str) -> StoreError:
 def check_output_name(output: str, source: str, formats: Collection[str]) -> None:
     """Nothing is converted, so a suffix must name one of *formats*, or none at all."""
     suffix, own = format_suffix(output), format_suffix(source)
-    if "xlsx" in formats and own.startswith("xl"):  # Excel holds each kind to its own suffix
+    if "xlsx" in formats and own in (
+        "xlsm",
+        "xltx",
+        "xltm",
+    ):  # Excel holds each kind to its own suffix
         formats = [own]
     named = FORMATS.get(suffix, suffix if suffix in _OTHERS else None)
     is_text = named == "text" and not {"parquet", "xlsx", "xlsm"}.intersection(formats)

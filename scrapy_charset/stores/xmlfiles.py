@@ -133,6 +133,8 @@ def _finish_row(
         examiner.malformed(line, fault or "an & starts no known reference")
         return "".join(parts)
     for index, (token, path) in enumerate(row):
+        if token["open"] and (not token[0].isascii() or "&#" in token[0]):
+            examiner.visit_name(_unescape(token[0]) or token[0], Place((), examiner.rows, line))
         text = texts.get(index) or token["cdata"]
         if not text or not examiner.is_suspect(text):
             continue

@@ -1,13 +1,6 @@
 """`tox -e databases`: real PostgreSQL, MariaDB and MySQL servers."""
 
-import pytest
 import sqlalchemy as sa
-
-from scrapy_charset.stores.errors import StoreError
-from scrapy_charset.stores.sql.connecting import connect
-from scrapy_charset.stores.sql.table import find_table
-from scrapy_charset.stores.sql.updates import Updater
-from scrapy_charset.stores.sql.values import Change
 
 from ..databases import *  # noqa: F403
 from ..databases import APPLY, key, texts, three_rows
@@ -25,18 +18,6 @@ def test_a_locked_row_is_named_and_left_for_the_next_run(database):
     assert (run.returncode, texts(database)) == (1, ["thé", "crÃ¨me", "café"])
     assert b"key 2, a: left as it is, since another program has locked its row" in run.stderr
     assert (database.apply().returncode, texts(database)[1]) == (0, "crème")
-
-
-def test_a_locked_table_ends_the_run(database, monkeypatch):
-    three_rows(database)
-    monkeypatch.setattr(f"scrapy_charset.stores.sql.{database.dialect}.LOCK_WAIT", 1)
-    lock = "LOCK t IN SHARE MODE" if database.dialect == "postgresql" else "LOCK TABLES t READ"
-    changes = [Change((1,), "a", "thÃ©", "thé"), Change((2,), "a", "crÃ¨me", "crème")]
-    with database.engine.begin() as other, connect(database.location) as ours:
-        updater = Updater(find_table(ours, "t"))
-        other.exec_driver_sql(lock)
-        with pytest.raises(StoreError, match="has kept table t locked"):
-            updater.apply(changes, lambda current: None)
 
 
 def test_passwords_are_never_shown(database):

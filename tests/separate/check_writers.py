@@ -81,7 +81,7 @@ DUCKDB_ROWS = """SELECT $word AS text, n % 2 AS part, INTERVAL '1 month 3 days' 
 
 
 def as_duckdb_reads(path):
-    rows = duckdb.sql(f"FROM '{path}'")
+    rows = duckdb.read_parquet(str(path))
     return rows.types, rows.select("COLUMNS(*)::TEXT").fetchall()
 
 
@@ -94,6 +94,9 @@ def test_duckdb(repaired, options):
 
     out, sound = repaired(write)
     assert as_duckdb_reads(out) == as_duckdb_reads(sound)
+    # These go by the statistics, which must be right for the types as DuckDB knows them.
+    found = "text = 'thé' AND span > INTERVAL 1 DAY AND byte = 200 AND large = 1.5 AND zoned > '09:00:00+00'"
+    assert len(duckdb.read_parquet(str(out)).filter(found)) == 100
     assert b"without the input's bloom filters" in repaired.result.stderr
 
 
@@ -104,6 +107,19 @@ def test_duckdb_partitions(repaired):
 
     out, sound = repaired(write, "")
     assert as_duckdb_reads(out / "*/*") == as_duckdb_reads(sound / "*/*")
+
+
+@pytest.mark.parametrize(
+    ("value", "status"), [("[1]", 0), ("INTERVAL 1 DAY", 0), ("[INTERVAL 1 DAY]", 2)]
+)
+def test_a_type_that_cannot_be_kept_is_refused(tmp_path, value, status):
+    """In a list whose members have another name, as old writers' do, no type can be lent."""
+    path = tmp_path / "in.parquet"
+    duckdb.execute(f"COPY (SELECT ['thÃ©'] AS a, {value} AS b) TO '{path}'")
+    path.write_bytes(path.read_bytes().replace(b"\x07element", b"\x07members"))
+    run = scrapy_command("charset", "repair", path, "-o", "out.parquet", cwd=tmp_path)
+    assert (run.returncode, b"is Interval" in run.stderr) == (status, bool(status))
+    assert (tmp_path / "out.parquet").exists() != bool(status)
 
 
 def test_duckdb_variant_is_kept_and_named(repaired):

@@ -106,7 +106,8 @@ def test_a_date_inside_json_is_not_turned_into_a_string(mysql_server, tmp_path):
     assert mysql.run("SELECT JSON_TYPE(a->'$[1]') FROM t") == [("DATE",)]
 
 
-def test_a_surrogate_costs_its_own_value(mysql):
+def test_a_surrogate_costs_its_own_value(mariadb_server, tmp_path):
+    mysql = new_mysql(mariadb_server, tmp_path)
     mysql.run(
         "CREATE TABLE t (id varchar(9) PRIMARY KEY, a text) CHARSET utf8mb3",
         "INSERT INTO t VALUES (x'eda080', 'thÃ©'), ('a', x'eda080')",

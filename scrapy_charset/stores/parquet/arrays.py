@@ -77,7 +77,10 @@ def clean_array(array: Any, field: Any, place_of: _PlaceOf, examiner: Examiner) 
         )
         return array if new is values else type(array).from_arrays(new, type=kind, mask=mask)
     ends = array.offsets.to_pylist()[1:]
-    # A map's keys are never changed.
+    if types.is_map(kind) and is_text(kind.key_type):
+        for index, key in enumerate(texts_of(array.keys)):
+            if type(key) is str and examiner.is_garbled_name(key):
+                examiner.visit_name(key, place_of(bisect_right(ends, index)))
     values, child = (
         (array.items, kind.item_field) if types.is_map(kind) else (array.values, kind.value_field)
     )

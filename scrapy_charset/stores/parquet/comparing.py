@@ -42,6 +42,8 @@ def _declared(column: Any) -> tuple[Any, ...]:
     kind = json.loads(column.logical_type.to_json())
     for note in ("is_from_converted_type", "force_set_converted_type"):
         kind.pop(note, None)
+    if kind.get("isSigned") and kind["bitWidth"] >= 32:  # which goes without saying
+        kind = {"Type": "None"}
     # A decimal is the same number in any of its physical forms.
     return kind, kind["Type"] == "Decimal" or (column.physical_type, max(column.length, 0))
 

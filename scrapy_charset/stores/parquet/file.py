@@ -115,13 +115,14 @@ class Parquet:
         kinds = {self._columns[column.column_index].physical_type for column in order}
         return None if "BYTE_ARRAY" in kinds else order or None
 
-    def jobs(self) -> Iterator[Job[_Part]]:
+    def jobs(self) -> Iterator[Job[_Part | None]]:
+        yield partial(_look_at_names, [column.path for column in self._columns])
         with _as_store_errors():
             for group in range(len(self._groups)):
                 for batch in self._file.iter_batches(_BATCH_ROWS, [group], use_threads=False):
                     yield partial(_rewrite, group, batch)
 
-    def write(self, parts: Iterable[_Part], draft: IO[bytes]) -> None:
+    def write(self, parts: Iterable[_Part | None], draft: IO[bytes]) -> None:
         """Write the file, read it back and compare it."""
         with _as_store_errors():
             options, metadata = self._options(), self._file.metadata.metadata or {}
@@ -130,7 +131,7 @@ class Parquet:
                 metadata[ARROW_SCHEMA] = with_clean_categories(metadata[ARROW_SCHEMA], examiner)
             # A type that cannot be kept shows without any rows.
             self._write((), io.BytesIO(), options, metadata)
-            edits = self._write(parts, draft, options, metadata)
+            edits = self._write(filter(None, parts), draft, options, metadata)
             if compare_values(self._file, _open(draft, self._unit)) != edits:
                 raise Unverified("the output's text is not the input's with its repairs")
             if self._int96:  # in either unit, some values would be changed unseen
@@ -198,6 +199,11 @@ def _unread(name: str, kind: Any, *, is_opaque: bool = False) -> Iterator[str]:
         is_entered = pa.types.is_struct(kind) or pa.types.is_map(kind) or is_list(kind)
         for index in range(kind.num_fields):
             yield from _unread(name, kind.field(index).type, is_opaque=is_opaque or not is_entered)
+
+
+def _look_at_names(names: list[str], examiner: Examiner) -> None:
+    for name in names:
+        examiner.visit_name(name, Place(("(header)",), 0))
 
 
 def _place(name: str, index: int) -> Place:

@@ -54,10 +54,13 @@ class Footer:
         other = Footer(file)
         ours, theirs = self._fields[_SCHEMA][1:], other._fields[_SCHEMA][1:]  # without the root
         if list(map(_position, ours)) != list(map(_position, theirs)):
-            return
+            # Older writers nest a list otherwise, but the columns still come in the same order.
+            ours, theirs = (
+                [e for e in elements if not e.get(_CHILDREN)] for elements in (ours, theirs)
+            )
         data = bytearray(other._data)
         for old, new in reversed(list(zip(ours, theirs, strict=True))):
-            if _storage(old) == _storage(new):
+            if _position(old) == _position(new) and _storage(old) == _storage(new):
                 data[new.span] = self._data[old.span]
         file.seek(other._start)
         file.write(data + len(data).to_bytes(4, "little") + _MAGIC)

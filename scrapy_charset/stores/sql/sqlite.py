@@ -19,11 +19,12 @@ class SQLite(Database):
         driver: Any = connection.connection.driver_connection
         driver.isolation_level = None  # transactions are begun by hand, with the lock
         driver.text_factory = partial(decoded, "utf-8")
-        driver.execute(f"PRAGMA busy_timeout = {LOCK_WAIT * 1000}")
+        connection.exec_driver_sql(f"PRAGMA busy_timeout = {LOCK_WAIT * 1000}").close()
+        listed = connection.exec_driver_sql("PRAGMA table_list")  # since SQLite 3.37
         # Where a full-text index keeps its data.
-        self._shadows = {
-            row[1] for row in driver.execute("PRAGMA table_list") if row[2] == "shadow"
-        }
+        self._shadows = (
+            {row.name for row in listed if row.type == "shadow"} if listed.returns_rows else set()
+        )
 
     def tables(self) -> list[Name]:
         return [name for name in super().tables() if name.table not in self._shadows]

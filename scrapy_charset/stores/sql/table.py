@@ -78,22 +78,22 @@ class Table:
             self.database.text_of(value) if isinstance(value, Undecodable) else untyped(None, value)
         )
 
-    def _select(self, columns: Sequence[Any], where: str | None) -> sa.Select[Any]:
+    def _select(self, columns: Sequence[Any], where: str) -> sa.Select[Any]:
         query = sa.select(*columns).select_from(self.sql)
-        return query.where(sa.text("(" + where.replace(":", "\\:") + "\n)")) if where else query
+        return query.where(sa.text(where.replace(":", "\\:"))) if where else query
 
-    def check(self, where: str | None) -> None:
+    def check(self, where: str) -> None:
         """Fail now if the condition is wrong, or the table is not ours to read."""
         self.connection.execute(
             self._select([sa.literal_column("1")], where).where(sa.text("1 = 0"))
         )
 
-    def count(self, where: str | None) -> int:
+    def count(self, where: str) -> int:
         count = int(self.connection.scalar(self._select([sa.func.count()], where)) or 0)
         self.connection.rollback()
         return count
 
-    def batches(self, columns: list[str], where: str | None) -> Iterator[list[Row]]:
+    def batches(self, columns: list[str], where: str) -> Iterator[list[Row]]:
         """Each row is its key, then *columns*, and perhaps more."""
         readings = [self.reading(self.columns[name]) for name in [*self.key, *columns]]
         readings += [self.database.position(self.columns[n], self.sql.c[n]) for n in self.key]

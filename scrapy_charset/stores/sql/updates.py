@@ -69,6 +69,8 @@ class Updater:
 
     def put_back(self, changes: Sequence[Change]) -> Refused:
         """`apply`, for what an undo file holds."""
+        if names := {change.column for change in changes}.intersection(self._table.columns):
+            self.rehearse(names)
         columns, spell = (
             [self._table.columns[name] for name in self._table.key],
             self._database.stored_key,

@@ -40,7 +40,7 @@ def storable(column: Column, value: Any, stored: Any) -> Any:
     return arrays.bounds_of(stored) + arrays.spell(value) if column.is_array else value
 
 
-def table_jobs(table: Table, names: list[str], where: str | None) -> Iterator[Job[list[Change]]]:
+def table_jobs(table: Table, names: list[str], where: str) -> Iterator[Job[list[Change]]]:
     columns = [table.columns[name] for name in names]
     for rows in table.batches(names, where):
         yield partial(_examine, rows, len(table.key), columns, table.database.encoding)

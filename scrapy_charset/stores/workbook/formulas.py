@@ -31,7 +31,7 @@ class Literals:
 
     def __init__(self, literals: Iterable[str]) -> None:
         self._whole: dict[str, str] = {}
-        self._parts: dict[str, str] = {}
+        self._parts: set[tuple[str, str]] = set()
         for literal in literals:
             bare = _CRITERION.sub("", literal).lower()
             # Cleaning leaves printable ASCII alone, unless it is padded.
@@ -39,11 +39,11 @@ class Literals:
             if bare.strip() and not is_plain and len(self._whole) < _MOST_LITERALS:
                 self._whole[bare] = literal
                 parts = (part for part in _SEPARATORS.split(bare) if not part.isascii())
-                self._parts.update(dict.fromkeys(parts, literal))
+                self._parts.update((part, literal) for part in parts)
 
     def check(self, old: str, new: str, examiner: Examiner) -> None:
         old, new = old.lower(), new.lower()
-        found = [text for part, text in self._parts.items() if part in old and part not in new]
+        found = [text for part, text in self._parts if part in old and part not in new]
         if old != new and old in self._whole:
             found.append(self._whole[old])
         examiner.warnings.update(
