@@ -25,7 +25,7 @@ from .measuring import Usage, print_row, run_python
 ROWS = 1_000_000
 GARBLED_SHARE = 0.01
 FIELDS = ("id", "url", "name", "description")
-# URLs of PostgreSQL or MariaDB databases to measure too. Their table `bench` is replaced.
+# URLs of PostgreSQL, MariaDB or MySQL databases to measure too. Their table `bench` is replaced.
 DATABASES = os.environ.get("BENCH_DATABASES", "").split()
 
 
@@ -82,28 +82,38 @@ def _charset(*arguments: object) -> Usage:
     return run_python("-m", "scrapy", "charset", *arguments)
 
 
-def stores() -> None:
-    peer, rows = 0.0, _rows(ROWS)
+def _peer() -> float:
+    seconds, rows = 0.0, _rows(ROWS)
     while batch := list(islice(rows, 10_000)):
         start = time.process_time()
         for row in batch:
             for text in row[1:]:
                 ftfy.fix_encoding(text)
-        peer += time.process_time() - start
+        seconds += time.process_time() - start
+    return seconds
+
+
+def stores() -> None:
+    peer = _peer()
     print(f"ftfy.fix_encoding over {ROWS} rows that are already in memory: {peer:.0f} s\n")
-    print_row("store", "time over ftfy's", "peak memory", heading=True)
+    print_row("store", "CPU time over ftfy's", "by the clock", "peak memory", heading=True)
+
+    def measure(name: str, *arguments: object) -> None:
+        usage = _charset("repair", *arguments, "--json")
+        result = json.loads(usage.output)
+        assert result["rows"] == ROWS
+        assert result["changed_values"] > ROWS * GARBLED_SHARE / 4
+        ratios = (f"{seconds / peer:.2f}x" for seconds in (usage.cpu, usage.wall))
+        print_row(name, *ratios, f"{usage.megabytes:.0f} MB")
+
     with tempfile.TemporaryDirectory() as folder:
         for kind in ("jsonl", "csv", "parquet", "xlsx"):
             _write(path := Path(folder, f"items.{kind}"), ROWS)
-            usage = _charset("repair", path, "-o", Path(folder, "out"))
-            print_row(kind, f"{usage.wall / peer:.2f}x", f"{usage.megabytes:.0f} MB")
+            measure(kind, path, "-o", Path(folder, "out"))
         for number, url in enumerate([f"sqlite:///{folder}/shop.db", *DATABASES]):
             _fill(url)
-            undo = Path(folder, f"undo{number}")
-            usage = _charset("repair", url, "--table", "bench", "--apply", "--undo-file", undo)
-            print_row(
-                url.partition(":")[0], f"{usage.wall / peer:.2f}x", f"{usage.megabytes:.0f} MB"
-            )
+            options = ("--table", "bench", "--apply", "--undo-file", Path(folder, f"undo{number}"))
+            measure(sa.make_url(url).get_backend_name(), url, *options)
 
 
 def jobs() -> None:

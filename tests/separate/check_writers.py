@@ -95,7 +95,8 @@ def test_duckdb(repaired, options):
     out, sound = repaired(write)
     assert as_duckdb_reads(out) == as_duckdb_reads(sound)
     # These go by the statistics, which must be right for the types as DuckDB knows them.
-    found = "text = 'thé' AND span > INTERVAL 1 DAY AND byte = 200 AND large = 1.5 AND zoned > '09:00:00+00'"
+    found = "text = 'thé' AND span > INTERVAL 1 DAY AND byte = 200"
+    found += " AND large = 1.5 AND zoned > '09:00:00+00'"
     assert len(duckdb.read_parquet(str(out)).filter(found)) == 100
     assert b"without the input's bloom filters" in repaired.result.stderr
 

@@ -12,7 +12,12 @@ from .markup import NS
 from .package import MOST_UNPACKED
 
 _ROW = re.compile(rf"<{NS}row\b([^<>]*?)(?:/>|>(.*?)</{NS}row\s*>)", re.DOTALL)
-_CELL = re.compile(rf"<{NS}c\b([^<>]*?)(?:/>|>(.*?)</{NS}c\s*>)", re.DOTALL)
+# First a shared string or a number as most writers spell them, which saves three more searches.
+_CELL = re.compile(
+    r'<c r="([A-Z]+)\d+"(?: s="\d+")?(?: t="s"><v>(\d{1,10})|(?: t="n")?><v>[\d.]*)</v></c>'
+    rf"|<{NS}c\b([^<>]*?)(?:/>|>(.*?)</{NS}c\s*>)",
+    re.DOTALL,
+)
 _CELL_START = re.compile(rf"<{NS}c[\s/>]")
 _REFERENCE = re.compile(r"""\br\s*=\s*["']([A-Z]*)(\d*)""")
 _TYPE = re.compile(r"""\bt\s*=\s*["'](\w*)""")
@@ -25,7 +30,7 @@ class Cell(NamedTuple):
     row: int
     column: str
     start: int  # of its content, in the block
-    content: str
+    content: str  # may be left empty if it is only a number
     shared: int | None  # the number of its shared string
     is_text: bool
 
@@ -43,12 +48,14 @@ def cells_of(block: str, row: int) -> Iterator[Cell]:
     """Those that have content. *row* is the one before the block's first."""
     count = 0
     for match in _ROW.finditer(block):
-        number = _REFERENCE.search(match[1])
-        row = int(number[2]) if number and number[2] else row + 1
+        stated = _REFERENCE.search(match[1])
+        row = int(stated[2]) if stated and stated[2] else row + 1
         for position, cell in enumerate(_CELL.finditer(block, *match.span()), 1):
             count += 1
-            attributes, content = cell.groups()
-            if content:
+            column, number, attributes, content = cell.groups()
+            if column:
+                yield Cell(row, column, 0, "", int(number) if number else None, bool(number))
+            elif content:
                 reference, typed = _REFERENCE.search(attributes), _TYPE.search(attributes)
                 kind = typed[1] if typed else "n"
                 index = _INDEX.search(content) if kind == "s" else None
@@ -57,7 +64,7 @@ def cells_of(block: str, row: int) -> Iterator[Cell]:
                     int(index[1]) if index else None,
                     kind in ("s", "str", "inlineStr"),
                 )
-                yield Cell(row, column, cell.start(2), content, shared, is_text)
+                yield Cell(row, column, cell.start(4), content, shared, is_text)
     if count != len(_CELL_START.findall(block)):
         raise StoreError(f"the workbook is damaged: cells near row {row} cannot be read")
 

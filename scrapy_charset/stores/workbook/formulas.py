@@ -19,7 +19,8 @@ _CRITERION = re.compile("^(?:=|<>)")
 
 
 def literals_in(xml: str) -> Iterator[str]:
-    for formula in _FORMULA.findall(xml):
+    may_have_any = any(sign in xml for sign in ("<f", ":f", "definedName", "Formula"))
+    for formula in _FORMULA.findall(xml) if may_have_any else ():
         if '"' in (formula := read_text(formula)):
             yield from (text.replace('""', '"') for text in _LITERAL.findall(formula))
     if "ilter" in xml:

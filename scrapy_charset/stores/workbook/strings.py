@@ -16,6 +16,7 @@ from .markup import NS, read_text, spell_text
 
 LONGEST_CELL = 32_767
 
+_PLAIN = re.compile(r"<(?:si|is)><t>([^<&_\r\ud800]*)</t></(?:si|is)>")  # as most are
 _TEXT = re.compile(rf"(<{NS}[tv])(\s[^<>]*)?(?<!/)>([^<]*)(?=<)")
 # A reading aid, as for Japanese, that stands above a stretch of the text.
 _PHONETIC = re.compile(rf"<{NS}rPh\b[^<>]*(?<!/)>.*?</{NS}rPh\s*>", re.DOTALL)
@@ -41,6 +42,8 @@ def text_of(xml: str) -> str:
 
 
 def edit_string(xml: str, row: int, field: str, dependents: Dependents, examiner: Examiner) -> str:
+    if (plain := _PLAIN.fullmatch(xml)) and not examiner.is_suspect(plain[1]):
+        return xml
     runs = runs_of(xml)
     texts = [read_text(run[3]) for run in runs]
     old = "".join(texts)
