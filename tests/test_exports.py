@@ -10,7 +10,7 @@ from contextlib import closing
 import pytest
 
 from scrapy_charset.commands.repair import Repairer
-from scrapy_charset.stores import source
+from scrapy_charset.stores import csvrecords, source
 from scrapy_charset.stores.examiner import Task
 from scrapy_charset.stores.formats import text_jobs
 from scrapy_charset.stores.jobs import Workers
@@ -251,3 +251,15 @@ def test_random_csv_reads_back_alike_in_pythons_own_reader():
 def test_garbled_keys_are_kept_and_reported(name, text):
     repaired, tally = repair(text.encode(), name)
     assert (repaired, [kept["values"] for kept in tally.summary()["not_repaired"]]) == (text, [1])
+
+
+def test_a_later_part_may_be_in_another_encoding():
+    first, later = f"1,{RUSSIAN}\n" + f"2,{'x' * 5000}\n" * 300, f"3,{RUSSIAN}\n"
+    assert repair(first.encode() + later.encode("cp1251"), "a.csv")[0] == first + later
+
+
+def test_a_quoted_cell_past_the_limit_is_taken_for_a_missing_quote(monkeypatch):
+    monkeypatch.setattr(csvrecords, "LONGEST_CELL", 1000)
+    table = 'a,b\n1,"open\n' + "2,thÃ©\n" * 500 + '3,closed"\n'
+    text, tally = repair(table.encode(), "a.csv")
+    assert (text, list(tally.malformed_lines)) == (table.replace("Ã©", "é"), [2])

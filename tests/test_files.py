@@ -121,7 +121,7 @@ def test_a_folder(charset, tmp_path):
         "b/c.csv.bz2": bz2.compress(DIRTY),
         "d.csv": CLEAN,
     }
-    put(tmp_path / "in", {**data, **others, ".a.csv.crc": b"crc"})
+    put(tmp_path / "in", {**data, **others, ".a.csv.crc": b"crc", "_metadata": b"PAR1\0"})
     *files, folder = json.loads(charset("scan", "in", "--json").stdout)["files"]
     assert [(os.path.basename(file["file"]), file["clean"]) for file in files] == [
         ("a.csv", False),
@@ -153,7 +153,15 @@ def test_a_partitions_name_and_column_stay_alike(charset, tmp_path):
     ("files", "options", "cause"),
     [
         ({"in/z.csv.gz": gzip.compress(DIRTY)[:-9]}, ["-o", "out"], b"z.csv.gz: the gzip data"),
-        ({"in/_delta_log/0.json": b"{}"}, ["-o", "out"], b"Delta"),
+        *(
+            ({f"in/{log}": b"{}"}, ["-o", "out"], b"log would no longer match")
+            for log in (
+                "_delta_log/0",
+                "metadata/v1.metadata.json",
+                ".hoodie/0",
+                "_spark_metadata/0",
+            )
+        ),
         ({"out/mine": b""}, ["-o", "out"], b"new or empty folder"),
         ({}, ["-o", "in/out"], b"inside another"),
         ({}, ["--changes", "in/a.csv"], b"inside another"),
@@ -170,3 +178,22 @@ def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
     with pytest.raises(StoreError, match="needs pyarrow: install scrapy-charset's 'parquet' extra"):
         require("pyarrow.parquet", "parquet", "a Parquet file")
+
+
+def test_a_preview_shows_ten_changes_and_stops(charset):
+    table = DIRTY + "2,thÃ©\n".encode() * 20 + (b"3," + b"x" * 5000 + b"\n") * 600
+    result = json.loads(charset("repair", "-", "--json", stdin=table).stdout)
+    assert (result["complete"], len(result["examples"])) == (False, 10)
+
+
+@pytest.mark.parametrize(
+    ("options", "data", "expected"),
+    [
+        (["--normalize"], "a,b\n1,e\u0301\u200b \n".encode(), "a,b\n1,é\u200b \n"),
+        (["--format", "text"], b"a,b\n1,x \n", "a,b\n1,x \n"),
+        (["--delimiter", ":"], b"a:b\nx :y\n", "a:b\nx:y\n"),
+        (["--encoding", "koi8-r"], b"a,b\n1,caf\xe9\n", "a,b\n1,cafИ\n"),
+    ],
+)
+def test_options_overrule_what_is_detected(charset, options, data, expected):
+    assert charset("repair", "-", "-o", "-", *options, stdin=data).stdout.decode() == expected

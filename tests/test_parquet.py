@@ -164,3 +164,10 @@ def test_text_in_an_extension_type_is_not_called_clean(repair, tmp_path):
 def test_a_file_without_rows(repair, tmp_path):
     table = pa.table({"a": pa.array([], pa.string())})
     assert (repair(table).returncode, pq.read_table(tmp_path / "out")) == (0, table)
+
+
+def test_a_large_row_group_is_split(repair, tmp_path):
+    table = pa.table({"raw": [b"x" * 1000] * 45_000})
+    assert repair(table).returncode == 0
+    written = pq.ParquetFile(tmp_path / "out")
+    assert (written.num_row_groups, written.read() == table) == (2, True)

@@ -141,3 +141,21 @@ def test_an_engine_that_is_known_only_through_sqlalchemy(database):
 def test_a_damaged_file_is_named(database):
     (database.folder / "shop.db").write_bytes(b"SQLite format 3\0" + b"x" * 200)
     assert "not a database" in database.scan()[0]["error"]
+
+
+def test_every_refusal_is_listed_in_json(database):
+    database.run(
+        "CREATE TABLE t (id TEXT PRIMARY KEY, a)", *["INSERT INTO t VALUES (NULL, 'thÃ©')"] * 30
+    )
+    run = database.apply("--json")
+    assert [refusal["reason"] for refusal in json.loads(run.stdout)["refusals"]] == [
+        "its key is NULL"
+    ] * 30
+    assert run.stderr.count(b"its key is NULL") == 20
+
+
+def test_undo_leaves_a_value_that_was_edited_since(database):
+    three_rows(database)
+    database.apply()
+    database.run("UPDATE t SET a = 'mine' WHERE id = 2")
+    assert (database.undo().returncode, texts(database)) == (1, ["thÃ©", "mine", "cafÃ©"])

@@ -208,3 +208,43 @@ def test_garble_outside_plain_cells_is_reported(tmp_path):
         False,
         ["column A", "(sheet name)", "(comment)", "(drawing)"],
     )
+
+
+def test_a_repeated_string_is_reported_at_its_first_cell(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
+        book.add_worksheet().write_column("A1", ["name", "x", "thÃ©", "thÃ©"])
+    found = scan(tmp_path)
+    assert (found["rows"], found["repairable_rows"]) == (3, [3])
+
+
+def test_a_pivot_tables_field_a_filter_and_a_signature(tmp_path):
+    def add_pivot(name, xml):
+        kind = (
+            "application/vnd.openxmlformats-officedocument.spreadsheetml.pivotCacheDefinition+xml"
+        )
+        return name, xml.replace(
+            "</Types>", f'<Override PartName="/p.xml" ContentType="{kind}"/></Types>'
+        )
+
+    def add_filter(sheet):
+        sheet.autofilter("A1:A2")
+        sheet.filter_column_list("A", ["thÃ©"])
+
+    cells, strings = SHARED + '<c r="B2" t="str"><v>clÃ©</v></c>', "<si><t>thÃ©</t></si>"
+    handmade(tmp_path, cells, strings, add_pivot, add_filter)
+    with zipfile.ZipFile(tmp_path / "in.xlsx", "a") as archive:
+        archive.writestr("p.xml", '<cacheFields><cacheField name="clÃ©"/></cacheFields>')
+        archive.writestr("_xmlsignatures/sig1.xml", "<Signature/>")
+    run, xml = repair(tmp_path)
+    assert ("<v>clÃ©</v>" in xml, "<t>thé</t>" in xml) == (True, True)
+    assert ('has "thÃ©"' in run.stderr.decode(), b"digital signature" in run.stderr) == (True, True)
+
+
+def test_a_workbook_with_macros_keeps_its_suffix(tmp_path):
+    handmade(tmp_path, "")
+    (tmp_path / "in.xlsx").rename(tmp_path / "in.xlsm")
+    runs = [
+        scrapy_command("charset", "repair", "in.xlsm", "-o", name, cwd=tmp_path)
+        for name in ("o.xlsx", "o.txt", "o.xlsm")
+    ]
+    assert [run.returncode for run in runs] == [2, 2, 0]
