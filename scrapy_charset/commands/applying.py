@@ -13,8 +13,8 @@ from ..stores.locations import is_url, without_password
 from ..stores.sql.connecting import as_store_errors
 from ..stores.sql.undo import UndoFile
 from ..stores.sql.updates import DONE_BEFORE, Updater
-from .opening import Store, naming_errors
 from .output import Refusals
+from .parts import Store, naming_errors
 from .tally import Tally
 
 
@@ -42,7 +42,7 @@ class Applier:
                 f"table {table.name} has triggers but no transactions, so nothing that they do "
                 "could be taken back. Accept that by naming the columns they set in --may-change"
             )
-        updater.rehearse(store.columns)
+        updater.rows.rehearse(store.columns)
         if not table.database.locks_rows(table.layout):
             tally.warn("rows cannot be locked on this engine, so stop other writers first")
         if table.layout.has_triggers:

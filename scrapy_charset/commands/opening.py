@@ -7,13 +7,11 @@ import os
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 
-from ..stores.compression import Packing, format_suffix
+from ..stores.compression import format_suffix
 from ..stores.destination import open_draft
 from ..stores.errors import StoreError, Unverified, binary_warning, require
 from ..stores.folders import PARTITION, Folder, partitions
@@ -22,75 +20,12 @@ from ..stores.locations import store_kind, without_password
 from ..stores.rewritten import Rewritten, write_texts
 from ..stores.source import Source
 from ..stores.suffixes import PYTHON_FEEDS, python_feed
+from .parts import Part, Store, naming_errors
 from .progress import counting_rows, progress_bar
 from .tally import Tally
 
-if TYPE_CHECKING:
-    from ..stores.sql.table import Table
-
 _TEXT_OPTIONS = ("format", "encoding", "delimiter", "bom")
 _SQL_OPTIONS = ("table", "all_tables", "columns", "where", "apply", "undo_file", "may_change")
-
-
-@dataclass
-class Store:
-    format: str
-    outputs: Iterator[Any]  # taking them does the work
-    # Takes the outputs, and writes them to a file that has the name given.
-    write: Callable[[Iterable[Any], IO[bytes], str], None] | None = None
-    stream: IO[bytes] | None = None
-    source: Source | None = None
-    table: Table | None = None
-    columns: tuple[str, ...] = ()  # those of the table that may be changed
-    also: tuple[str, ...] = ()  # other names for its format
-    dropped: tuple[str, ...] = ()  # what a copy of it lacks
-
-    @property
-    def encoding(self) -> str:
-        return " and ".join(self.source.encodings if self.source else ()) or "utf-8"
-
-    @property
-    def packing(self) -> Packing | None:
-        return self.source.packing if self.source else None
-
-
-@dataclass
-class Part:
-    """One file or table of what a command names."""
-
-    file: str
-    opener: Callable[[Tally], AbstractContextManager[Store]]
-    table: str | None = None
-    is_alone: bool = True
-    folder: Folder | None = None  # if the part is a folder's own names
-    path: Path | None = None  # if it is a file in a folder
-
-    @property
-    def name(self) -> str:
-        return f"{self.file}, table {self.table}" if self.table and not self.is_alone else self.file
-
-    @property
-    def identity(self) -> dict[str, str]:
-        return {"file": self.file, **({"table": self.table} if self.table else {})}
-
-    @contextmanager
-    def open(self, tally: Tally) -> Iterator[Store]:
-        with naming_errors(self.name), self.opener(tally) as store:
-            yield store
-
-
-class _Named(StoreError):
-    pass
-
-
-@contextmanager
-def naming_errors(name: str) -> Iterator[None]:
-    try:
-        yield
-    except _Named:
-        raise
-    except StoreError as error:
-        raise _Named(f"{name}: {error}") from None
 
 
 @contextmanager

@@ -23,8 +23,9 @@ from ..stores.locations import is_url, store_kind, without_password
 from ..stores.suffixes import check_output_name
 from ..text.clean import Options
 from ..text.evidence import stated
-from .opening import Part, Store, naming_errors, open_input, open_parts
+from .opening import open_input, open_parts
 from .output import Numbers, Refusals, print_json, snippet
+from .parts import Part, Store, naming_errors
 from .repair_summary import Result, describe, total_of
 from .tally import NO_KEY, Tally, locate
 

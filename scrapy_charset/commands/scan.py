@@ -20,8 +20,9 @@ from ..stores.locations import without_password
 from ..text.clean import Cleaned, Options, count_findings
 from ..text.evidence import stated
 from . import ERROR, complain
-from .opening import Part, open_parts
+from .opening import open_parts
 from .output import Numbers, excerpt, print_json, quoted, snippet
+from .parts import Part
 from .tally import MOST_FIELDS, Tally, describe_leftovers, locate, spell_location
 
 SIGNALS = ("mojibake", "replacement_chars", "invisible", "suspect")

@@ -14,7 +14,7 @@ from ..stores.sql.charsets import find_mislabelled
 from ..stores.sql.connecting import as_store_errors, connect
 from ..stores.sql.table import Table, find_table
 from ..stores.sql.values import table_jobs
-from .opening import Part, Store
+from .parts import Part, Store
 from .progress import counting_rows
 from .tally import NO_KEY, Tally
 

@@ -4,26 +4,24 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Collection, Sequence
-from functools import lru_cache
-from typing import Any
 
 import sqlalchemy as sa
 
 from ..errors import StoreError
 from .connecting import describe
-from .database import LOCK_WAIT, Expression, Undecodable
-from .table import Row, Table, load, untyped
+from .database import LOCK_WAIT
+from .rows import Rows, Values
+from .table import Row, Table
 from .values import Change, plain, storable
 
 DONE_BEFORE = "it has that value already"
 LOCKED = "another program has locked its row; run this again later"
 _UNFIT = "the column's character set or type cannot hold the result"
 _MOST_TIMEOUTS = 3
-# Locked rows get a second try after a pause, until that has cost this many pauses.
+# Locked rows get a second try. Only so many of those are worth a pause.
 _PAUSE, _MOST_PAUSES = 0.5, 10
 
 Refused = list[tuple[Change, str]]
-_Values = dict[str, Any]
 
 
 class _Mismatch(Exception):
@@ -35,24 +33,12 @@ class Updater:
         """Triggers are allowed to alter the columns in *may_change*."""
         table.require_key()
         self._table, self._database, self._connection = table, table.database, table.connection
-        self._readings = [table.reading(column) for column in table.columns.values()]
+        self.rows = Rows(table)
         keys = {*table.key, *table.layout.linked}
         self._generated = {n for n, column in table.columns.items() if column.is_generated} - keys
         self._may_change = set(may_change) - keys
-        self._select, self._update = lru_cache(self._build_select), lru_cache(self._build_update)
         self._timeouts = self._pauses = 0
         self.also_changed: set[str] = set()
-
-    def rehearse(self, columns: Collection[str]) -> None:
-        """Fail now, not at every row, if this user cannot lock rows or write *columns*."""
-        sql, nothing = self._table.sql, sa.text("1 = 0")
-        self._connection.rollback()
-        self._database.start_writing()
-        self._connection.execute(sa.select(sql).where(nothing).with_for_update())
-        self._connection.execute(
-            sa.update(sql).where(nothing).values({c: sql.c[c] for c in columns})
-        )
-        self._connection.rollback()
 
     def apply(self, changes: Sequence[Change], record: Callable[[list[Change]], None]) -> Refused:
         """Returns the changes that were not made, each with the reason.
@@ -61,21 +47,18 @@ class Updater:
         """
         refused = self._apply(changes, record)
         locked = [change for change, reason in refused if reason == LOCKED]
-        if not locked or self._pauses == _MOST_PAUSES:
-            return refused
-        self._pauses += 1
-        time.sleep(_PAUSE)
+        if locked and self._pauses < _MOST_PAUSES:
+            self._pauses += 1
+            time.sleep(_PAUSE)
         return [pair for pair in refused if pair[1] != LOCKED] + self._apply(locked, record)
 
     def put_back(self, changes: Sequence[Change]) -> Refused:
         """`apply`, for what an undo file holds."""
         if names := {change.column for change in changes}.intersection(self._table.columns):
-            self.rehearse(names)
-        columns, spell = (
-            [self._table.columns[name] for name in self._table.key],
-            self._database.stored_key,
-        )
-        respelt = [c._replace(key=tuple(map(spell, columns, c.key))) for c in changes]
+            self.rows.rehearse(names)
+        keys = [self._table.columns[name] for name in self._table.key]
+        spell = self._database.stored_key
+        respelt = [change._replace(key=tuple(map(spell, keys, change.key))) for change in changes]
         return self.apply(respelt, lambda current: None)
 
     def describe_also_changed(self) -> str:
@@ -144,14 +127,14 @@ class Updater:
 
     def _lock(
         self, changes: Sequence[Change]
-    ) -> tuple[dict[Row, tuple[_Values, list[Change]]], Refused]:
+    ) -> tuple[dict[Row, tuple[Values, list[Change]]], Refused]:
         """Values are compared here, since a collation may ignore case, accents or spaces."""
         by_row: dict[Row, list[Change]] = {}
         for change in changes:
             by_row.setdefault(change.key, []).append(change)
         rows, refused = {}, []
         for key, edits in by_row.items():
-            found = [] if None in key else self._read(key, lock=True)
+            found = [] if None in key else self.rows.read(key, lock=True)
             fault = None if len(found) == 1 else self._absence(key, len(found))
             reasons = [(change, fault or self._objection(change, found[0])) for change in edits]
             refused += [(change, reason) for change, reason in reasons if reason]
@@ -164,41 +147,38 @@ class Updater:
             return "its key is NULL"
         if count:
             return "several rows have its key"
-        return LOCKED if self._read(key, lock=False) else "it was changed or deleted meanwhile"
+        return LOCKED if self.rows.read(key, lock=False) else "it was changed or deleted meanwhile"
 
-    def _objection(self, change: Change, row: _Values) -> str | None:
+    def _objection(self, change: Change, row: Values) -> str | None:
         if not (column := self._table.columns.get(change.column)):
             return "its column no longer exists"
         found = plain(column, row[column.name])
         if found != plain(column, change.before):
             is_done = found == plain(column, change.after)
             return DONE_BEFORE if is_done else "it was changed or deleted meanwhile"
-        test = self._database.is_whole(column, self._table.sql.c[column.name])
-        if test is not None:
-            query = sa.select(test).where(*self._this_row(_bad_parts(change.key)))
-            if not self._connection.scalar(query, _parameters(change.key)):
-                return "it holds something that its text does not show, which would be lost"
+        if not self.rows.is_whole(change.key, column):
+            return "it holds something that its text does not show, which would be lost"
         return None
 
-    def _write(self, rows: dict[Row, tuple[_Values, list[Change]]]) -> set[str]:
+    def _write(self, rows: dict[Row, tuple[Values, list[Change]]]) -> set[str]:
         """Returns the other columns that triggers changed, as they were allowed to."""
         columns = self._table.columns
         for key, (old, edits) in rows.items():
-            self._set(
+            self.rows.write(
                 key, {c.column: storable(columns[c.column], c.after, old[c.column]) for c in edits}
             )
         # Only now, since a trigger on one row can change another.
         also_changed = set()
         for key, (old, edits) in rows.items():
             try:
-                also_changed |= self._compare(old, edits, self._read(key, lock=True))
+                also_changed |= self._compare(old, edits, self.rows.read(key, lock=True))
             except _Mismatch:
                 if not self._table.layout.has_transactions:
-                    self._set(key, {change.column: old[change.column] for change in edits})
+                    self.rows.write(key, {change.column: old[change.column] for change in edits})
                 raise
         return also_changed
 
-    def _compare(self, old: _Values, edits: list[Change], found: list[_Values]) -> set[str]:
+    def _compare(self, old: Values, edits: list[Change], found: list[Values]) -> set[str]:
         if len(found) != 1:
             raise _Mismatch("a trigger would delete its row or change its key")
         (new,), columns = found, self._table.columns
@@ -220,43 +200,3 @@ class Updater:
             )
             raise _Mismatch(f"{names} would change too{advice}")
         return others
-
-    def _read(self, key: Row, *, lock: bool) -> list[_Values]:
-        result = self._connection.execute(self._select(_bad_parts(key), lock), _parameters(key))
-        return [
-            dict(zip(self._table.columns, row, strict=True)) for row in load(self._readings, result)
-        ]
-
-    def _set(self, key: Row, values: _Values) -> None:
-        bound = {f"_value{index}": value for index, value in enumerate(values.values())}
-        self._connection.execute(
-            self._update(_bad_parts(key), tuple(values)), _parameters(key) | bound
-        )
-
-    def _this_row(self, bad_parts: Row) -> list[Expression]:
-        return [
-            self._table.sql.c[name] == (self._database.text_of(bad) if bad else untyped(f"_key{i}"))
-            for i, (name, bad) in enumerate(zip(self._table.key, bad_parts, strict=True))
-        ]
-
-    def _build_select(self, bad_parts: Row, lock: bool) -> sa.Select[Any]:
-        labelled = [reading.expression.label(f"_{i}") for i, reading in enumerate(self._readings)]
-        query = sa.select(*labelled).where(*self._this_row(bad_parts))
-        return query.with_for_update(skip_locked=self._database.can_skip_locked) if lock else query
-
-    def _build_update(self, bad_parts: Row, names: tuple[str, ...]) -> sa.Update:
-        table, sql = self._table, self._table.sql
-        values: _Values = {n: sql.c[n] for n, column in table.columns.items() if column.is_stamp}
-        values |= {name: untyped(f"_value{index}") for index, name in enumerate(names)}
-        update = sa.update(sql).where(*self._this_row(bad_parts)).values(values)
-        # A constraint that says ON CONFLICT REPLACE would delete the other row.
-        return update.prefix_with("OR ABORT", dialect="sqlite")
-
-
-def _bad_parts(key: Row) -> Row:
-    """No driver can bind these, so they are spelt out in the statement."""
-    return tuple(part if isinstance(part, Undecodable) else None for part in key)
-
-
-def _parameters(key: Row) -> _Values:
-    return {f"_key{i}": part for i, part in enumerate(key) if not isinstance(part, Undecodable)}
