@@ -9,7 +9,8 @@ import random
 import tempfile
 import time
 from collections.abc import Iterator
-from itertools import islice
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, cycle, islice
 from pathlib import Path
 from xml.sax.saxutils import escape
 
@@ -43,8 +44,9 @@ def _write(path: Path, count: int) -> None:
     if path.suffix == ".parquet":
         pq.write_table(pa.Table.from_pylist(list(records)), path)
     elif path.suffix == ".xlsx":
+        options = {"strings_to_urls": False, "strings_to_formulas": False}
         with xlsxwriter.Workbook(
-            path, {"strings_to_urls": False, "strings_to_formulas": False}
+            path, {**options, "constant_memory": "inline" in path.name}
         ) as book:
             sheet = book.add_worksheet()
             for number, row in enumerate([FIELDS, *_rows(count)]):
@@ -82,24 +84,26 @@ def _charset(*arguments: object) -> Usage:
     return run_python("-m", "scrapy", "charset", *arguments)
 
 
-def _peer() -> float:
-    seconds, rows = 0.0, _rows(ROWS)
-    while batch := list(islice(rows, 10_000)):
-        start = time.process_time()
-        for row in batch:
-            for text in row[1:]:
+def _beside_peer(*arguments: object) -> tuple[Usage, float]:
+    """A command's usage, and ftfy's CPU time for all the rows. Run at once, they share noise."""
+    batch, seconds, count = [row[1:] for row in _rows(50_000)], 0.0, 0
+    with ThreadPoolExecutor(1) as pool:
+        command = pool.submit(_charset, *arguments)
+        for rows in cycle([batch[at : at + 1000] for at in range(0, len(batch), 1000)]):
+            start = time.thread_time()
+            for text in chain.from_iterable(rows):
                 ftfy.fix_encoding(text)
-        seconds += time.process_time() - start
-    return seconds
+            seconds, count = seconds + time.thread_time() - start, count + len(rows)
+            if command.done():
+                break
+    return command.result(), seconds * ROWS / count
 
 
 def stores() -> None:
-    peer = _peer()
-    print(f"ftfy.fix_encoding over {ROWS} rows that are already in memory: {peer:.0f} s\n")
     print_row("store", "CPU time over ftfy's", "by the clock", "peak memory", heading=True)
 
     def measure(name: str, *arguments: object) -> None:
-        usage = _charset("repair", *arguments, "--json")
+        usage, peer = _beside_peer("repair", *arguments, "--json")
         result = json.loads(usage.output)
         assert result["rows"] == ROWS
         assert result["changed_values"] > ROWS * GARBLED_SHARE / 4
@@ -107,7 +111,7 @@ def stores() -> None:
         print_row(name, *ratios, f"{usage.megabytes:.0f} MB")
 
     with tempfile.TemporaryDirectory() as folder:
-        for kind in ("jsonl", "csv", "parquet", "xlsx"):
+        for kind in ("jsonl", "csv", "parquet", "xlsx", "inline.xlsx"):
             _write(path := Path(folder, f"items.{kind}"), ROWS)
             measure(kind, path, "-o", Path(folder, "out"))
         for number, url in enumerate([f"sqlite:///{folder}/shop.db", *DATABASES]):

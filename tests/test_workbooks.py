@@ -118,6 +118,7 @@ def runs(*texts):
         ),
         (SHARED, "<t><![CDATA[</si>th]]>Ã<!-- <t> -->© &amp;</t>", "</si>thé &"),
         (SHARED, runs("cafÃ", "© crÃ¨", "me"), "café crème"),
+        (f'<c r="A2" t="inlineStr"><is>{runs("cafÃ", "©")}</is></c>', "", "café"),
     ],
 )
 def test_every_spelling_of_a_string_is_read(tmp_path, cells, string, expected):

@@ -98,6 +98,8 @@ def _write_text(
 
 
 def _open_parquet(stream: IO[bytes], tally: Tally) -> Store:
+    # Arrow's own allocators hold on to memory that has been freed. It chooses when imported.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     require("pyarrow.parquet", "parquet", "a Parquet file")
     from ..stores.parquet.file import Parquet
 

@@ -51,8 +51,6 @@ def _open(stream: IO[bytes], int96_unit: str = "ns") -> Any:
 class Parquet:
     def __init__(self, stream: IO[bytes], task: Task) -> None:
         self._stream, self._task = stream, task
-        # Arrow's own allocators hold on to a hundred megabytes that they have freed.
-        pa.set_memory_pool(pa.system_memory_pool())
         with _as_store_errors():
             self._file = _open(stream)
             self._footer = Footer(stream)

@@ -4,33 +4,36 @@ from __future__ import annotations
 
 import re
 from array import array
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ..errors import StoreError
-from .markup import NS
+from .markup import NS, element, read_text
 from .package import MOST_UNPACKED
 
-_ROW = re.compile(rf"<{NS}row\b([^<>]*?)(?:/>|>(.*?)</{NS}row\s*>)", re.DOTALL)
-# First a shared string or a number as most writers spell them, which saves three more searches.
-_CELL = re.compile(
-    r'<c r="([A-Z]+)\d+"(?: s="\d+")?(?: t="s"><v>(\d{1,10})|(?: t="n")?><v>[\d.]*)</v></c>'
-    rf"|<{NS}c\b([^<>]*?)(?:/>|>(.*?)</{NS}c\s*>)",
-    re.DOTALL,
+_ROW_START = re.compile(rf"<({NS}row)(?:[\s/][^<>]*)?>")
+_CELL = re.compile(element("c"))
+# A cell's start as most writers spell it: its column, its row, its shared string, and a / if empty.
+_USUAL_CELL = re.compile(
+    r'<c r="([A-Z]+)(\d+)"(?: s="\d+")?(?: t="s"><v>(\d{1,10})<|(?: t="(?!s")\w+")?(/?)>(?!</c>))'
 )
 _CELL_START = re.compile(rf"<{NS}c[\s/>]")
+_ODD_STARTS = (re.compile(r"<c[\t\r\n/>]"), re.compile(r":c[\s/>]"))  # apart, they are faster
 _REFERENCE = re.compile(r"""\br\s*=\s*["']([A-Z]*)(\d*)""")
 _TYPE = re.compile(r"""\bt\s*=\s*["'](\w*)""")
 _INDEX = re.compile(rf"<{NS}v(?:\s[^<>]*)?>\D*(\d{{1,10}})")
 _FORMULA = re.compile(rf"<{NS}f[\s/>]")
-_OWN_TEXT = re.compile(r"""["'](?:inlineS|s)tr["']|&#|_x""")
+_CONTENT = re.compile(">([^<]+)")
+_RUN_END = re.compile(r"r(?<=[/:]r)\s*>")
+_TEXT_TYPES = ("s", "str", "inlineStr")
+_SIGNS_OF_TEXT = ("inlineStr", '"str"', "'str'", "&#", "_x")
 
 
 class Cell(NamedTuple):
     row: int
     column: str
     start: int  # of its content, in the block
-    content: str  # may be left empty if it is only a number
+    content: str
     shared: int | None  # the number of its shared string
     is_text: bool
 
@@ -41,32 +44,61 @@ class Cell(NamedTuple):
 
 def may_hold_text(block: str) -> bool:
     """Besides shared strings, that is."""
-    return not block.isascii() or _OWN_TEXT.search(block) is not None
+    return not block.isascii() or any(sign in block for sign in _SIGNS_OF_TEXT)
 
 
-def cells_of(block: str, row: int) -> Iterator[Cell]:
-    """Those that have content. *row* is the one before the block's first."""
-    count = 0
-    for match in _ROW.finditer(block):
-        stated = _REFERENCE.search(match[1])
+def cells_of(
+    block: str, row: int, is_suspect: Callable[[str], bool] | None = None
+) -> Iterator[Cell]:
+    """Those that have content. *row* is the one before the block's first.
+
+    With *is_suspect*, rows that plainly hold no such text are passed over.
+    """
+    at = 0
+    while tag := _ROW_START.search(block, at):
+        stated = _REFERENCE.search(tag[0])
         row = int(stated[2]) if stated and stated[2] else row + 1
-        for position, cell in enumerate(_CELL.finditer(block, *match.span()), 1):
-            count += 1
-            column, number, attributes, content = cell.groups()
-            if column:
-                yield Cell(row, column, 0, "", int(number) if number else None, bool(number))
-            elif content:
+        end = tag.end() if tag[0].endswith("/>") else block.find(f"</{tag[1]}", tag.end())
+        if end < 0:
+            break
+        _expect_cells(0, block[at : tag.start()], row)
+        at, xml = end, block[tag.end() : end]
+        if is_suspect and not _may_hold(is_suspect, xml):
+            continue
+        cells = list(_CELL.finditer(block, tag.end(), end))
+        _expect_cells(len(cells), xml, row)
+        for position, cell in enumerate(cells, 1):
+            attributes, content = cell.groups()
+            if content:
                 reference, typed = _REFERENCE.search(attributes), _TYPE.search(attributes)
                 kind = typed[1] if typed else "n"
                 index = _INDEX.search(content) if kind == "s" else None
                 column = reference[1] if reference else str(position)
-                shared, is_text = (
-                    int(index[1]) if index else None,
-                    kind in ("s", "str", "inlineStr"),
-                )
-                yield Cell(row, column, cell.start(4), content, shared, is_text)
-    if count != len(_CELL_START.findall(block)):
+                shared = int(index[1]) if index else None
+                yield Cell(row, column, cell.start(2), content, shared, kind in _TEXT_TYPES)
+    _expect_cells(0, block[at:], row)
+
+
+def _expect_cells(count: int, xml: str, row: int) -> None:
+    if count != len(_CELL_START.findall(xml)):
         raise StoreError(f"the workbook is damaged: cells near row {row} cannot be read")
+
+
+def _may_hold(is_suspect: Callable[[str], bool], row: str) -> bool:
+    """A run of rich text may look sound on its own."""
+    return bool(_RUN_END.search(row)) or any(map(is_suspect, map(read_text, _CONTENT.findall(row))))
+
+
+def filled_cells(block: str, row: int) -> list[tuple[int, str, int | None]]:
+    """The row, column and shared string of each of `cells_of`, mostly in a third of the time."""
+    usual = _USUAL_CELL.findall(block)
+    if len(usual) != block.count("<c ") or any(start.search(block) for start in _ODD_STARTS):
+        return [(cell.row, cell.column, cell.shared) for cell in cells_of(block, row)]
+    return [
+        (int(number), column, int(shared) if shared else None)
+        for column, number, shared, is_empty in usual
+        if not is_empty
+    ]
 
 
 class Uses:

@@ -10,14 +10,14 @@ from typing import IO, NamedTuple
 from ..errors import StoreError
 from ..examiner import Examiner, Job, Place
 from ..rewritten import rewritten
-from .cells import Uses, cells_of, may_hold_text
+from .cells import Uses, cells_of, filled_cells, may_hold_text
 from .formulas import Literals, literals_in
-from .markup import NS, unescape, unmask
+from .markup import NS, element, unescape, unmask
 from .package import Package, Part, as_store_errors
 from .strings import Dependents, edit_string, text_of
 
 _HEADER_ROWS = 10
-_ITEM = re.compile(rf"<{NS}si(?:\s[^<>]*)?(?:/>|(?<!/)>.*?</{NS}si\s*>)", re.DOTALL)
+_ITEM = re.compile(f"<si><t>[^<]*</t></si>|{element('si')}")  # the usual one first, for speed
 
 
 class _Header(NamedTuple):
@@ -65,7 +65,7 @@ class Workbook:
                 yield partial(_rewrite_sheet, sheet, block, last, header, dependents)
             else:
                 yield partial(_copy, sheet, block)
-            for last, column, _, _, shared, _ in cells_of(block, last):  # noqa: B020
+            for last, column, shared in filled_cells(block, last):  # noqa: B020
                 if last > counted:
                     self.rows, counted = self.rows + 1, last
                 if shared is not None:
@@ -84,7 +84,7 @@ class Workbook:
         row = max(rows, key=lambda number: len(rows[number]), default=0)
         wanted = {value for value in rows.get(row, {}).values() if isinstance(value, int)}
         blocks = (block for name in self._strings for block in self.package.blocks(name, "si"))
-        items = (item for block in blocks for item in _ITEM.findall(block))
+        items = (item[0] for block in blocks for item in _ITEM.finditer(block))
         numbered = zip(range(max(wanted, default=-1) + 1), items, strict=False)
         texts: dict[int | str, str] = {i: text_of(item) for i, item in numbered if i in wanted}
         return _Header(row, {c: texts.get(v, str(v)).strip() for c, v in rows.get(row, {}).items()})
@@ -106,13 +106,13 @@ class Workbook:
         for name in self.package.parts("main"):
             names = [sheet.get("name", "") for sheet in self.package.elements(name, "sheet")]
             yield partial(_look_at, "(sheet name)", names)
-        for field, element, kinds in (
+        for field, tag, kinds in (
             ("(comment)", "text", ["comments"]),
             ("(drawing)", "p", ["drawing", "chart"]),
         ):
             for name in self.package.parts(*kinds):
-                for block in self.package.blocks(name, element):
-                    pieces = re.split(rf"</{NS}{element}\s*>", block)
+                for block in self.package.blocks(name, tag):
+                    pieces = re.split(rf"</{NS}{tag}\s*>", block)
                     yield partial(_look_at, field, list(map(text_of, pieces)))
 
     def write(self, parts: Iterable[Part | None], draft: IO[bytes]) -> None:
@@ -137,7 +137,7 @@ def _rewrite_sheet(
     name: str, block: str, last: int, header: _Header, dependents: Dependents, examiner: Examiner
 ) -> Part:
     pieces, at = [], 0
-    for cell in cells_of(block, last):
+    for cell in cells_of(block, last, examiner.is_suspect):
         if cell.shared is not None or not (cell.is_text or may_hold_text(cell.content)):
             continue
         field = header.field(cell.row, cell.column)

@@ -20,6 +20,11 @@ _ESCAPED = re.compile("_x([0-9A-Fa-f]{4})_")
 _NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
+def element(name: str) -> str:
+    """A pattern whose groups are the attributes and any content."""
+    return rf"<{NS}{name}(\s[^<>]*?|)(?:/>|>((?s:.*?))</{NS}{name}\s*>)"
+
+
 def mask(xml: str) -> str:
     """Hide CDATA's and comments' brackets, so that every < starts a tag. Offsets stay the same."""
     return _UNPARSED.sub(lambda match: match[0].replace("<", _LESS).replace(">", _GREATER), xml)

@@ -54,6 +54,8 @@ def edit_string(xml: str, row: int, field: str, dependents: Dependents, examiner
         len(examiner.edits),
     )
     new = examiner.visit(old, place, partial(_objection, old, dependents.names))
+    if new == old and "rPh" not in xml:
+        return xml
     moved = _offsets(old, new)
     if new != old:
         ends = [0, *map(moved, accumulate(map(len, texts[:-1]))), len(new)]
