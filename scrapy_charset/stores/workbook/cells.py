@@ -52,7 +52,7 @@ def cells_of(
 ) -> Iterator[Cell]:
     """Those that have content. *row* is the one before the block's first.
 
-    With *is_suspect*, rows that plainly hold no such text are passed over.
+    With *is_suspect*, those that plainly hold no such text are passed over.
     """
     at = 0
     while tag := _ROW_START.search(block, at):
@@ -69,7 +69,7 @@ def cells_of(
         _expect_cells(len(cells), xml, row)
         for position, cell in enumerate(cells, 1):
             attributes, content = cell.groups()
-            if content:
+            if content and (not is_suspect or _may_hold(is_suspect, content)):
                 reference, typed = _REFERENCE.search(attributes), _TYPE.search(attributes)
                 kind = typed[1] if typed else "n"
                 index = _INDEX.search(content) if kind == "s" else None
@@ -84,9 +84,13 @@ def _expect_cells(count: int, xml: str, row: int) -> None:
         raise StoreError(f"the workbook is damaged: cells near row {row} cannot be read")
 
 
-def _may_hold(is_suspect: Callable[[str], bool], row: str) -> bool:
+def _may_hold(is_suspect: Callable[[str], bool], xml: str) -> bool:
     """A run of rich text may look sound on its own."""
-    return bool(_RUN_END.search(row)) or any(map(is_suspect, map(read_text, _CONTENT.findall(row))))
+    texts = _CONTENT.findall(xml)
+    is_spelt = "&" in xml or "_x" in xml or "\r" in xml or "!" in xml  # CDATA has a !
+    return any(map(is_suspect, map(read_text, texts) if is_spelt else texts)) or bool(
+        _RUN_END.search(xml)
+    )
 
 
 def filled_cells(block: str, row: int) -> list[tuple[int, str, int | None]]:

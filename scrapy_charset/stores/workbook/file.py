@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 from typing import IO, NamedTuple
 
 from ..errors import StoreError
@@ -137,7 +137,7 @@ def _rewrite_sheet(
     name: str, block: str, last: int, header: _Header, dependents: Dependents, examiner: Examiner
 ) -> Part:
     pieces, at = [], 0
-    for cell in cells_of(block, last, examiner.is_suspect):
+    for cell in cells_of(block, last, cache(examiner.is_suspect)):
         if cell.shared is not None or not (cell.is_text or may_hold_text(cell.content)):
             continue
         field = header.field(cell.row, cell.column)

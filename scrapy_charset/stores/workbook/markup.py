@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import re
+from xml.parsers import expat
 from xml.sax.saxutils import escape
 
 NS = r"(?:[\w.-]+:)?"
@@ -32,6 +33,14 @@ def mask(xml: str) -> str:
 
 def unmask(xml: str) -> str:
     return xml.replace(_LESS, "<").replace(_GREATER, ">")
+
+
+def is_well_formed(masked: str) -> bool:
+    try:
+        expat.ParserCreate().Parse(f"<a>{unmask(masked)}</a>", True)
+    except expat.ExpatError:
+        return False
+    return True
 
 
 def read_text(masked: str) -> str:

@@ -122,22 +122,9 @@ class Package:
         with zipfile.ZipFile(draft) as output:
             if output.testzip() or expected != {m.filename: m.CRC for m in output.infolist()}:
                 raise Unverified("the output does not read back as it was written")
-            for name in edited:
-                is_changed = expected[name] != self._zip.getinfo(name).CRC
-                if is_changed and not _is_xml(output, name) and _is_xml(self._zip, name):
-                    raise Unverified(f"{name} would no longer be XML")
 
 
 def _like(member: zipfile.ZipInfo) -> zipfile.ZipInfo:
     twin = zipfile.ZipInfo(member.filename, member.date_time)
     twin.compress_type, twin.external_attr = member.compress_type, member.external_attr
     return twin
-
-
-def _is_xml(archive: zipfile.ZipFile, name: str) -> bool:
-    with archive.open(name) as file:
-        try:
-            expat.ParserCreate().ParseFile(file)
-        except expat.ExpatError:
-            return False
-    return True

@@ -10,9 +10,10 @@ from functools import cache, partial
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from ..errors import Unverified
 from ..examiner import Examiner, Place
 from .formulas import Literals
-from .markup import NS, read_text, spell_text
+from .markup import NS, is_well_formed, read_text, spell_text
 
 LONGEST_CELL = 32_767
 
@@ -44,6 +45,13 @@ def text_of(xml: str) -> str:
 def edit_string(xml: str, row: int, field: str, dependents: Dependents, examiner: Examiner) -> str:
     if (plain := _PLAIN.fullmatch(xml)) and not examiner.is_suspect(plain[1]):
         return xml
+    new = _edit(xml, row, field, dependents, examiner)
+    if new != xml and not is_well_formed(new) and is_well_formed(xml):
+        raise Unverified(f"row {row} would no longer be XML")
+    return new
+
+
+def _edit(xml: str, row: int, field: str, dependents: Dependents, examiner: Examiner) -> str:
     runs = runs_of(xml)
     texts = [read_text(run[3]) for run in runs]
     old = "".join(texts)
