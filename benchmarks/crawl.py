@@ -28,6 +28,7 @@ def run() -> None:
 
     class Handler(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
+        disable_nagle_algorithm = True  # or each page waits 40 ms for an acknowledgement
 
         def do_GET(self) -> None:
             case = cases[int(self.path[1:]) % len(cases)]

@@ -6,12 +6,14 @@
 from __future__ import annotations
 
 import inspect
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 from scrapy import Item
 from scrapy.crawler import Crawler
 from scrapy.http import TextResponse
+from scrapy.statscollectors import StatsCollector
 from w3lib.encoding import resolve_encoding
 
 from .decoding.whatwg import is_panic
@@ -55,6 +57,20 @@ def item_values(item: Item) -> dict[str, Any]:
 
 def set_item_values(item: Item, values: dict[str, Any]) -> None:
     item._values = values
+
+
+def fast_counter(stats: StatsCollector) -> Callable[[str, int], None]:
+    """`inc_value`, without the deprecation checks that make it a third of our time on a page."""
+    attributes = getattr(stats, "__dict__", {})
+    is_stock = getattr(type(stats), "inc_value", None) is StatsCollector.inc_value
+    if not is_stock or "inc_value" in attributes or "_stats" not in attributes:
+        return stats.inc_value
+
+    def inc_value(key: str, count: int) -> None:
+        values = attributes["_stats"]  # `set_stats` swaps it for another
+        values[key] = values.get(key, 0) + count
+
+    return inc_value
 
 
 def spider_middlewares(crawler: Crawler) -> tuple[Any, ...]:

@@ -3,41 +3,31 @@
 from __future__ import annotations
 
 import logging
-from typing import NamedTuple
 
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response, TextResponse
 from scrapy.http.request import NO_CALLBACK
-from scrapy.signals import spider_closed
 from scrapy.spiders import XMLFeedSpider
 
 from . import signals
 from .decoding import result
 from .decoding.binary import GZIP_MAGIC
-from .decoding.charsets import UTF8, resolve_label
+from .decoding.charsets import resolve_label
 from .decoding.resolve import resolve, unwrap
-from .decoding.result import Decoded
 from .items.debugging import support_check_without_pipelines
 from .printable import printable
 from .recording.faults import is_fault, report_fault
-from .recording.pages import PageLog
-from .recording.stats import count
 from .response import content_type, triage, verdict, webcodecs
-from .response.apply import apply_decoding
+from .response.apply import carry_out, choose_label
+from .response.plan import Plan
 from .response.providers import WaitingCallbacks
-from .response.rendered import rendered_encoding
+from .response.rendered import plan_rendered, rendered_encoding
 from .run import Run
 from .text.documents import Mended, mend_document
 
 logger = logging.getLogger(__name__)
-
-
-class _Read(NamedTuple):
-    page: Response  # as it came, but in a text class if it lacked one
-    decoded: Decoded
-    is_rendered: bool = False
 
 
 class CharsetMiddleware:
@@ -47,10 +37,8 @@ class CharsetMiddleware:
         self._crawler = crawler
         self._run = Run.of(crawler)
         self._config = self._run.config
-        self._log = PageLog(crawler, self._config)
         self._waiting = WaitingCallbacks()
         self._parses_feeds = issubclass(crawler.spidercls, XMLFeedSpider)
-        crawler.signals.connect(self._log.close, spider_closed)
         webcodecs.register()  # on any w3lib, since requests queued under an older one name them
         support_check_without_pipelines(crawler, self._config.added_field)
 
@@ -65,43 +53,61 @@ class CharsetMiddleware:
         self, request: Request, response: Response, spider: Spider | None = None
     ) -> Request | Response:
         # Spiders read the meta of `response.request`, which a download handler may have set.
-        page_meta = (response.request or request).meta
-        if page_meta:
-            verdict.forget(page_meta)
-            if page_meta.get("dont_redecode") or triage.is_robots_txt(request):
+        own_request = response.request or request
+        meta = own_request.meta
+        if meta:
+            verdict.forget(meta)
+            if meta.get("dont_redecode") or triage.is_robots_txt(request):
                 return response
         try:
-            arrived = content_type.arrived(response)
-            if (read := self._read(request, response, arrived)) is None:
+            if (plan := self._plan(request, response)) is None:
                 return response
-            response = self._apply(request, response, read, arrived)
+            self._run.observer.page(own_request, plan)
+            if self._run.applies:
+                response = carry_out(plan)
+                verdict.remember(meta, plan)
+                if request.callback is NO_CALLBACK:
+                    self._waiting.tell(request, plan)
         except BaseException as error:
             if not is_fault(error):
                 raise
             report_fault(self._crawler, "response", response.url)
             return response
-        if read.decoded.problems:
-            about = {"response": response, "request": request, "decoded": read.decoded}
+        if plan.decoded.problems:
+            about = {"response": response, "request": request, "decoded": plan.decoded}
             replies = self._run.send(signals.page_troubled, IgnoreRequest, **about)
             return next((reply for reply in replies if isinstance(reply, Request)), response)
         return response
 
-    def _read(self, request: Request, response: Response, arrived: str) -> _Read | None:
-        """Decide how the page is read, and change nothing."""
+    def _plan(self, request: Request, response: Response) -> Plan | None:
+        """Decide how the page is read and delivered, and change nothing."""
         body = response.body
         if not body:
             self._waiting.note(request, response)
             return None
-        if request.callback is NO_CALLBACK and 0 < self._config.max_recovery_size < len(body):
-            return None  # a file to be stored, whose text would only fill the memory
+        # Files, images and inline downloads: whoever asked for them may store the bytes.
+        is_inline = request.callback is NO_CALLBACK
+        if is_inline and 0 < self._config.max_recovery_size < len(body):
+            return None  # its text would only fill the memory
+        plan: Plan | None
         if rendered := rendered_encoding(response):
-            encoding = resolve_label(rendered) or UTF8
-            text = body.decode(rendered, "replace") if self._config.repair_pages else ""
-            decoded = Decoded(text, encoding, "header")
-            self._log.record(response.url, decoded, b"", "")
-            return _Read(response, decoded, is_rendered=True)
-        if dict.get(response.headers, b"Content-Encoding") and triage.is_packed(response):
+            plan = plan_rendered(response, rendered, with_text=self._config.repair_pages)
+        elif (plan := self._read(request, response, body)) is None:
             return None
+        if self._config.repair_pages and not is_inline:
+            plan.mended = self._mend(plan)
+        if plan.mended or not rendered:
+            # Until now a promoted download of no known kind had only its bytes to offer.
+            is_promoted = plan.page is not response
+            is_download = is_promoted and type(plan.page) is TextResponse and not plan.content_type
+            choose_label(plan, feed=self._parses_feeds, keep_bytes=is_inline or is_download)
+        return plan
+
+    def _read(self, request: Request, response: Response, body: bytes) -> Plan | None:
+        headers = response.headers
+        if dict.get(headers, b"Content-Encoding") and triage.is_packed(response):
+            return None
+        arrived = content_type.arrived(headers)
         page = response if isinstance(response, TextResponse) else triage.as_text(response, arrived)
         if page is None:
             return None
@@ -120,59 +126,15 @@ class CharsetMiddleware:
         decoded = resolve(
             body, labels, page.url, forced, config.detector, problems, config.max_recovery_size
         )
-        self._log.record(page.url, decoded, body, labels)
-        return _Read(page, decoded)
+        return Plan(response, arrived, page, decoded, (body, labels))
 
-    def _apply(self, request: Request, response: Response, read: _Read, arrived: str) -> Response:
-        page, decoded, is_rendered = read
-        # Files, images and inline downloads: whoever asked for them may store the bytes.
-        is_inline = request.callback is NO_CALLBACK
-        mended = (
-            self._mend(page, decoded, arrived)
-            if self._config.repair_pages and not is_inline
-            else None
-        )
-        if self._run.changes:
-            stock = (
-                None if is_rendered else self._run.changes.compare_page(response, decoded, arrived)
-            )
-            if mended:
-                self._run.changes.add_mended_page(page.url, decoded.text, mended)
-            if self._run.audit:
-                self._run.audit.note_page(response.request or request, stock, decoded.text)
-                return response
-        if is_rendered and not mended:
-            page = self._label_rendered(page, decoded.encoding)
-        elif isinstance(page, TextResponse):
-            # Until now a promoted download of no known kind had only its bytes to offer.
-            is_download = page is not response and type(page) is TextResponse and not arrived
-            page = apply_decoding(
-                page,
-                decoded,
-                arrived,
-                feed=self._parses_feeds,
-                keep_bytes=is_inline or is_download,
-                mended=mended.text if mended else None,
-            )
-        verdict.remember((response.request or request).meta, decoded, arrived)
-        for meta in self._waiting.metas_for(request) if is_inline else ():
-            verdict.remember(meta, decoded, arrived)
-        return page
-
-    def _mend(self, page: Response, decoded: Decoded, arrived: str) -> Mended | None:
+    def _mend(self, plan: Plan) -> Mended | None:
+        page, decoded = plan.page, plan.decoded
         too_large = 0 < self._config.max_recovery_size < len(page.body)
-        if too_large or result.BINARY in decoded.problems or not triage.may_rewrite(page, arrived):
+        is_binary = result.BINARY in decoded.problems
+        if too_large or is_binary or not triage.may_rewrite(page, plan.content_type):
             return None
-        if mended := mend_document(decoded.text, self._config.stated_for(page.url)):
-            count(self._crawler, "pages/repaired")
-        return mended
-
-    @staticmethod
-    def _label_rendered(response: Response, encoding: str) -> Response:
-        """Splash names no encoding of its own, so a stale meta could still mislead Scrapy."""
-        if isinstance(response, TextResponse) and resolve_label(response.encoding) != encoding:
-            return response.replace(encoding=encoding)
-        return response
+        return mend_document(decoded.text, self._config.stated_for(page.url))
 
     def _forced_encoding(self, request: Request, response: Response) -> str | None:
         if label := request.meta.get("charset_encoding"):

@@ -15,7 +15,6 @@ from .items.copying import with_values
 from .items.debugging import support_check, support_parse
 from .items.field import has_field, with_field, with_notes
 from .items.walk import Walk, clean_item
-from .recording import stats
 from .recording.faults import ItemFaults, is_fault
 from .recording.rejections import RejectionAdvice
 from .run import Run
@@ -72,25 +71,10 @@ class CharsetPipeline:
     def _clean(
         self, item: Any, response: Response | None, label: str | None
     ) -> tuple[Any, tuple[str, ...]]:
-        url, audit = response.url if response else None, self._run.audit
-        is_watched = bool(audit and response and audit.is_read_differently(response))
-        cleaned, walk = clean_item(
-            item,
-            self._config.cleaning,
-            self._skip,
-            self._config.stated_for(url),
-            keep_texts=is_watched,
-        )
-        if audit and response and is_watched:
-            walk.findings = audit.remaining(response, walk.findings)
-        problems = stats.count_item(self._crawler, walk)
-        if self._run.changes:
-            self._run.changes.add_findings(url, walk.findings)
-        if audit:
-            if response and walk.texts:
-                audit.look_for_workaround(response, walk.texts)
-            return item, problems
-        return self._finish(cleaned, walk, label, problems), problems
+        stated = self._config.stated_for(response.url if response else None)
+        cleaned, walk = clean_item(item, self._config.cleaning, self._skip, stated)
+        problems = self._run.observer.item(item, response, walk)
+        return self._finish(cleaned, walk, label, problems) if self._run.applies else item, problems
 
     def _finish(self, item: Any, walk: Walk, label: str | None, problems: tuple[str, ...]) -> Any:
         for row, values in walk.in_place:

@@ -9,31 +9,28 @@ from scrapy.crawler import Crawler
 from .config import Config, require_enabled, warn_of_unknown_settings
 from .items.origins import Origins
 from .language import store
-from .recording import stats
 from .recording.audit import Audit
-from .recording.changelog import ChangeLog
+from .recording.observer import Observer
 
 _ATTRIBUTE = "_scrapy_charset"
 
 
 class Run:
-    def __init__(self, crawler: Crawler) -> None:
+    def __init__(self, crawler: Crawler, observer: type[Observer] = Observer) -> None:
         self._crawler = crawler
         self.config = Config.from_settings(crawler.settings)
         warn_of_unknown_settings(crawler.settings)
         store.archive()  # a damaged model stops start-up, not every page
-        stats.start_at_zero(crawler)
         self.origins = Origins()
-        records = self.config.audit or self.config.changes_file
-        self.changes = ChangeLog(crawler, self.config) if records else None
-        self.audit = Audit(crawler, self.changes) if self.changes and self.config.audit else None
+        self.applies = not self.config.audit
+        self.observer = (observer if self.applies else Audit)(crawler, self.config)
 
     @classmethod
-    def of(cls, crawler: Crawler) -> Run:
-        """Raises NotConfigured if the plugin is switched off."""
+    def of(cls, crawler: Crawler, observer: type[Observer] = Observer) -> Run:
+        """Raises NotConfigured if the plugin is off. The first caller chooses the observer."""
         require_enabled(crawler.settings)
         if not hasattr(crawler, _ATTRIBUTE):
-            setattr(crawler, _ATTRIBUTE, cls(crawler))
+            setattr(crawler, _ATTRIBUTE, cls(crawler, observer))
         run: Run = getattr(crawler, _ATTRIBUTE)
         return run
 
@@ -42,7 +39,7 @@ class Run:
         replies = self._crawler.signals.send_catch_log(
             signal, spider=self._crawler.spider, dont_log=verdict, **arguments
         )
-        results = [] if self.audit else [result for _, result in replies]
+        results = [result for _, result in replies] if self.applies else []
         for result in results:
             if isinstance(error := getattr(result, "value", None), verdict):
                 raise error

@@ -1,7 +1,9 @@
 """Pins the private names in `compat.py`. `test_enabling.py` pins the spider middleware hook."""
 
 import scrapy
+from scrapy.crawler import Crawler
 from scrapy.http import HtmlResponse
+from scrapy.statscollectors import MemoryStatsCollector
 
 from scrapy_charset import compat
 
@@ -34,6 +36,20 @@ def test_item_values():
     assert compat.item_values(item) == {"name": "a"}
     compat.set_item_values(item, {"name": "b"})
     assert item["name"] == "b"
+
+
+def test_the_fast_counter_follows_the_stats_and_spares_no_collector_its_own_method():
+    class Doubling(MemoryStatsCollector):
+        def inc_value(self, key, count=1):
+            super().inc_value(key, 2 * count)
+
+    for cls, expected in [(MemoryStatsCollector, 6), (Doubling, 7)]:
+        stats = cls(Crawler(scrapy.Spider))
+        count = compat.fast_counter(stats)
+        stats.set_stats({"pages": 5})
+        count("pages", 1)
+        assert stats.get_value("pages") == expected
+        assert (count == stats.inc_value) == (cls is Doubling)
 
 
 def test_w3lib_probe_matches_its_behaviour():

@@ -42,7 +42,6 @@ class Walk:
         "_skip",
         "findings",
         "in_place",
-        "texts",
         "too_deep",
     )
 
@@ -51,7 +50,6 @@ class Walk:
         self._done: dict[int, tuple[Any, Any]] = {}
         self._path: list[object] = []
         self.findings: list[Finding] = []
-        self.texts: list[tuple[tuple[object, ...], str]] | None = None  # set it to have them all
         self.in_place: list[tuple[Any, dict[Any, Any]]] = []  # what cannot be copied, and its edits
         self.too_deep = False
 
@@ -76,8 +74,6 @@ class Walk:
     def _visit_text(self, value: str) -> str:
         if type(value) is not str and isinstance(value, Enum):
             return value
-        if self.texts is not None and not value.isascii():
-            self.texts.append((tuple(self._path), value))
         cleaned = clean(value, self._options, self._evidence)
         text = cleaned.text
         if text != value or cleaned.suspect or "\ufffd" in text:
@@ -114,13 +110,12 @@ class Walk:
 
 
 def clean_item(
-    item: Any, options: Options, skip_fields: frozenset[str], stated: Evidence, *, keep_texts: bool
+    item: Any, options: Options, skip_fields: frozenset[str], stated: Evidence
 ) -> tuple[Any, Walk]:
     """A cleaned copy. If one string shows how the item was garbled, the others are judged again."""
     evidence = stated
     while True:
         walk = Walk(options, skip_fields, evidence)
-        walk.texts = [] if keep_texts else None
         cleaned = walk.visit(item)
         if not walk.findings or evidence is not stated:
             return cleaned, walk

@@ -1,44 +1,82 @@
-"""The lines of a changes file, which crawls and `scrapy charset repair` write."""
+"""The lines of a changes file, which crawls, `compare` and `repair` write."""
 
 from __future__ import annotations
 
-import os
 import re
-from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..text.clean import Cleaned
+from .cutting import LONGEST_TEXT, cut
 
 VERSION = 1
-# Stored in files: add to them, never rename.
-KINDS = ("decoded", "repaired", "invisible", "normalized", "trimmed", "suspect", "lost")
+# These names are stored in files: add to them, never rename.
+KINDS = (
+    *("decoded", "repaired", "invisible", "normalized", "trimmed", "suspect", "lost"),
+    *("rewritten", "links"),
+)
 COSMETIC = frozenset(("invisible", "normalized", "trimmed"))
-LONGEST_TEXT = 160
+AUDIT, SWITCHED_ON, COMPARED = "audit", "on", "compare"
 
-_STEP = 4096
-_TROUBLE = re.compile(r"\ufffd|\?{3}")
-_NOT_ASCII = re.compile("[^\x00-\x7f]")
+# Valid UTF-8 is its own evidence. Any other encoding was chosen for how well it reads.
+_GUESS = re.compile(r"(?<!utf-8) read as |^read as (?!utf-)\S+ \(detected")
 
 
-def line(
-    spider: str | None,
-    url: str | None,
-    field: str | None,
-    kinds: Iterable[str],
-    texts: tuple[str, str],
-    explanation: str,
-) -> dict[str, Any]:
-    before, after = cut(*texts)
+class Change(NamedTuple):
+    kinds: tuple[str, ...]
+    before: str
+    after: str
+    explanation: str
+
+
+class Closed(NamedTuple):
+    """How much of a crawl was checked."""
+
+    mode: str
+    pages: int
+    items: int
+    finish_reason: str
+    added_field: str  # in an audit, the one that would be added
+
+
+def line(spider: str | None, url: str | None, field: str | None, change: Change) -> dict[str, Any]:
+    before, after = cut(change.before, change.after)
     return {
         "version": VERSION,
         "spider": spider,
         "url": url,
         "field": field,
-        "kinds": list(kinds),
+        "kinds": list(change.kinds),
         "before": before,
         "after": after,
-        "explanation": explanation,
+        "explanation": change.explanation,
     }
+
+
+def opening_line(spider: str | None, mode: str) -> dict[str, Any]:
+    """Without it, a crawl that is killed would pass for one of 0.2.0, which had no closing line."""
+    note = Change((), "", "", "the crawl started")
+    return {**line(spider, None, None, note), "opened": {"mode": mode}}
+
+
+def closing_line(spider: str | None, closed: Closed) -> dict[str, Any]:
+    summary = f"pages: {closed.pages}, items: {closed.items}, finish reason: {closed.finish_reason}"
+    return {**line(spider, None, None, Change((), "", "", summary)), "closed": closed._asdict()}
+
+
+def string_line(
+    spider: str | None, url: str | None, field: str, before: str, cleaned: Cleaned
+) -> dict[str, Any]:
+    return line(spider, url, field, of_string(before, cleaned))
+
+
+def of_string(before: str, cleaned: Cleaned) -> Change:
+    found, after = describe(cleaned), cleaned.text
+    if len(before) > LONGEST_TEXT:  # show the place of what matters most
+        if cleaned.layers:
+            before, after = cleaned.layers[0].before, cleaned.layers[-1].after
+        elif not COSMETIC.issuperset(found):
+            before = after
+    return Change(tuple(found), before, after, "; ".join(found.values()))
 
 
 def describe(cleaned: Cleaned) -> dict[str, str]:
@@ -49,39 +87,11 @@ def describe(cleaned: Cleaned) -> dict[str, str]:
         and f"invisible characters removed or mapped: {cleaned.invisible}",
         "normalized": cleaned.normalized and "normalized",
         "trimmed": cleaned.trimmed and "trimmed",
-        "suspect": cleaned.suspect and "garbled beyond a safe repair",
+        "suspect": cleaned.suspect and "garbled beyond repair",
         "lost": "\ufffd" in cleaned.text and "holds U+FFFD, so text was lost",
     }
     return {kind: str(explanation) for kind, explanation in found.items() if explanation}
 
 
-def string_line(
-    spider: str | None, url: str | None, field: str, before: str, cleaned: Cleaned
-) -> dict[str, Any]:
-    found, texts = describe(cleaned), (before, cleaned.text)
-    if len(before) > LONGEST_TEXT:  # show the place of what matters most
-        if cleaned.layers:
-            texts = (cleaned.layers[0].before, cleaned.layers[-1].after)
-        elif not COSMETIC.issuperset(found):
-            texts = (cleaned.text, cleaned.text)
-    return line(spider, url, field, found, texts, "; ".join(found.values()))
-
-
-def cut(before: str, after: str, size: int = LONGEST_TEXT) -> tuple[str, str]:
-    """Both texts around the first place where they differ, or else where trouble shows."""
-    if max(len(before), len(after)) <= size:
-        return before, after
-    if before == after:
-        match = _TROUBLE.search(before) or _NOT_ASCII.search(before)
-        at = match.start() if match else 0
-    else:
-        at = 0
-        while before[at : at + _STEP] == after[at : at + _STEP]:
-            at += _STEP
-        at += len(os.path.commonprefix([before[at : at + _STEP], after[at : at + _STEP]]))  # noqa: RUF071
-    start = at - size // 3 if at > size // 2 else 0
-
-    def part(text: str) -> str:
-        return "…" * bool(start) + text[start : start + size] + "…" * (start + size < len(text))
-
-    return part(before), part(after)
+def is_guess(explanation: str) -> bool:
+    return _GUESS.search(explanation) is not None

@@ -40,10 +40,12 @@ class LineFile:
         crawler: Crawler,
         setting: str,
         target: str,
-        last_line: Callable[[], dict[str, Any] | None] = lambda: None,
+        first_line: Callable[[], dict[str, Any]] | None = None,
+        last_line: Callable[[str], dict[str, Any]] | None = None,
     ) -> None:
+        """*last_line* is given the finish reason."""
         self._crawler, self._setting, self._target = crawler, setting, target
-        self._last_line = last_line
+        self._first_line, self._last_line = first_line, last_line
         self._storage: Any = None
         self._file: IO[bytes] | None = None
         self._is_open = False
@@ -51,7 +53,7 @@ class LineFile:
             if _SCHEME.match(target):
                 self._build_storage(_PARAMETER.sub("x", target))  # only to see that it can be
             elif not _PARAMETER.search(target):
-                self._file, self._is_open = _open_for_appending(target), True
+                self._file = _open_for_appending(target)
         except Exception as error:
             accepted = f"a file or a feed URI that can be written ({self._redact(str(error))})"
             raise SettingError(setting, self._redact(target), accepted) from None
@@ -80,6 +82,12 @@ class LineFile:
         if self._is_open:
             return
         self._is_open = True
+        if not self._file:
+            self._open_target()
+        if self._first_line:
+            self.write(self._first_line())
+
+    def _open_target(self) -> None:
         try:
             target = self._expand()
             if _SCHEME.match(target):
@@ -101,9 +109,9 @@ class LineFile:
             values = load_object(function)(values, spider) or values
         return _PARAMETER.sub(lambda match: match[0] % values, self._target)
 
-    async def _close(self) -> None:
-        if line := self._last_line():
-            self.write(line)
+    async def _close(self, reason: str) -> None:
+        if self._last_line:
+            self.write(self._last_line(str(reason)))
         if not self._file:
             return
         try:

@@ -1,25 +1,28 @@
-"""What a crawl shows of its pages: stats, log lines, the closing table and the report."""
+"""What a crawl shows of its pages: their problems, log lines, the closing table and the report."""
 
 from __future__ import annotations
 
 import logging
 
+from scrapy import signals
 from scrapy.crawler import Crawler
 
 from ..config import Config, host_of
 from ..decoding import result
-from ..decoding.charsets import is_whatwg
 from ..decoding.declarations import Labels, read_labels
 from ..decoding.result import Decoded
 from ..printable import printable
+from ..response.plan import Plan
 from .hosts import HostTable
 from .linefile import LineFile
+from .stats import count
 
 logger = logging.getLogger(__name__)
 
 MOST_WARNINGS = 50
 REPORT_VERSION = 1
 
+_VERBOSE_LEVELS = ("DEBUG", "NOTSET", *range(logging.DEBUG + 1))
 _PROBLEM_STATS = {
     result.BINARY: "binary",
     result.GZIP: "gunzipped",
@@ -36,24 +39,24 @@ _LOSSES = frozenset((result.REPLACEMENT_CHARS, result.TRUNCATED, result.BINARY))
 class PageLog:
     def __init__(self, crawler: Crawler, config: Config) -> None:
         self._crawler = crawler
-        assert crawler.stats is not None
-        self._count = crawler.stats.inc_value
         self._hosts = HostTable()
         self._warned: set[str] = set()
         self._size_limit = config.max_recovery_size
         self._report = None
         if config.report_file:
             self._report = LineFile(crawler, "CHARSET_REPORT_FILE", config.report_file)
+        # Scrapy sets the level on its handler, so `isEnabledFor` would be true in every crawl.
+        self._is_verbose = crawler.settings.get("LOG_LEVEL") in _VERBOSE_LEVELS
+        self.wants_all = self._is_verbose or self._report is not None
+        crawler.signals.connect(self._close, signals.spider_closed)
 
-    def record(self, url: str, decoded: Decoded, body: bytes, content_type: str) -> None:
-        encoding = decoded.encoding
-        self._count("charset/source/" + decoded.source)
-        self._count("charset/encoding/" + (encoding if is_whatwg(encoding) else "other"))
-        if logger.isEnabledFor(logging.DEBUG):
+    def add(self, plan: Plan) -> None:
+        url, decoded = plan.arrived.url, plan.decoded
+        if self._is_verbose and logger.isEnabledFor(logging.DEBUG):
             self._log_decision(url, decoded)
         troubled = decoded.problems or decoded.source == "fallback"
         if troubled or self._report:
-            labels = read_labels(body, content_type)
+            labels = read_labels(*plan.claims)
             if troubled:
                 self._record_trouble(url, decoded, labels)
             self._write_report(url, decoded, labels)
@@ -80,7 +83,7 @@ class PageLog:
         if decoded.source == "fallback":
             keys.append("fallbacks")
         for key in keys:
-            self._count("charset/" + key)
+            count(self._crawler, key)
         if result.RECOVERY_SKIPPED in decoded.problems:
             logger.warning(
                 "%s is in two encodings, but was read as %s alone: it is larger than "
@@ -123,6 +126,6 @@ class PageLog:
             }
             self._report.write(line)
 
-    def close(self) -> None:
+    def _close(self) -> None:
         if table := self._hosts.render():
             logger.info("%s", table, extra={"spider": self._crawler.spider})

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import cache
 from typing import TYPE_CHECKING, get_args
 
+from ..decoding.charsets import is_whatwg
 from ..decoding.result import Source
 from .changes import KINDS
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
-    from ..items.walk import Walk
+    from ..items.walk import Finding
 
 PREFIX = "charset/"
 _COUNTERS = (
@@ -35,14 +38,17 @@ def count(crawler: Crawler, key: str, amount: int = 1) -> None:
     crawler.stats.inc_value(PREFIX + key, amount)
 
 
-def count_item(crawler: Crawler, walk: Walk) -> tuple[str, ...]:
-    """Returns what is still wrong with the item: "lost", "suspect", both or nothing."""
-    count(crawler, "items/checked")
-    if walk.too_deep:
-        count(crawler, "too_deep")
-    if not walk.findings:
-        return ()
-    results = [finding.cleaned for finding in walk.findings]
+@cache
+def page_keys(source: str, encoding: str) -> tuple[str, str]:
+    name = encoding if is_whatwg(encoding) else "other"
+    return f"{PREFIX}source/{source}", f"{PREFIX}encoding/{name}"
+
+
+def count_findings(
+    inc_value: Callable[[str, int], None], findings: list[Finding]
+) -> tuple[str, ...]:
+    """Returns what is still wrong with their item."""
+    results = [finding.cleaned for finding in findings]
     amounts = {
         "strings/repaired": sum(bool(result.layers) for result in results),
         "strings/replacement_chars": sum("\ufffd" in result.text for result in results),
@@ -55,5 +61,5 @@ def count_item(crawler: Crawler, walk: Walk) -> tuple[str, ...]:
     problems = tuple(name for name, amount in found.items() if amount)
     for key, amount in {**amounts, "items/troubled": int(bool(problems))}.items():
         if amount:
-            count(crawler, key, amount)
+            inc_value(PREFIX + key, amount)
     return problems

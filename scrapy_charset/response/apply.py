@@ -29,6 +29,7 @@ from ..decoding.result import Decoded
 from ..responses import rewritten_flag
 from . import webcodecs, xmllabels
 from .content_type import declare, misleads, plain_label
+from .plan import Plan
 from .triage import may_rewrite
 
 TRANSCODED = "charset-transcoded"
@@ -40,40 +41,42 @@ _ROOT_ELEMENT = re.compile(r"\s*(<\?xml\b[^<>]*>)?(?:\s*<[?!][^<>]*>)*\s*<([\w:.
 _FEED_ROOTS = ("rss", "feed", "rdf:rdf", "urlset", "sitemapindex")
 
 
-def apply_decoding(
-    response: TextResponse,
-    decoded: Decoded,
-    content_type: str,
-    *,
-    feed: bool,
-    keep_bytes: bool,
-    mended: str | None = None,
-) -> TextResponse:
-    """*feed* says that an `XMLFeedSpider` will hand the bytes to lxml.
-
-    *mended* is the text after CHARSET_REPAIR_PAGES, if that changed it.
-    """
-    if mended is not None:
-        decoded = dataclasses.replace(decoded, text=mended)
-    encoding, text = decoded.encoding, decoded.text
+def choose_label(plan: Plan, *, feed: bool, keep_bytes: bool) -> None:
+    """Fill in the plan. *feed* says that an `XMLFeedSpider` will hand the bytes to lxml."""
+    decoded, content_type, mended = plan.decoded, plan.content_type, plan.mended
     # The common case. Only a sitemap with a stale declaration would need more.
-    honest = not (decoded.problems or mended) and plain_label(content_type) == encoding
-    if honest and encoding == UTF8 and not declares_another_encoding(text):
-        return _relabel(response, UTF8, text)
-    header = parse_content_type(content_type)
-    kind = _kind(response, text, header.kind, feed)
+    honest = not (decoded.problems or mended) and plain_label(content_type) == decoded.encoding
+    if honest and decoded.encoding == UTF8 and not declares_another_encoding(decoded.text):
+        plan.label = UTF8
+        return
+    response = plan.page
+    assert isinstance(response, TextResponse)
+    if mended:
+        decoded = dataclasses.replace(decoded, text=mended.text)
+    kind = _kind(response, decoded.text, parse_content_type(content_type).kind, feed)
     label = _label_for(response.body, decoded, kind, feed)
-    if label is None or mended or not _IN_THE_BODY.isdisjoint(decoded.problems):
-        is_download = keep_bytes or not may_rewrite(response, content_type)
-        if not is_download and result.BINARY not in decoded.problems:
-            flag = GUNZIPPED if result.GZIP in decoded.problems else TRANSCODED
-            return _rewrite(response, decoded, kind, REPAIRED if mended else flag)
-    must_declare = result.BINARY not in decoded.problems and misleads(
-        response, decoded, content_type
-    )
-    response = _relabel(response, label or whatwg.python_codec(encoding), text)
-    if must_declare:
-        declare(response.headers, encoding, kind)
+    is_text = result.BINARY not in decoded.problems
+    needs_rewriting = label is None or mended or not _IN_THE_BODY.isdisjoint(decoded.problems)
+    if needs_rewriting and is_text and not keep_bytes and may_rewrite(response, content_type):
+        flag = GUNZIPPED if result.GZIP in decoded.problems else TRANSCODED
+        plan.rewritten = _rewrite(response, decoded, kind, REPAIRED if mended else flag)
+        plan.label = plan.rewritten.encoding
+        return
+    plan.label = label or whatwg.python_codec(decoded.encoding)
+    if is_text and misleads(response, decoded, content_type):
+        plan.declare_as = kind
+
+
+def carry_out(plan: Plan) -> Response:
+    response = plan.page
+    if plan.rewritten or not plan.label:
+        return plan.rewritten or response
+    assert isinstance(response, TextResponse)
+    if not compat.is_unread(response):
+        response = _replace(response, encoding=plan.label)
+    compat.set_reading(response, plan.label, (plan.mended or plan.decoded).text)
+    if plan.declare_as:
+        declare(response.headers, plan.decoded.encoding, plan.declare_as)
     return response
 
 
@@ -147,13 +150,6 @@ def _replace(response: TextResponse, **changes: Any) -> TextResponse:
         return replaced
     kept = {name: getattr(response, name) for name in response.attributes if name not in changes}
     return type(response)(**kept, **changes)
-
-
-def _relabel(response: TextResponse, label: str, text: str) -> TextResponse:
-    if not compat.is_unread(response):
-        response = _replace(response, encoding=label)
-    compat.set_reading(response, label, text)
-    return response
 
 
 def _rewrite(response: TextResponse, decoded: Decoded, kind: Kind, flag_name: str) -> TextResponse:

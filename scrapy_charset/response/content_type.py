@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from scrapy.http import Headers, Response, TextResponse
+from scrapy.http import Headers, TextResponse
 from w3lib.encoding import http_content_type_encoding
 
 from .. import compat
@@ -20,10 +20,10 @@ _CHARSET_PARAMETER = re.compile(rb"[;,\s]{0,9}(?:accept-)?charset\s*[=:][^;]*", 
 _MEDIA_TYPES = {"html": b"text/html", "xml": b"text/xml", "json": b"application/json"}
 
 
-def arrived(response: Response) -> str:
+def arrived(headers: Headers) -> str:
     """Every Content-Type header, joined by commas."""
     # Straight from the dict: `getlist` would cost a fifth of our time on an honest page.
-    values = dict.get(response.headers, b"Content-Type") or ()
+    values = dict.get(headers, b"Content-Type") or ()
     return b", ".join(values)[:LONGEST_HEADER].decode("latin-1")
 
 

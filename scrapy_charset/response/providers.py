@@ -6,11 +6,13 @@ same URL, after the dummy has passed our middleware.
 
 from __future__ import annotations
 
-from typing import Any
 from weakref import WeakSet
 
 from scrapy import Request
 from scrapy.http import Response
+
+from . import verdict
+from .plan import Plan
 
 
 class WaitingCallbacks:
@@ -21,6 +23,8 @@ class WaitingCallbacks:
         if type(response).__name__ == "DummyResponse":
             self._requests.add(request)
 
-    def metas_for(self, download: Request) -> list[dict[str, Any]]:
+    def tell(self, download: Request, plan: Plan) -> None:
         url = download.meta.get("redirect_urls", [download.url])[0]
-        return [request.meta for request in self._requests if request.url == url]
+        for request in self._requests:
+            if request.url == url:
+                verdict.remember(request.meta, plan)

@@ -5,7 +5,11 @@ from __future__ import annotations
 from scrapy.http import Response, TextResponse
 
 from .. import compat
+from ..decoding.charsets import UTF8, resolve_label
+from ..decoding.result import Decoded
 from ..decoding.sampling import is_utf8
+from . import content_type
+from .plan import Plan
 
 
 def rendered_encoding(response: Response) -> str | None:
@@ -20,3 +24,14 @@ def rendered_encoding(response: Response) -> str | None:
     if hasattr(response, "splash_response_status") and hasattr(response, "encoding"):
         return "utf-8" if is_utf8(response.body) else None  # a script may pass on raw bytes
     return None
+
+
+def plan_rendered(response: Response, written_in: str, *, with_text: bool) -> Plan:
+    encoding = resolve_label(written_in) or UTF8
+    # Splash names no encoding of its own, so a stale meta could still mislead Scrapy.
+    is_misled = isinstance(response, TextResponse) and resolve_label(response.encoding) != encoding
+    text = response.body.decode(written_in, "replace") if with_text or is_misled else ""
+    decoded, arrived = Decoded(text, encoding, "header"), content_type.arrived(response.headers)
+    return Plan(
+        response, arrived, response, decoded, (b"", ""), label=encoding if is_misled else None
+    )

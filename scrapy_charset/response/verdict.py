@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..decoding.result import Decoded
+from .plan import Plan
 
 KEY = "charset"
 # Used instead when a spider already keeps something of its own under KEY.
@@ -15,14 +15,15 @@ def _is_ours(value: object) -> bool:
     return isinstance(value, dict) and "encoding_used" in value
 
 
-def remember(meta: dict[str, Any], decoded: Decoded, content_type: str) -> None:
+def remember(meta: dict[str, Any], plan: Plan) -> None:
+    decoded = plan.decoded
     meta[SPARE_KEY if KEY in meta and not _is_ours(meta[KEY]) else KEY] = {
         "encoding": decoded.encoding,
         "source": decoded.source,
         "encoding_used": decoded.encoding_used,
         "problems": list(decoded.problems),
         "confidence": decoded.confidence,
-        "content_type": content_type or None,
+        "content_type": plan.content_type or None,
     }
 
 

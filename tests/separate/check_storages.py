@@ -48,7 +48,9 @@ def test_s3(server, s3):
     settings["CHARSET_REPORT_FILE"] = f"s3://key:{SECRET}@audits/%(name)s/pages.jsonl"
     url = f"{server.url}/"
     assert SECRET not in crawl(Garbled, settings, urls=[url]).log
-    assert [line["kinds"] for line in stored(client, "test/changes-20")] == [["repaired"], ["lost"]]
+    _, *changes, last = stored(client, "test/changes-20")
+    assert [line["kinds"] for line in changes] == [["repaired"], ["lost"]]
+    assert last["closed"]["items"] == 2
     assert [line["url"] for line in stored(client, "test/pages")] == [url]
 
 
@@ -75,7 +77,7 @@ def ftp(tmp_path):
 def test_ftp(server, ftp, tmp_path):
     uri = f"ftp://scraper:{SECRET}@127.0.0.1:{ftp}/%(name)s/changes.jsonl"
     assert SECRET not in crawl(Garbled, {"CHARSET_CHANGES_FILE": uri}, urls=[server.url]).log
-    assert len((tmp_path / "test/changes.jsonl").read_bytes().splitlines()) == 2
+    assert len((tmp_path / "test/changes.jsonl").read_bytes().splitlines()) == 4
 
 
 def test_a_failed_upload_is_logged_without_credentials(server, ftp):
