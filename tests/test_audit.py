@@ -1,7 +1,9 @@
 """The audit, the changes file and the signals."""
 
 import dataclasses
+import gzip
 import json
+import os
 
 import pytest
 from scrapy.downloadermiddlewares.retry import get_retry_request
@@ -9,8 +11,8 @@ from scrapy.exceptions import DropItem, IgnoreRequest
 
 from scrapy_charset import signals
 
-from .crawling import PageSpider, Spider, crawl, page_name
-from .samples import FRENCH, RUSSIAN, html, labelled, misread
+from .crawling import PageSpider, Spider, crawl, page_name, scrapy_command
+from .samples import FRENCH, LEGACY, RUSSIAN, html, labelled, misread
 from .server import Reply
 from .test_evidence import Texts
 from .test_items import Row
@@ -21,6 +23,11 @@ UTF8 = labelled("utf-8")
 
 def lines(path):
     return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def report(*files, cwd):
+    run = scrapy_command("charset", "report", *files, "--json", cwd=cwd)
+    return {row["spider"]: row for row in json.loads(run.stdout)["spiders"]}
 
 
 @dataclasses.dataclass
@@ -71,7 +78,19 @@ def test_changes_file(server, tmp_path, audit):
     (url,) = server.serve({"page": Reply(html(FRENCH).encode(), labelled("latin1"))})
     settings = {"CHARSET_AUDIT": audit, "CHARSET_CHANGES_FILE": str(tmp_path / "%(name)s.jsonl")}
     crawl(Offers, settings, urls=[url])
-    found = {line["field"]: line for line in lines(tmp_path / "test.jsonl")}
+    first, *changes, last = lines(tmp_path / "test.jsonl")
+    found = {line["field"]: line for line in changes}
+    mode = "audit" if audit else "on"
+    assert first["opened"] == {"mode": mode}
+    assert last["closed"] == {
+        "mode": mode,
+        "pages": 1,
+        "items": 2,
+        "finish_reason": "finished",
+        "added_field": "encoding_used",
+    }
+    assert set(first) > set(changes[0]) < set(last)
+    assert (last["spider"], last["kinds"]) == ("test", [])
     assert {field: line["kinds"] for field, line in found.items()} == {
         None: ["decoded"],
         "offers[0].name": ["repaired", "trimmed"],
@@ -107,8 +126,8 @@ class Crowd(Spider):
 def test_the_cap_keeps_room_for_repairs_and_counts_the_rest(server, tmp_path):
     settings = {"CHARSET_CHANGES_FILE": str(tmp_path / "changes"), "CHARSET_CHANGES_LIMIT": "50"}
     stats = crawl(Crowd, settings, urls=[server.url]).charset_stats
-    *written, last = lines(tmp_path / "changes")
-    assert len(written) < 50
+    _, *written, last = lines(tmp_path / "changes")
+    assert len(written) == 30 + 50 // 5
     assert sum(line["kinds"] == ["repaired"] for line in written) == stats["changes/repaired"] == 30
     assert last["omitted"] == [
         {"host": "127.0.0.1", "kinds": ["trimmed"], "count": 330 - len(written)}
@@ -138,6 +157,81 @@ def test_an_audit_does_not_count_what_decoding_would_prevent(server):
     replies = {"a": Reply(FRENCH.encode("cp1252"), UTF8), "b": Reply("Caf\ufffd".encode(), UTF8)}
     stats = crawl(Texts, {"CHARSET_AUDIT": True}, urls=server.serve(replies)).charset_stats
     assert (stats["changes/decoded"], stats["changes/lost"], stats["items/troubled"]) == (1, 1, 1)
+
+
+class Feed(Spider):
+    def parse(self, response):
+        for text in response.css("p::text").getall():
+            yield {"name": text.encode("cp1252").decode() if self.mends else text}
+
+
+@pytest.mark.parametrize(
+    ("mends", "codec", "label"), [(True, "utf-8", "latin1"), (False, "cp1252", "utf-8")]
+)
+def test_a_large_page_with_more_words_than_are_searched_for(server, mends, codec, label):
+    page = "".join(f"<p>Très jolie crêpière{n}</p>" for n in range(300)) + "x " * 500_000
+    urls = server.serve({"page": Reply(page.encode(codec), labelled(label))})
+    stats = crawl(Feed, {"CHARSET_AUDIT": True}, urls=urls, mends=mends).stats
+    assert (stats["charset/workarounds"], stats["charset/changes/lost"]) == (300 * mends, 0)
+
+
+FORM = '<form action="/find"><input name="q"></form>'
+
+
+def test_bodies_links_and_forms_that_would_change(server, tmp_path):
+    page = html(FRENCH) + '<a href="/next?a=1&amp;b=2">'
+    cases = {
+        "wide": (Reply("a,b\n1,2".encode("utf-16"), "text/csv"), ["rewritten"]),
+        "zipped": (Reply(gzip.compress(b"plain"), UTF8), ["decoded", "rewritten"]),
+        "form": (Reply(FORM.encode(), labelled("cp-1251")), ["links"]),
+        "query": (Reply(b'<a href="?q=&#1103;">', labelled("cp-1251")), ["links"]),
+        "path": (
+            Reply(f'{page}<a href="/thé">'.encode(), labelled("latin1")),
+            ["decoded", "links"],
+        ),
+        "same-bytes": (Reply(f'{page}<a href="?é">'.encode(), labelled("latin1")), ["decoded"]),
+        "no-links": (Reply(b"<p>plain", labelled("cp-1251")), []),
+        "unlabelled": (Reply(FORM.encode()), []),
+        "json": (Reply(b'{"a": "<form>"}', "application/json"), []),
+    }
+    for index, (name, codec, text) in enumerate(LEGACY):
+        honest = html(f'{FORM}<a href="/{text}?{text}">{text}</a>').encode(codec)
+        cases[f"honest{index}"] = (Reply(honest, labelled(name)), [])
+    urls = server.serve({name: reply for name, (reply, _) in cases.items()})
+    settings = {"CHARSET_AUDIT": True, "CHARSET_CHANGES_FILE": str(tmp_path / "changes")}
+    crawl(Counting, settings, urls=urls)
+    found = {name: [] for name in cases}
+    for line in lines(tmp_path / "changes")[1:-1]:
+        found[line["url"].rpartition("/")[2]] += line["kinds"]
+    assert found == {name: kinds for name, (_, kinds) in cases.items()}
+    assert report("changes", cwd=tmp_path)["test"]["verdict"] == "look first"
+
+
+class Counting(Spider):
+    def parse(self, response):
+        yield {"size": len(response.body)}
+
+
+class Killed(Spider):
+    def parse(self, response):
+        os._exit(9)
+
+
+def test_every_crawl_of_a_shared_file_is_named(server, tmp_path):
+    settings = {"CHARSET_AUDIT": True, "CHARSET_CHANGES_FILE": str(tmp_path / "changes")}
+    fine, refused = server.serve({"fine": Reply(b"ok", UTF8), "refused": Reply(b"no", status=403)})
+    log = crawl(Counting, settings, urls=[fine], name="unchanged").log
+    assert all(words in log for words in ("cannot see", "encoding_used", "scrapy charset compare"))
+    assert "not checked" in crawl(Counting, settings, urls=[refused], name="blocked").log
+    with pytest.raises(AssertionError, match="Spider opened"):
+        crawl(Killed, settings, urls=[fine], name="killed")
+    rows = report("changes", cwd=tmp_path)
+    assert {name: (row["verdict"], row["checked"]) for name, row in rows.items()} == {
+        "blocked": ("not checked", "1 page, 0 items"),
+        "killed": ("not checked", "unknown"),
+        "unchanged": ("nothing changes", "1 page, 1 item"),
+    }
+    assert "killed" in rows["killed"]["reason"]
 
 
 class Alerted(Spider):

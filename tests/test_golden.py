@@ -10,7 +10,7 @@ from scrapy.utils.request import request_from_dict
 
 from scrapy_charset import original_body
 
-from .crawling import ROOT, PageSpider, crawl
+from .crawling import ROOT, PageSpider, crawl, scrapy_command
 from .golden.items import TYPES
 from .golden.make import REPLIES
 
@@ -32,6 +32,24 @@ def test_flags():
     response = Response("data:,", body=b"rewritten", flags=unpickle("flags"))
     assert response.flags == ["charset-transcoded"]
     assert original_body(response) == REPLIES["wide"].body
+
+
+def test_a_changes_file_gives_the_report_that_it_gave():
+    folder = ROOT / "tests/golden/v2"
+    then = json.loads((folder / "changes-report.json").read_bytes())
+    run = scrapy_command("charset", "report", "changes.jsonl", "--json", cwd=folder)
+    now = json.loads(run.stdout)
+    assert (run.returncode, now["notices"]) == (0, [])
+    for key in ("version", "lines", "malformed", "malformed_lines", "kinds"):
+        assert now[key] == then[key]
+    for old, new in zip(then["spiders"], now["spiders"], strict=True):
+        assert old.items() <= new.items()
+    for old, new in zip(then["groups"], now["groups"], strict=True):
+        examples = {example["field"]: example for example in new["examples"]}
+        for example in old.pop("examples"):
+            if example["field"] != "long":  # which is now cut at one place on both sides
+                assert example.items() <= examples[example["field"]].items()
+        assert old.items() <= new.items()
 
 
 class Resuming(PageSpider):

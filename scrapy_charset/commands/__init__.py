@@ -1,4 +1,4 @@
-"""`scrapy charset inspect | scan | repair | undo | report`.
+"""`scrapy charset compare | report | inspect | scan | repair | undo`.
 
 Every `scrapy` command imports this module, so the work is imported only when it is asked for.
 """
@@ -23,13 +23,13 @@ class Command(ScrapyCommand):
     requires_project = False
 
     def syntax(self) -> str:
-        return "inspect|scan|repair|undo|report [options]"
+        return "compare|report|inspect|scan|repair|undo [options]"
 
     def short_desc(self) -> str:
-        return "Explain a page's encoding, or find and mend garbled text in stored data"
+        return "See what the plugin changes, explain a page's encoding, or mend stored data"
 
     def long_desc(self) -> str:
-        return f"{self.short_desc()}. Example: scrapy charset scan items.jsonl"
+        return f"{self.short_desc()}. Example: scrapy charset compare SPIDER"
 
     def add_options(self, parser: argparse.ArgumentParser) -> None:
         from .arguments import add_actions

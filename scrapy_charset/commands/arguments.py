@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Callable
 
 from ..config import repairable
+from ..report.verdicts import KINDS
 from .store_arguments import add_store_actions
 
 
@@ -57,17 +59,103 @@ def add_actions(parser: argparse.ArgumentParser) -> list[argparse.ArgumentParser
             help="the text was read as this encoding; with --from, names any pair",
         )
 
+    compare, report = _add_compare(add), _add_report(add)
+    for action in (compare, report):
+        action.add_argument("--html", metavar="OUT", help="also write one self-contained page")
+    return [inspect, scan, repair, undo, compare, report]
+
+
+def _add_compare(add: Callable[..., argparse.ArgumentParser]) -> argparse.ArgumentParser:
+    compare = add(
+        "compare",
+        "run spiders with the plugin off and on, and show what differs",
+        "SPIDER...|--all",
+        "Each spider crawls once. Its pages are then replayed, so the site is not asked again.\n"
+        'Exits with 1 if any spider is "look first" or "not checked".\n\n'
+        "Examples:\n  scrapy charset compare shop -a category=tea\n"
+        "  scrapy charset compare --all --pipelines --html compare.html",
+    )
+    compare.add_argument("spiders", nargs="*", metavar="SPIDER", help="the name of a spider")
+    compare.add_argument("--all", action="store_true", help="every spider of the project")
+    compare.add_argument(
+        "-a",
+        dest="spider_arguments",
+        action="append",
+        default=[],
+        type=_assignment,
+        metavar="NAME=VALUE",
+        help="set a spider argument (may be repeated)",
+    )
+    compare.add_argument(
+        "--pages",
+        type=_positive,
+        default=50,
+        metavar="N",
+        help="fetch at most this many pages for each spider (default: %(default)s)",
+    )
+    compare.add_argument(
+        "--pipelines",
+        action="store_true",
+        help="check the project's pipelines too. They then run more than once on each item "
+        "(3 to 12 times), so point them at a scratch database",
+    )
+    compare.add_argument(
+        "--cached", action="store_true", help="use the project's HTTP cache, and fetch nothing"
+    )
+    compare.add_argument(
+        "--timeout",
+        type=_positive,
+        default=600,
+        metavar="SECONDS",
+        help="give up on a run that makes no progress for this long (default: %(default)s)",
+    )
+    compare.add_argument(
+        "--changes", metavar="FILE", help="also write every difference, for `report` to read"
+    )
+    return compare
+
+
+def _add_report(add: Callable[..., argparse.ArgumentParser]) -> argparse.ArgumentParser:
     report = add(
         "report",
-        "sum up changes files and report files, by spider and host",
+        "sum up changes files and report files, by spider",
         "FILE...",
-        "Example:\n  scrapy charset report audits/*.jsonl.gz --html audit.html",
+        "Examples:\n  scrapy charset report audits/*.jsonl.gz --html audit.html\n"
+        "  scrapy charset report changes.jsonl --list --spider shop --kind repaired",
     )
     report.add_argument(
         "files", nargs="+", metavar="FILE", help="also gzipped; - is standard input"
     )
-    report.add_argument("--html", metavar="OUT", help="also write one self-contained page")
-    return [inspect, scan, repair, undo, report]
+    report.add_argument("--list", action="store_true", help="print every change, not the summary")
+    report.add_argument(
+        "--spider",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="only this one (may be repeated)",
+    )
+    report.add_argument(
+        "--kind",
+        action="append",
+        default=[],
+        choices=KINDS,
+        metavar="KIND",
+        help="with --list, only this kind (may be repeated): %(choices)s",
+    )
+    return report
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    name, sign, value = text.partition("=")
+    if not (name and sign):
+        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=VALUE")
+    return name, value
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
 
 
 def _repairable(label: str) -> str:

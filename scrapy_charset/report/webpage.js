@@ -1,162 +1,184 @@
-"use strict";
+// The list of spiders, and its filters. They live in the address, so that Back undoes them.
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
-const PAGE_SIZE = 100;
-const ADVICE = [
-  "A workaround, or text that is lost or beyond repair",
-  "Garbled text becomes right",
-  "Only spaces and invisible characters",
-  "Switch it on",
-];
-const HIDDEN = /((?! )[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}]|^ +| +$)/u;
-let limit = PAGE_SIZE;
+const SPIDERS_AT_ONCE = 500;
+const HOSTS_AT_ONCE = 10;
 
-// Strings become text nodes, so nothing that was scraped is ever parsed as HTML.
-function element(tag, className, ...children) {
-  const node = document.createElement(tag);
-  if (className) node.className = className;
-  node.append(...children);
-  return node;
-}
+const groupsOf = new Map(data.spiders.map((row) => [row.spider, []]));
+for (const group of data.groups) if (group.changes) groupsOf.get(group.spider).push(group);
+const opened = new Set();
+let shown = [];
 
-const tone = (verdict) => `v${data.verdicts.indexOf(verdict)}`;
+const rank = (verdict) => data.verdicts.findIndex(({ name }) => name === verdict);
+const tone = (verdict) => `v${rank(verdict)}`;
 const number = (value) => value.toLocaleString("en");
 const counted = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+const holds = (name, text) => name.toLowerCase().includes(text.trim().toLowerCase());
+const shellWord = (word) => (/^[\w.-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`);
 
-function visible(text, isChanged) {
-  return text.split(HIDDEN).map((part, index) => {
-    if (index % 2 === 0) return part;
-    if (part[0] === " ") return isChanged ? "␣".repeat(part.length) : part;
-    const code = part.codePointAt(0).toString(16).toUpperCase().padStart(4, "0");
-    return element("span", "hidden-character", `U+${code}`);
+function filters() {
+  const found = new URLSearchParams(location.hash.slice(1));
+  const [verdict, kind] = [found.get("verdict"), found.get("kind")];
+  return {
+    text: found.get("text") || "",
+    verdict: data.verdicts.some(({ label }) => label === verdict) ? verdict : "",
+    kind: Object.hasOwn(data.kinds, kind) ? kind : "",
+  };
+}
+
+function choose(changes, step = "pushState") {
+  const chosen = Object.entries({ ...filters(), ...changes }).filter(([, value]) => value);
+  history[step](null, "", `#${new URLSearchParams(chosen)}`);
+  draw();
+}
+
+function toggle(className, name, value, ...children) {
+  const button = element("button", className, ...children);
+  const isChosen = filters()[name] === value;
+  button.id = `${name}-${value.replaceAll(" ", "-")}`;
+  button.setAttribute("aria-pressed", isChosen);
+  button.addEventListener("click", () => {
+    choose({ [name]: isChosen ? "" : value });
+    byId(button.id).focus();
   });
+  return button;
 }
 
-// For each text, which of its characters are outside their longest common subsequence.
-function differences(a, b) {
-  const lengths = Array.from({ length: a.length + 1 }, () => new Uint16Array(b.length + 1));
-  for (let i = a.length - 1; i >= 0; i--) {
-    for (let j = b.length - 1; j >= 0; j--) {
-      lengths[i][j] = a[i] === b[j] ? lengths[i + 1][j + 1] + 1 : Math.max(lengths[i + 1][j], lengths[i][j + 1]);
-    }
-  }
-  const marks = [a.map(() => true), b.map(() => true)];
-  for (let i = 0, j = 0; i < a.length && j < b.length; ) {
-    if (a[i] === b[j]) marks[0][i++] = marks[1][j++] = false;
-    else if (lengths[i + 1][j] >= lengths[i][j + 1]) i++;
-    else j++;
-  }
-  return marks;
+function appendInSteps(parent, values, step, noun, make) {
+  parent.append(...values.slice(0, step).map(make));
+  const rest = values.slice(step);
+  if (!rest.length) return;
+  const more = element("button", "more", `Show more (${counted(rest.length, noun)} left)`);
+  more.addEventListener("click", () => {
+    more.remove();
+    appendInSteps(parent, rest, step * 2, noun, make);
+  });
+  parent.append(more);
 }
 
-function textCell(characters, marks, tag) {
-  const cell = element("td", "text");
-  for (let start = 0, end = 0; start < characters.length; start = end) {
-    while (end < characters.length && marks[end] === marks[start]) end++;
-    const parts = visible(characters.slice(start, end).join(""), marks[start]);
-    cell.append(...(marks[start] ? [element(tag, "", ...parts)] : parts));
-  }
-  return cell;
-}
-
-function link(url) {
-  const node = element(/^https?:\/\//i.test(url) ? "a" : "span", "", ...visible(url));
-  if (node.tagName === "A") Object.assign(node, { href: url, rel: "noreferrer noopener" });
-  return node;
+function matchingGroups(row, { text, kind }) {
+  const isNamed = holds(row.spider, text);
+  return groupsOf.get(row.spider).filter((group) => (isNamed || holds(group.host, text)) && (!kind || group.kinds[kind]));
 }
 
 function exampleRow(example) {
-  const [before, after] = [[...example.before], [...example.after]];
-  const marks = differences(before, after);
   const where = element(
     "td",
     "where",
-    element("b", "", ...visible(example.field || "the page")),
-    element("div", "", ...visible(example.explanation)),
+    element("b", "", isolated(example.field || example.kinds[0])),
+    ...(example.guessed ? [element("span", "guessed", "guessed")] : []),
+    element("div", "", isolated(example.explanation)),
     link(example.url),
   );
-  return element("tr", "", where, textCell(before, marks[0], "del"), textCell(after, marks[1], "ins"));
+  if (!example.traceback) return element("tr", "", where, ...sides(example.before, example.after));
+  const lines = example.traceback.split("\n").map((line) => element("div", "", ...visible(line)));
+  return element("tr", "", where, Object.assign(element("td", "traceback", ...lines), { colSpan: 2 }));
 }
 
-function groupCard(group, kind, index) {
-  const counts = Object.entries(group.kinds).map(([name, count]) => `${number(count)} ${name}`);
-  if (group.pages) counts.push(counted(group.pages, "page"));
-  const heading = element(
-    "summary",
-    "",
-    element("span", "verdict", group.verdict),
-    element("b", "", ...visible(group.spider)),
-    element("span", "", ...visible(group.host)),
-    element("small", "", counts.join(" · ")),
-  );
-  const card = element("details", tone(group.verdict), heading);
+function hostSection(group, kind) {
   const examples = group.examples.filter((example) => !kind || example.kinds.includes(kind));
-  if (examples.length) {
-    const titles = ["Where and why", "Before", "After"].map((title) => element("th", "", title));
-    card.append(element("table", "", element("tr", "", ...titles), ...examples.map(exampleRow)));
+  const counts = Object.entries(group.kinds).map(([name, count]) => `${number(count)} ${name}`);
+  const sample = `Examples: ${examples.length} of ${number(kind ? group.kinds[kind] : group.changes)}`;
+  const section = element(
+    "section",
+    "host",
+    element("h2", "", isolated(group.host), element("small", "", counts.join(" · ")), element("small", "sample", sample)),
+  );
+  const titles = ["Where and why", "Without the plugin", "With it"].map((title) => element("th", "", title));
+  if (examples.length) section.append(element("table", "", element("tr", "", ...titles), ...examples.map(exampleRow)));
+  return section;
+}
+
+function spiderDetails(row, chosen) {
+  const body = element("div", "beneath");
+  if (row.advice) body.append(element("p", "advice", ...visible(row.advice)));
+  body.append(...row.notes.map((note) => element("p", "note", ...visible(note))));
+  const hosts = element("div");
+  appendInSteps(hosts, matchingGroups(row, chosen), HOSTS_AT_ONCE, "host", (group) => hostSection(group, chosen.kind));
+  body.append(hosts);
+  const kind = chosen.kind && data.listing.includes("--list") ? ` --kind ${chosen.kind}` : "";
+  const command = element("code", "", ...visible(`${data.listing} ${shellWord(row.spider)}${kind}`));
+  body.append(element("p", "note", ...(row.changes ? ["To list them all: ", command] : ["No change was recorded."])));
+  return body;
+}
+
+function spiderRow(row, chosen) {
+  const cells = [
+    element("span", "", element("span", "verdict", data.verdicts[rank(row.verdict)].label)),
+    element("b", "name", isolated(row.spider)),
+    element("span", "reason", ...visible(row.reason)),
+    element("span", "checked", row.checked),
+  ];
+  const details = element("details", `spider ${tone(row.verdict)}`, element("summary", "row", ...cells));
+  const fill = () => details.children.length === 1 && details.append(spiderDetails(row, chosen));
+  details.firstChild.addEventListener("click", fill);
+  details.addEventListener("toggle", () => opened[details.open ? "add" : "delete"](row.spider));
+  if (opened.has(row.spider)) {
+    fill();
+    details.open = true;
   }
-  card.open = index < 10;
-  return card;
+  return details;
 }
 
-function drawVerdicts(groups) {
-  const worst = new Map();
-  for (const group of groups) if (!worst.has(group.spider)) worst.set(group.spider, group.verdict);
-  const verdicts = [...worst.values()];
-  byId("verdicts").replaceChildren(
-    ...data.verdicts.map((verdict, index) => {
-      const count = element("b", "", counted(verdicts.filter((v) => v === verdict).length, "spider"));
-      return element("div", `tile v${index}`, count, verdict, element("small", "", ADVICE[index]));
-    }),
-  );
-}
-
-function drawChart(groups) {
-  const kinds = Object.keys(data.kinds);
-  const totals = kinds.map((kind) => groups.reduce((sum, group) => sum + (group.kinds[kind] || 0), 0));
-  const bars = kinds.map((kind, index) => {
-    const bar = element("i");
-    bar.style.width = `${(100 * totals[index]) / Math.max(1, ...totals)}%`;
-    const parts = [element("span", "", kind), bar, element("span", "", number(totals[index]))];
-    return element("div", `bar ${tone(data.verdict_of[kind])}`, ...parts);
+function drawVerdicts(rows) {
+  const tiles = data.verdicts.map(({ name, label, meaning }) => {
+    const count = number(rows.filter((row) => row.verdict === name).length);
+    return toggle(`tile ${tone(name)}`, "verdict", label, element("b", "", count), label, element("small", "", meaning));
   });
-  byId("chart").replaceChildren(...(bars.length ? bars : ["Nothing changes."]));
+  byId("verdicts").replaceChildren(...tiles);
 }
 
+function drawChart(rows) {
+  const kinds = Object.keys(data.kinds);
+  const totals = kinds.map((kind) => rows.reduce((sum, row) => sum + (row.kinds[kind] || 0), 0));
+  const bars = kinds.map((kind, index) => {
+    const { verdict, meaning } = data.legend[kind];
+    const bar = element("i");
+    bar.style.width = totals[index] ? `max(2px, ${(100 * totals[index]) / Math.max(...totals)}%)` : 0;
+    const parts = [element("b", "", kind), element("small", "", meaning), element("span", "", bar), element("span", "total", number(totals[index]))];
+    return toggle(`bar ${tone(verdict)}`, "kind", kind, ...parts);
+  });
+  byId("chart").replaceChildren(...bars);
+  byId("legend").hidden = !bars.length;
+}
+
+// Filters choose among spiders. A verdict is the spider's own, whatever is chosen.
 function draw() {
-  const [spider, host, kind] = ["spider", "host", "kind"].map((id) => byId(id).value);
-  const groups = data.groups.filter(
-    (group) =>
-      (!spider || group.spider === spider) &&
-      group.host.includes(host.trim().toLowerCase()) &&
-      (!kind || group.kinds[kind]),
+  const chosen = filters();
+  const matching = data.spiders.filter(
+    (row) => (!chosen.kind && holds(row.spider, chosen.text)) || matchingGroups(row, chosen).length,
   );
-  drawVerdicts(groups);
-  drawChart(groups);
-  const cards = groups.slice(0, limit).map((group, index) => groupCard(group, kind, index));
-  byId("groups").replaceChildren(...(cards.length ? cards : ["Nothing matches these filters."]));
-  byId("more").hidden = groups.length <= limit;
+  shown = matching.filter((row) => !chosen.verdict || data.verdicts[rank(row.verdict)].label === chosen.verdict);
+  drawVerdicts(matching);
+  drawChart(shown);
+  byId("spiders").replaceChildren(shown.length ? "" : element("p", "note", "No spider matches."));
+  appendInSteps(byId("spiders"), shown, SPIDERS_AT_ONCE, "spider", (row) => spiderRow(row, chosen));
+  for (const id of ["text", "kind"]) if (byId(id).value !== chosen[id]) byId(id).value = chosen[id];
+  byId("totals").textContent = `${number(shown.length)} of ${counted(data.spiders.length, "spider")}`;
+  byId("clear").disabled = !Object.values(chosen).some(Boolean);
+  Object.assign(byId("copy"), { textContent: "Copy names", disabled: !shown.length });
+  byId("names").hidden = true;
 }
 
-function offer(id, values) {
-  byId(id).append(new Option("all", ""), ...values.map((value) => new Option(value, value)));
+async function copyNames() {
+  const names = shown.map((row) => row.spider).join("\n");
+  try {
+    await navigator.clipboard.writeText(names);
+    byId("copy").textContent = `Copied ${counted(shown.length, "name")}`;
+  } catch {
+    // A page that is served over plain HTTP has no clipboard.
+    Object.assign(byId("names"), { value: names, hidden: false }).select();
+  }
 }
 
-offer("spider", data.spiders.map((entry) => entry.spider).sort());
-offer("kind", Object.keys(data.kinds));
-byId("totals").textContent = [
-  counted(data.spiders.length, "spider"),
-  counted(new Set(data.groups.map((group) => group.host)).size, "host"),
-  `${counted(data.lines, "line")} read`,
-  ...(data.malformed ? [`${counted(data.malformed, "malformed line")} passed over`] : []),
-].join(" · ");
+byId("notices").hidden = !data.notices.length;
+byId("notices").lastChild.append(...data.notices.map((notice) => element("li", "", ...visible(notice))));
+byId("limits").append(...data.limits.map((limit) => element("p", "note", ...visible(limit))));
+byId("kind").append(new Option("Any kind", ""), ...Object.keys(data.kinds).map((kind) => new Option(kind, kind)));
 byId("filters").addEventListener("submit", (event) => event.preventDefault());
-byId("filters").addEventListener("input", () => {
-  limit = PAGE_SIZE;
-  draw();
-});
-byId("more").addEventListener("click", () => {
-  limit += PAGE_SIZE;
-  draw();
-});
+byId("text").addEventListener("input", ({ target }) => choose({ text: target.value }, filters().text ? "replaceState" : "pushState"));
+byId("kind").addEventListener("change", ({ target }) => choose({ kind: target.value }));
+byId("clear").addEventListener("click", () => choose({ text: "", verdict: "", kind: "" }));
+byId("copy").addEventListener("click", copyNames);
+for (const event of ["popstate", "pageshow"]) addEventListener(event, draw);
 draw();
