@@ -29,18 +29,24 @@ def _first(settings: BaseSettings, name: str) -> int:
     return int(min([1, *(order for order in orders if isinstance(order, int | float))])) - 1
 
 
-def _add(settings: BaseSettings, name: str, component: type, order: int) -> bool:
-    """List a component unless the project has. Returns False if the project disabled it.
+def is_component(key: object, component: type) -> bool:
+    """Other entries are not imported: that could install a reactor before Scrapy does."""
+    paths = (_path(component), f"scrapy_charset.{component.__name__}")
+    return key in paths or (isinstance(key, type) and issubclass(key, component))
 
-    Other entries are not imported: that could install a reactor before Scrapy does.
-    """
-    paths = (f"{component.__module__}.{component.__name__}", f"scrapy_charset.{component.__name__}")
-    listed = settings.getdict(name)
+
+def _path(component: type) -> str:
+    return f"{component.__module__}.{component.__name__}"
+
+
+def _add(settings: BaseSettings, name: str, component: type, order: int) -> bool:
+    """List a component unless the project has. Returns False if the project disabled it."""
+    listed, path = settings.getdict(name), _path(component)
     for key, value in listed.items():
-        if key in paths or (isinstance(key, type) and issubclass(key, component)):
+        if is_component(key, component):
             return value is not None
     if isinstance(settings[name], BaseSettings):
-        settings[name].set(paths[0], order, priority="addon")
+        settings[name].set(path, order, priority="addon")
     else:
-        settings.set(name, {**listed, paths[0]: order}, settings.getpriority(name) or "addon")
+        settings.set(name, {**listed, path: order}, settings.getpriority(name) or "addon")
     return True

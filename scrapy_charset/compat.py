@@ -6,14 +6,20 @@
 from __future__ import annotations
 
 import inspect
+import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from typing import Any
 
+import scrapy.crawler
 from scrapy import Item
 from scrapy.crawler import Crawler
 from scrapy.http import TextResponse
+from scrapy.settings import Settings
 from scrapy.statscollectors import StatsCollector
+from twisted.internet.defer import Deferred, succeed
 from w3lib.encoding import resolve_encoding
 
 from .decoding.whatwg import is_panic
@@ -103,6 +109,37 @@ def build_storage(cls: Any, crawler: Crawler, uri: str) -> Any:
     if hasattr(cls, "from_crawler"):
         return cls.from_crawler(crawler, uri, feed_options={})
     return cls(uri, feed_options={})
+
+
+def crawler_process(settings: Settings) -> Any:
+    """The one that `scrapy crawl` would use."""
+    asynchronous = getattr(scrapy.crawler, "AsyncCrawlerProcess", None)
+    is_asyncio = "asyncio" in str(settings["TWISTED_REACTOR"])
+    is_forced = settings.getbool("FORCE_CRAWLER_PROCESS")
+    has_reactor = settings.getbool("TWISTED_REACTOR_ENABLED", True)
+    if asynchronous and ((is_asyncio and not is_forced) or not has_reactor):
+        return asynchronous(settings)
+    return scrapy.crawler.CrawlerProcess(settings)
+
+
+def crawl_to_the_end(process: Any, crawler: Crawler, arguments: dict[str, str]) -> None:
+    """Raises what kept the crawl from starting, which Scrapy would only log."""
+    failures: list[Any] = []
+    crawl = process.crawl(crawler, **arguments)
+    if isinstance(crawl, Deferred):
+        crawl.addErrback(failures.append)
+    process.start()
+    if failures:
+        failures[0].raiseException()
+    if not isinstance(crawl, Deferred) and crawl.done() and not crawl.cancelled():
+        crawl.result()
+
+
+def silence_mail() -> None:
+    """For the rest of this process, `MailSender` sends nothing."""
+    with suppress(ImportError), warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # newer Scrapy deprecates the module
+        import_module("scrapy.mail").MailSender.send = lambda *args, **kwargs: succeed(None)
 
 
 @cache

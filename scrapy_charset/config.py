@@ -64,7 +64,7 @@ class Config:
         return cls(
             overrides=_by_host(settings, "CHARSET_OVERRIDES", resolve_label),
             detector=_detector(settings.get("CHARSET_DETECTOR", "auto")),
-            field=_field(_get(settings, "CHARSET_FIELD", "encoding_used")),
+            field=field_name(settings),
             cleaning=Options(
                 repair=_repairs(settings),
                 strip_invisible=_boolean(settings, "CHARSET_STRIP_INVISIBLE"),
@@ -221,7 +221,8 @@ def _detector(value: Any) -> Detector:
     return cast("Detector", function)
 
 
-def _field(value: Any) -> str:
+def field_name(settings: BaseSettings) -> str:
+    value = _get(settings, "CHARSET_FIELD", "encoding_used")
     if value in (None, "", False):
         return ""
     if not isinstance(value, str) or not value.isidentifier() or keyword.iskeyword(value):

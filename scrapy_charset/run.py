@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from scrapy.crawler import Crawler
@@ -13,10 +14,11 @@ from .recording.audit import Audit
 from .recording.observer import Observer
 
 _ATTRIBUTE = "_scrapy_charset"
+_MakeObserver = Callable[[Crawler, Config], Observer]
 
 
 class Run:
-    def __init__(self, crawler: Crawler, observer: type[Observer] = Observer) -> None:
+    def __init__(self, crawler: Crawler, observer: _MakeObserver = Observer) -> None:
         self._crawler = crawler
         self.config = Config.from_settings(crawler.settings)
         warn_of_unknown_settings(crawler.settings)
@@ -26,7 +28,7 @@ class Run:
         self.observer = (observer if self.applies else Audit)(crawler, self.config)
 
     @classmethod
-    def of(cls, crawler: Crawler, observer: type[Observer] = Observer) -> Run:
+    def of(cls, crawler: Crawler, observer: _MakeObserver = Observer) -> Run:
         """Raises NotConfigured if the plugin is off. The first caller chooses the observer."""
         require_enabled(crawler.settings)
         if not hasattr(crawler, _ATTRIBUTE):

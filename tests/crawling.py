@@ -122,7 +122,7 @@ def crawl(spider, settings=None, *, errors=False, **arguments):
     return Result(items, stats, log, caught)
 
 
-def scrapy_command(*arguments, cwd, stdin=b""):
+def scrapy_command(*arguments, cwd, stdin=b"", timeout=120):
     """Run `scrapy` with its standard streams redirected, as a shell would."""
     with tempfile.TemporaryDirectory() as folder:
         streams = [Path(folder, name) for name in ("in", "out", "err")]
@@ -130,7 +130,7 @@ def scrapy_command(*arguments, cwd, stdin=b""):
         argv = ["scrapy", *map(str, arguments)]
         process = PROCESSES.Process(target=execute, args=(argv, cwd, streams))
         process.start()
-        process.join(120)
+        process.join(timeout)
         process.kill()
         return subprocess.CompletedProcess(
             argv, process.exitcode, *map(Path.read_bytes, streams[1:])

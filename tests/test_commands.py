@@ -27,7 +27,7 @@ def charset(tmp_path):
     )
 
 
-@pytest.mark.parametrize("action", ["inspect", "scan", "repair", "undo", "report"])
+@pytest.mark.parametrize("action", ["inspect", "scan", "repair", "undo", "report", "compare"])
 def test_help_has_an_example(charset, action):
     text = charset(action, "--help").stdout.decode()
     assert f"\n  scrapy charset {action} " in text

@@ -46,7 +46,8 @@ def run(opts: argparse.Namespace, config: Config, command: ScrapyCommand) -> int
             pass
     result = {**inputs.summary.result(), "malformed_lines": inputs.malformed}
     if opts.html:
-        write_page(result, opts.html, listing_command(opts.files))
+        with open_output(opts.html, None) as file:
+            file.write(webpage.render(result, listing_command(opts.files)).encode())
     if not opts.list:
         print_result(result, as_json=opts.json)
     return ERROR if inputs.has_failed else 0
@@ -54,11 +55,6 @@ def run(opts: argparse.Namespace, config: Config, command: ScrapyCommand) -> int
 
 def print_result(result: dict[str, Any], *, as_json: bool) -> None:
     print_json(result) if as_json else print(*terminal.describe(result), sep="\n")
-
-
-def write_page(result: dict[str, Any], name: str, listing: str) -> None:
-    with open_output(name, None) as file:
-        file.write(webpage.render(result, listing).encode())
 
 
 def listing_command(files: list[str]) -> str:

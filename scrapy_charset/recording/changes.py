@@ -79,6 +79,12 @@ def of_string(before: str, cleaned: Cleaned) -> Change:
     return Change(tuple(found), before, after, "; ".join(found.values()))
 
 
+def made_to(before: str, cleaned: Cleaned) -> Change | None:
+    """Only what cleaning did to a string, and not what is still wrong with it."""
+    done = {kind: why for kind, why in describe(cleaned).items() if kind not in ("suspect", "lost")}
+    return Change(tuple(done), before, cleaned.text, "; ".join(done.values())) if done else None
+
+
 def describe(cleaned: Cleaned) -> dict[str, str]:
     """Each kind of change or trouble in a string, with its explanation."""
     found = {
@@ -91,6 +97,10 @@ def describe(cleaned: Cleaned) -> dict[str, str]:
         "lost": "\ufffd" in cleaned.text and "holds U+FFFD, so text was lost",
     }
     return {kind: str(explanation) for kind, explanation in found.items() if explanation}
+
+
+def why_decoded(encoding_used: str, stock: str | None, failure: str = "") -> str:
+    return f"read as {encoding_used}; stock Scrapy {f'reads it as {stock}' if stock else failure}"
 
 
 def is_guess(explanation: str) -> bool:

@@ -16,7 +16,7 @@ from ..decoding.charsets import UTF8, resolve_label
 from ..response import webcodecs
 from ..response.content_type import plain_label
 from ..response.plan import Plan
-from .changes import Change
+from .changes import Change, why_decoded
 from .faults import is_fault
 
 _MOST_LINKS = 200
@@ -57,8 +57,7 @@ def page_changes(plan: Plan) -> Iterator[Change]:
     decoded, stock = plan.decoded, stock_reading(plan)
     if stock and stock.text != decoded.text:
         is_lossy = result.REPLACEMENT_CHARS in decoded.problems
-        theirs = f"reads it as {stock.encoding}" if stock.encoding else stock.failure
-        why = f"read as {decoded.encoding_used}; stock Scrapy {theirs}"
+        why = why_decoded(decoded.encoding_used, stock.encoding, stock.failure)
         yield Change(
             ("decoded", "lost") if is_lossy else ("decoded",), stock.text, decoded.text, why
         )

@@ -1,0 +1,172 @@
+"""Comparing one spider: which runs are made, and the lines of a changes file that they give."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Literal, NamedTuple
+
+from ..recording import changes
+from ..recording.changes import Change
+from ..report.verdicts import counted
+from . import process
+from .explaining import Explainer
+from .judge import Difference, Judge
+from .ledger import Ledger
+from .remedies import LAST_RESORT, Remedy, advise
+from .runs import Job, Outcome, Trial
+
+Line = dict[str, Any]
+# Is told the name of the run, and how many pages it has had.
+Progress = Callable[[str, int], object]
+
+_MOST_FIELDS_NAMED = 10
+
+
+class _Run(NamedTuple):
+    outcome: Outcome
+    folder: Path
+
+
+def compare(job: Job, progress: Progress) -> Iterator[Line]:
+    yield changes.opening_line(job.spider, changes.COMPARED)
+    with TemporaryDirectory(prefix="scrapy-charset-") as folder, ExitStack() as stack:
+        yield from _Comparison(job, Path(folder), progress, stack).lines()
+
+
+def not_compared(job: Job, reason: str) -> Line:
+    return _closing_line(job, Outcome(), [], reason)
+
+
+class _Comparison:
+    def __init__(self, job: Job, folder: Path, progress: Progress, stack: ExitStack) -> None:
+        self._job, self._folder, self._progress, self._stack = job, folder, progress, stack
+
+    def lines(self) -> Iterator[Line]:
+        job = self._job
+        crawl = self._run("crawl", "record").outcome
+        if reason := crawl.failure or _why_no_items(crawl):
+            last_frame = " ".join(map(str.strip, crawl.frames.splitlines()[-2:]))
+            yield _closing_line(job, crawl, [last_frame] if last_frame else [], reason)
+            return
+        # The crawl itself is not compared, since its pages come in another order every time.
+        off = self._run("replay, off", "off")
+        if off.outcome.failure:
+            yield _closing_line(job, crawl, [], f"in a replay {off.outcome.failure}")
+            return
+        on = self._run("replay, on", "on")
+        notes = _notes(job, crawl, off.outcome)
+        if on.outcome.failure:
+            change = Change(("error",), "", "", f"with the plugin {on.outcome.failure}")
+            yield self._line(Difference(None, None, change, on.outcome.frames), LAST_RESORT)
+            yield _closing_line(job, off.outcome, notes)
+            return
+
+        judge, advice = self._judge(off, on, None), ""
+        if any(difference.needs_a_look for difference in judge):
+            # After the other two, so that a clock that has moved between those has moved here too.
+            control = self._run("replay, off again", "off")
+            if control.outcome.failure:
+                yield _closing_line(job, crawl, [], f"in a replay {control.outcome.failure}")
+                return
+            judge = self._judge(off, on, control)
+            if places := {difference.place for difference in judge if difference.needs_a_look}:
+                advice = advise(on.outcome.kinds, partial(self._helps, off, control, places))
+        yield from (self._line(difference, advice) for difference in judge)
+        if judge.varying:
+            names = ", ".join(sorted(judge.varying)[:_MOST_FIELDS_NAMED])
+            notes.append(f"These vary by themselves, so only their types are compared: {names}.")
+        yield _closing_line(job, off.outcome, notes, _why_not_replayed(crawl, off.outcome))
+
+    def _run(
+        self, name: str, mode: Literal["record", "off", "on"], remedies: tuple[Remedy, ...] = ()
+    ) -> _Run:
+        trial = Trial(self._job, mode, self._folder, self._folder / name, remedies)
+        self._progress(name, 0)
+        return _Run(process.run(trial, partial(self._progress, name)), trial.folder)
+
+    def _judge(
+        self, off: _Run, on: _Run, control: _Run | None, stack: ExitStack | None = None
+    ) -> Judge:
+        def ledger(run: _Run) -> Ledger:
+            return (stack or self._stack).enter_context(closing(Ledger(run.folder)))
+
+        with_plugin = ledger(on)
+        explainer = Explainer(with_plugin, on.outcome)
+        return Judge(ledger(off), with_plugin, ledger(control) if control else None, explainer)
+
+    def _helps(
+        self, off: _Run, control: _Run, places: set[tuple[str, str]], remedies: tuple[Remedy, ...]
+    ) -> bool:
+        trial = self._run("trying settings", "on", remedies)
+        with ExitStack() as stack:
+            stack.callback(shutil.rmtree, trial.folder)
+            # A value or request that differs only now does so because the clock has moved on.
+            return not trial.outcome.failure and not any(
+                found.needs_a_look
+                and (found.place in places or found.place[0] not in ("changed", "request"))
+                for found in self._judge(off, trial, control, stack)
+            )
+
+    def _line(self, difference: Difference, advice: str) -> Line:
+        line = changes.line(self._job.spider, difference.url, difference.field, difference.change)
+        if difference.needs_a_look:
+            line["advice"] = advice
+        if difference.traceback:
+            line["traceback"] = difference.traceback
+        return line
+
+
+def _why_no_items(run: Outcome) -> str | None:
+    if run.items:
+        return None
+    causes = [
+        f"HTTP {status} for {count}"
+        for status, count in sorted(run.statuses.items())
+        if status >= 400
+    ]
+    if run.first_error:
+        causes.append(run.first_error[:200])
+    if run.not_cached:
+        causes.append(f"{counted(run.not_cached, 'request{s}')} not in the HTTP cache")
+    if run.reached_limit:
+        causes.append("raise --pages")
+    return "; ".join([f"no item came from {counted(run.pages, 'page{s}')}", *causes])
+
+
+def _why_not_replayed(crawl: Outcome, replay: Outcome) -> str | None:
+    if 2 * replay.items >= crawl.items:
+        return None
+    cause = replay.first_error or "its requests vary, or it remembers earlier runs"
+    items = counted(crawl.items, "item{s}")
+    return f"a replay gave {replay.items} of the crawl's {items}: {cause[:200]}"
+
+
+def _notes(job: Job, crawl: Outcome, replay: Outcome) -> list[str]:
+    notes = []
+    if crawl.skipped_pipelines:
+        notes.append("Its pipelines were not checked: add --pipelines.")
+    if crawl.reached_limit:
+        notes.append(f"It has more pages than --pages {job.pages}.")
+    if crawl.not_cached:
+        notes.append(f"Not in the HTTP cache: {counted(crawl.not_cached, 'request{s}')}.")
+    if replay.items < crawl.items:
+        notes.append(f"Replays gave only {replay.items} of the crawl's {crawl.items} items.")
+    if replay.first_error:
+        notes.append(
+            f"It has errors or drops without the plugin too, as: {replay.first_error[:200]}"
+        )
+    return notes
+
+
+def _closing_line(job: Job, run: Outcome, notes: list[str], unchecked: str | None = None) -> Line:
+    closed = changes.Closed(
+        changes.COMPARED, run.pages, run.items, run.finish_reason, run.added_field
+    )
+    line = changes.closing_line(job.spider, closed)
+    line["closed"] |= {"pipelines": job.pipelines, "unchecked": unchecked, "notes": notes}
+    return line

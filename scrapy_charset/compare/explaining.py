@@ -1,0 +1,36 @@
+"""Is the difference between two values the plugin's own change, and nothing more?"""
+
+from __future__ import annotations
+
+from ..recording import changes
+from ..recording.changes import Change
+from ..text.clean import Options, clean
+from .ledger import Ledger, Value
+from .rereading import is_rereading
+from .runs import Outcome
+
+
+class Explainer:
+    def __init__(self, ledger: Ledger, outcome: Outcome) -> None:
+        """Both are of the run with the plugin."""
+        self._ledger, self._misreadings = ledger, sorted(outcome.misreadings)
+        self._alters_text = bool(outcome.kinds)
+
+    def explain(self, old: Value, new: Value) -> Change | None:
+        if not (self._alters_text and old.type == new.type == "str"):
+            return None
+        before, after = old.text, new.text
+        cleanings = self._ledger.cleanings(after, before)
+        if cleanings and cleanings[0].before == before:
+            return cleanings[0]
+        for misreading in self._misreadings:
+            for cleaning in (*cleanings, Change((), after, after, "")):
+                if is_rereading(before, cleaning.before, misreading):
+                    why = changes.why_decoded(misreading.encoding_used, misreading.stock)
+                    why = "; ".join(filter(None, (why, cleaning.explanation)))
+                    return Change(("decoded", *cleaning.kinds), before, after, why)
+        # The page was repaired whole, or a pipeline has stripped the value or joined it to another.
+        cleaned = clean(before, Options())
+        if cleaned.text != after:
+            cleaned = clean(before, Options(trim=False))
+        return changes.made_to(before, cleaned) if cleaned.text == after else None

@@ -1,0 +1,108 @@
+"""The settings of a run: the project's own, without their side effects, and with our hooks."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from scrapy.crawler import Crawler
+from scrapy.settings import BaseSettings, default_settings
+
+from .. import compat
+from ..addon import Addon, is_component
+from ..pipeline import CharsetPipeline
+from . import hooks
+from .runs import Trial
+from .witness import Witness
+
+# Above the project, the spider, other add-ons and the command line.
+_PRIORITY = 1000
+_LAST = 1_000_000
+_NO_SIDE_EFFECTS = {
+    "CHARSET_AUDIT": False,
+    "CHARSET_CHANGES_FILE": None,
+    "CHARSET_REPORT_FILE": None,
+    "HTTPCACHE_ENABLED": False,
+    "HTTPCACHE_EXPIRATION_SECS": 0,
+    "SPIDERMON_ENABLED": False,
+    # What these see in a trial, they would skip in the next real crawl.
+    "CRAWL_ONCE_ENABLED": False,
+    "DELTAFETCH_ENABLED": False,
+    "SCHEDULER": hooks.Scheduler,
+    "STATS_CLASS": default_settings.STATS_CLASS,
+    "LOG_FORMATTER": default_settings.LOG_FORMATTER,
+}
+# One page at a time, so that every replay has the same order.
+_IN_ORDER = {
+    "CONCURRENT_REQUESTS": 1,
+    "SCRAPER_SLOT_MAX_ACTIVE_SIZE": 1,
+    "SCHEDULER_PRIORITY_QUEUE": "scrapy.pqueues.ScrapyPriorityQueue",
+}
+# Parts of names. Feeds, mail, consoles and monitors are extensions too, and all those are dropped.
+_HARMLESS_EXTENSIONS = ("corestats", "spiderstate")
+_POLITE_EXTENSIONS = ("throttle", "closespider")
+
+
+def isolate(crawler: Crawler, trial: Trial, witness: Witness) -> None:
+    class Isolation:
+        """The last add-on, which sees the settings as the spider and the others left them."""
+
+        def update_settings(self, settings: BaseSettings) -> None:
+            _drop_side_effects(settings, trial)
+            if not trial.job.pipelines:
+                witness.outcome.skipped_pipelines = _drop_pipelines(settings)
+            if trial.mode == "on":
+                Addon().update_settings(settings)
+            _set_pace(settings, trial)
+            _add(settings, "EXTENSIONS", {hooks.Connector: 0})
+            _add(settings, "SPIDER_MIDDLEWARES", {hooks.Start: -_LAST})
+            _add(settings, "DOWNLOADER_MIDDLEWARES", {hooks.Entrance: -_LAST, hooks.Exit: _LAST})
+
+    hooks.Deck.current = hooks.Deck(trial, witness)
+    chosen = {remedy.name: remedy.value for remedy in trial.remedies if not remedy.is_meta}
+    crawler.settings.setdict({**chosen, "CHARSET_ENABLED": trial.mode == "on"}, _PRIORITY)
+    _add(crawler.settings, "ADDONS", {Isolation: _LAST})
+    compat.silence_mail()
+
+
+def _add(settings: BaseSettings, name: str, components: dict[Any, int]) -> None:
+    settings.set(name, {**settings.getdict(name), **components}, _PRIORITY)
+
+
+def _drop_side_effects(settings: BaseSettings, trial: Trial) -> None:
+    settings.setdict(_NO_SIDE_EFFECTS, _PRIORITY)
+    if settings.get("JOBDIR"):  # the spider may rely on `state`
+        settings.set("JOBDIR", str(trial.folder / "job"), _PRIORITY)
+    if not _name(settings["DUPEFILTER_CLASS"]).startswith("scrapy."):  # it may be shared, in Redis
+        settings.set("DUPEFILTER_CLASS", default_settings.DUPEFILTER_CLASS, _PRIORITY)
+    kept = _HARMLESS_EXTENSIONS + _POLITE_EXTENSIONS * (trial.mode == "record")
+    for name in ("EXTENSIONS_BASE", "EXTENSIONS"):
+        if name not in trial.job.settings:  # `-s` keeps what a spider cannot do without
+            listed = settings.getdict(name).items()
+            harmless = {key: order for key, order in listed if any(k in _name(key) for k in kept)}
+            settings.set(name, harmless, _PRIORITY)
+
+
+def _drop_pipelines(settings: BaseSettings) -> bool:
+    """Returns True if there were any."""
+    listed = settings.getdict("ITEM_PIPELINES")
+    ours = {key: order for key, order in listed.items() if is_component(key, CharsetPipeline)}
+    settings.set("ITEM_PIPELINES", ours, _PRIORITY)
+    return any(order is not None for key, order in listed.items() if key not in ours)
+
+
+def _set_pace(settings: BaseSettings, trial: Trial) -> None:
+    if trial.mode != "record":
+        settings.setdict(_IN_ORDER, _PRIORITY)
+        return
+    # With many at once, the first listings would use up the pages before any item is reached.
+    few = max(1, trial.job.pages // 10)
+    settings.set(
+        "CONCURRENT_REQUESTS", min(few, settings.getint("CONCURRENT_REQUESTS") or few), _PRIORITY
+    )
+
+
+def _name(component: Any) -> str:
+    """Without importing it, which could install a reactor before Scrapy does."""
+    if isinstance(component, str):
+        return component.lower()
+    return f"{component.__module__}.{component.__name__}".lower()

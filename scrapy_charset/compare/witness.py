@@ -1,0 +1,150 @@
+"""Noting a run's items, requests and errors, and the changes that the plugin itself made."""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+from weakref import WeakSet
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from ..config import Config, field_name
+from ..items.leaves import leaves
+from ..items.walk import Walk, spell_path
+from ..recording import changes
+from ..recording.differences import stock_reading
+from ..recording.observer import Observer
+from ..response.plan import Plan
+from ..response.triage import is_robots_txt
+from ..run import Run
+from .errors import describe_error
+from .ledger import NO_PAGE, Ledger, Output, Value, digest
+from .runs import Misreading, Outcome, Trial
+from .shapes import shape, spell
+
+ITEM_CLASS = "(class)"
+
+_MOST_MISREADINGS = 50
+_LONGEST_BYTES = 60
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+
+
+class Witness(logging.Handler):
+    """Whatever goes wrong in a crawl is logged, so this is a log handler too."""
+
+    def __init__(self, trial: Trial, progress: Any) -> None:
+        super().__init__(logging.ERROR)
+        self.outcome, self.ledger = Outcome(), Ledger(trial.folder)
+        self.starts: WeakSet[Request] = WeakSet()
+        self._trial, self._progress = trial, progress
+        # A replay has one page in hand at a time, and all that happens belongs to it.
+        self._page: int = NO_PAGE
+        self._url: str | None = None
+
+    def connect(self, crawler: Crawler) -> None:
+        self.outcome.added_field = field_name(crawler.settings)
+        if self._trial.mode == "on":
+            Run.of(crawler, partial(_PluginObserver, witness=self))
+        logging.root.addHandler(self)
+        crawler.signals.connect(self.note_request, signals.request_scheduled)
+        crawler.signals.connect(self._note_item, signals.item_scraped)
+        crawler.signals.connect(self._note_drop, signals.item_dropped)
+        crawler.signals.connect(self._note_end, signals.spider_closed)
+
+    def finish(self) -> None:
+        logging.root.removeHandler(self)
+        self.ledger.close()
+
+    def show_life(self) -> None:
+        self._progress[:] = self.outcome.pages, self._progress[1] + 1
+
+    def turn_to(self, page: int, url: str) -> None:
+        self._page, self._url = page, url
+
+    def note_response(self, request: Request, response: Response) -> None:
+        if not is_robots_txt(request):
+            self.outcome.pages += not 300 <= response.status < 400
+            self.outcome.statuses[response.status] += 1
+        self.show_life()
+
+    def note_request(self, request: Request) -> None:
+        page, url = (NO_PAGE, request.url) if request in self.starts else (self._page, self._url)
+        self.ledger.add(page, "request", Output(url, {"request": Value("str", spell(request))}))
+
+    def _note_item(self, item: Any, response: Any) -> None:
+        self.outcome.items += 1
+        fields = {ITEM_CLASS: Value("class", type(item).__name__), **dict(self._values(item))}
+        page, url = (NO_PAGE, None) if response is None else (self._page, self._url)
+        self.ledger.add(page, "item", Output(url, fields))
+        self.show_life()
+
+    def _values(self, item: Any) -> Iterator[tuple[str, Value]]:
+        for path, leaf in leaves(item):
+            if isinstance(leaf, set | frozenset) and leaf:
+                for index, member in enumerate(sorted(map(_value, leaf))):
+                    yield spell_path((*path, index)), member
+            elif path[-1:] != (self.outcome.added_field,) and (path or leaf):
+                yield spell_path(path), _value(leaf)
+
+    def _note_drop(self, exception: BaseException) -> None:
+        self._note_error("dropped", f"a pipeline dropped an item: {exception}", "")
+
+    def emit(self, record: logging.LogRecord) -> None:
+        _, error, trace = record.exc_info or (None, None, None)
+        if error is None:
+            self._note_error(shape(str(record.msg)), f"logged: {record.getMessage()}", "")
+            return
+        message, frames = describe_error(error, trace)
+        # Not the message, which may quote a time, or text that the plugin has mended.
+        self._note_error(type(error).__name__ + frames, message, frames + message)
+
+    def _note_error(self, identity: str, message: str, stack: str) -> None:
+        self.outcome.first_error = self.outcome.first_error or message
+        texts = {"identity": identity, "message": message, "traceback": stack}
+        fields = {name: Value("str", text) for name, text in texts.items()}
+        self.ledger.add(self._page, "error", Output(self._url, fields))
+
+    def _note_end(self, reason: str) -> None:
+        self.outcome.finish_reason = str(reason)
+
+
+class _PluginObserver(Observer):
+    def __init__(self, crawler: Crawler, config: Config, witness: Witness) -> None:
+        super().__init__(crawler, config)
+        self._outcome, self._ledger = witness.outcome, witness.ledger
+
+    def page(self, request: Request, plan: Plan) -> None:
+        super().page(request, plan)
+        decoded, outcome = plan.decoded, self._outcome
+        if plan.mended:
+            outcome.kinds.add("repaired page")
+
+        stock = stock_reading(plan)
+        if stock and stock.encoding and stock.text != decoded.text:
+            outcome.kinds.add("decoded")
+            encodings = tuple(filter(None, (decoded.encoding, decoded.mixed_with)))
+            if len(outcome.misreadings) < _MOST_MISREADINGS:
+                outcome.misreadings.add(
+                    Misreading(stock.encoding, encodings, decoded.encoding_used)
+                )
+
+    def item(self, item: Any, response: Response | None, walk: Walk) -> tuple[str, ...]:
+        for _, before, cleaned in walk.findings:
+            if change := changes.made_to(before, cleaned):
+                self._outcome.kinds.update(change.kinds)
+                self._ledger.add_cleaning(change)
+        return super().item(item, response, walk)
+
+
+def _value(leaf: Any) -> Value:
+    if isinstance(leaf, str):
+        return Value("str", str.__str__(leaf))
+    if isinstance(leaf, bytes) and len(leaf) > _LONGEST_BYTES:
+        checksum = digest(leaf.decode("latin-1")).hex()[:12]
+        return Value("bytes", f"{leaf[:_LONGEST_BYTES]!r}… ({len(leaf)} bytes, {checksum})")
+    return Value(type(leaf).__name__, _ADDRESS.sub("", repr(leaf)))

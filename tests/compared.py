@@ -1,0 +1,335 @@
+"""A site, and the spiders that `test_compare.py` runs on it. Each is named for what it does."""
+
+import gzip
+import hashlib
+import itertools
+import json
+import os
+import random
+import sqlite3
+import time
+import uuid
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from urllib.request import urlopen
+
+import scrapy
+from scrapy.exceptions import DontCloseSpider, DropItem
+from scrapy.http import HtmlResponse
+
+from . import crawling
+from .samples import FRENCH, RUSSIAN, html, labelled
+from .server import Reply
+
+UTF8, LATIN1 = labelled("utf-8"), labelled("latin1")
+SHOP = (
+    "<h1> Men’s – £20</h1><b>£19.99</b><table><tr><th>Preço</th><td>99</td></tr></table>"
+    '<i>Caf&eacute; crème, voilà</i><u>1\xa0299\xa0</u><a href="/thé">next</a>'
+)
+
+
+def site():
+    return {
+        "mislabelled": Reply(SHOP.encode(), LATIN1),
+        "honest": Reply(html("Tea<b>1\xa0299</b>").encode(), UTF8),
+        "koi8": Reply("".join(f"<p>{word}</p>" for word in RUSSIAN.split()).encode("koi8-r"), UTF8),
+        "wide.csv": Reply("name,price\nthé,3\n".encode("utf-16"), "text/csv"),
+        "zipped": Reply(gzip.compress(html(FRENCH).encode()), UTF8),
+        "forbidden": Reply(b"no", status=403),
+        "flaky": [Reply(status=503), Reply(b"<p>back</p>", UTF8)],
+        "moved": Reply(status=302, headers={"Location": "/honest?moved"}),
+        "robots.txt": Reply(b"User-agent: *\nDisallow: /private", "text/plain"),
+    }
+
+
+class Base(crawling.Spider):
+    """Asks for its page with its own name, so that the server can tell who asked how often."""
+
+    name = None
+    page = "honest"
+
+    def url(self, page):
+        return f"{self.site}/{page}?{self.name}"
+
+    def requests(self):
+        yield scrapy.Request(self.url(self.page))
+
+    def parse(self, response):
+        yield {"name": response.css("p::text").get()}
+
+
+def with_pipeline(process):
+    class Pipeline:
+        def process_item(self, item, spider=None):
+            return process(item)
+
+    return {"ITEM_PIPELINES": {Pipeline: 300}}
+
+
+# Spiders that the plugin breaks.
+
+
+class Slices(Base):
+    name, page = "slices", "mislabelled"
+
+    def parse(self, response):
+        yield {"price": response.css("b::text").get()[2:], "at": time.time()}
+
+
+class Selects(Base):
+    name, page = "selects", "mislabelled"
+
+    def parse(self, response):
+        yield {"price": response.xpath('//th[.="PreÃ§o"]/../td/text()').get()}
+
+
+class Mends(Base):
+    name, page = "mends", "mislabelled"
+
+    def parse(self, response):
+        text = response.css("h1::text").get().strip()
+        yield {"name": text.encode("cp1252").decode("utf-8", "ignore")}
+
+
+class DecodesTheBody(Base):
+    name, page = "decodes-the-body", "wide.csv"
+
+    def parse(self, response):
+        yield {"rows": response.body.decode("utf-16").split()}
+
+
+class Unzips(Base):
+    name, page = "unzips", "zipped"
+
+    def parse(self, response):
+        yield {"size": len(gzip.decompress(response.body))}
+
+
+class Converts(Base):
+    name = "converts"
+    custom_settings = with_pipeline(lambda item: {"price": int(item["price"].replace("\xa0", ""))})
+
+    def parse(self, response):
+        yield {"price": response.css("b::text").get()}
+
+
+class StripsSpaces(Converts):
+    name = "strips-spaces"
+    custom_settings = with_pipeline(lambda item: {"price": item["price"].replace("\xa0", "")})
+
+
+class Hashes(Base):
+    name = "hashes"
+    custom_settings = with_pipeline(
+        lambda item: {**item, "id": hashlib.sha256(json.dumps(item).encode()).hexdigest()}
+    )
+
+
+def insert(item):
+    db = sqlite3.connect(":memory:")
+    db.execute("CREATE TABLE products (name)")
+    marks = ",".join("?" * len(item))
+    db.execute(f"INSERT INTO products ({','.join(item)}) VALUES ({marks})", [*item.values()])
+    return item
+
+
+class Inserts(Base):
+    name = "inserts"
+    custom_settings = with_pipeline(insert)
+
+
+def number(item):
+    """As a database does, with another key in every run."""
+    item["pk"] = time.time_ns()
+    return item
+
+
+class ReadsTheKey(Base):
+    name = "reads-the-key"
+    custom_settings = with_pipeline(number)
+
+    def parse(self, response):
+        parent = {"name": "parent"}
+        yield parent
+        yield scrapy.Request(self.url("child"), self.parse_child, cb_kwargs={"parent": parent})
+
+    def parse_child(self, response, parent):
+        yield {"parent": parent.get("pk")}
+
+
+class Follows(Base):
+    name, page = "follows", "mislabelled"
+
+    def parse(self, response):
+        yield {"done": True}
+        yield from response.follow_all(css="a", callback=self.ignore)
+
+    def ignore(self, response):
+        pass
+
+
+class Posts(Follows):
+    name = "posts"
+
+    def parse(self, response):
+        yield {"done": True}
+        form = {"q": response.css("th::text").get(), "_": str(time.time_ns())}
+        body = json.dumps(form)
+        yield scrapy.Request(self.url("find"), self.ignore, method="POST", body=body)
+
+
+class FailsToStartWithThePlugin(Base):
+    name = "fails-with-the-plugin"
+    custom_settings = {"CHARSET_TRIM": "maybe"}
+
+
+# Spiders that it does not.
+
+
+class Plain(Base):
+    name = "plain"
+    custom_settings = {"ROBOTSTXT_OBEY": True}
+
+    def requests(self):
+        for page in ("honest", "flaky", "moved", "private"):
+            yield scrapy.Request(self.url(page))
+        yield scrapy.Request(f"{self.closed_port}/", errback=self.failed)
+
+    def parse(self, response):
+        print("a spider may print")
+        yield {"name": response.css("p::text").get(), "took": response.meta["download_latency"]}
+
+    def failed(self, failure):
+        yield {"failed": failure.type.__name__}
+
+
+class Replaces(Base):
+    name, page = "replaces", "mislabelled"
+
+    def parse(self, response):
+        yield {"price": response.replace(encoding="utf-8").css("b::text").get()}
+
+
+class Varies(Base):
+    name = "varies"
+
+    def requests(self):
+        yield scrapy.Request(self.url(f"honest?_={time.time_ns()}&"))
+
+    def parse(self, response):
+        for sku in random.sample(range(60), 60):
+            yield {
+                "sku": sku,
+                "id": str(uuid.uuid4()),
+                "at": datetime.now(),
+                "lot": random.random(),
+            }
+        for page in range(3):
+            url = self.url(f"honest?id={10**12 + page}&nonce={uuid.uuid4()}&")
+            yield scrapy.Request(url, super().parse)
+
+
+@dataclass
+class Product:
+    name: str
+    notes: list
+
+
+class Garbled(Base):
+    name, page = "garbled", "mislabelled"
+
+    def parse(self, response):
+        notes = [response.css(f"{tag}::text").get().strip() for tag in "iu"]
+        yield Product(response.css("h1::text").get(), notes)
+
+
+class Unordered(Base):
+    name, page = "unordered", "koi8"
+
+    def parse(self, response):
+        words = response.css("p::text").getall()
+        yield {"text": " ".join(words)}
+        yield {"tags": sorted(["Ã©tÃ© indien", "Ã‰cole", "Å“uvre d'art"])}
+
+
+class Padded(Converts):
+    name = "padded"
+    custom_settings = {"CHARSET_AUDIT": True, "CHARSET_ENABLED": False}
+
+
+class Browser:
+    """Fetches the page itself, as middlewares for Selenium do."""
+
+    def process_request(self, request, spider=None):
+        with urlopen(request.url, timeout=30) as page:
+            return HtmlResponse(request.url, body=page.read(), encoding="utf-8", flags=["browser"])
+
+
+class Rendered(Base):
+    name = "rendered"
+    custom_settings = {"DOWNLOADER_MIDDLEWARES": {Browser: 800}}
+
+    def parse(self, response):
+        assert response.flags == ["browser"]
+        yield {"name": response.css("p::text").get()}
+
+
+class Endless(Base):
+    """It has no end of start requests, of links, or of work when it is idle."""
+
+    name = "endless"
+    numbers = itertools.count()
+
+    def next_request(self):
+        return scrapy.Request(self.url(f"honest?{next(self.numbers)}&"), errback=self.failed)
+
+    def requests(self):
+        self.crawler.signals.connect(self.feed, scrapy.signals.spider_idle)
+        while True:
+            yield scrapy.Request(self.url(f"honest?start{next(self.numbers)}&"))
+
+    def parse(self, response):
+        yield {"url": response.url}
+        for link in "abc":
+            yield scrapy.Request(response.url + link, errback=self.failed)
+
+    def feed(self):
+        self.crawler.engine.crawl(self.next_request())
+        raise DontCloseSpider
+
+    def failed(self, failure):
+        Path("errback").touch()
+
+
+# Spiders of which nothing can be said.
+
+
+class Blocked(Base):
+    name, page = "blocked", "forbidden"
+
+
+class NeedsAnArgument(Base):
+    name = "needs-an-argument"
+
+    def __init__(self, category, **arguments):
+        super().__init__(**arguments)
+
+
+class Dies(Base):
+    name = "dies"
+
+    def parse(self, response):
+        os._exit(7)
+
+
+def remember(item):
+    if Path("seen").exists():
+        raise DropItem("seen before")
+    Path("seen").touch()
+    return item
+
+
+class Remembers(Base):
+    name = "remembers"
+    custom_settings = with_pipeline(remember)

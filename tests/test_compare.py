@@ -1,0 +1,296 @@
+"""`scrapy charset compare`, on the spiders of `compared.py`."""
+
+import json
+import os
+import socket
+import time
+from collections import Counter
+from types import SimpleNamespace
+
+import pytest
+
+from .compared import site
+from .crawling import BASE_SETTINGS, ROOT, scrapy_command
+from .server import Server
+
+PAGES = 6
+
+
+def make_project(folder, spiders="", **settings):
+    """It does not have the add-on."""
+    settings = {**BASE_SETTINGS, "ADDONS": {}, "SPIDER_MODULES": ["tests.compared"], **settings}
+    if spiders:
+        settings["SPIDER_MODULES"] = ["spiders"]
+        header = "import time\nfrom pathlib import Path\nfrom tests import compared\n"
+        (folder / "spiders.py").write_text(header + spiders)
+    lines = [f"import sys; sys.path.insert(0, {str(ROOT)!r})"]
+    lines += [f"{name} = {value!r}" for name, value in settings.items()]
+    (folder / "settings.py").write_text("\n".join(lines))
+    (folder / "scrapy.cfg").write_text("[settings]\ndefault = settings\n")
+
+
+def compare(*arguments, cwd):
+    return scrapy_command("charset", "compare", *arguments, cwd=cwd, timeout=600)
+
+
+def verdicts(run):
+    return {row["spider"]: row["verdict"] for row in json.loads(run.stdout)["spiders"]}
+
+
+@pytest.fixture(scope="module")
+def everything(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("project")
+    make_project(folder, RETRY_TIMES=1)
+    with Server() as server, socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        server.serve(site())
+        run = compare(
+            *("--all", "--pipelines", "--pages", PAGES, "--json"),
+            *("--html", "page.html", "--changes", "changes.jsonl", "-a", f"site={server.url}"),
+            *("-a", f"closed_port=http://127.0.0.1:{closed.getsockname()[1]}"),
+            cwd=folder,
+        )
+    assert run.returncode == 1, run.stderr.decode()
+    result = json.loads(run.stdout)
+    examples = {row["spider"]: [] for row in result["spiders"]}
+    for group in result["groups"]:
+        examples[group["spider"]] += group["examples"]
+    rows = {row["spider"]: row for row in result["spiders"]}
+    return SimpleNamespace(
+        run=run, result=result, rows=rows, examples=examples, folder=folder, paths=server.paths
+    )
+
+
+REDECODE, NO_FIELD = "the dont_redecode meta key", 'CHARSET_FIELD = ""'
+INVISIBLE = "CHARSET_STRIP_INVISIBLE = False"
+
+
+@pytest.mark.parametrize(
+    ("spider", "field", "before", "after", "setting"),
+    [
+        ("slices", "price", "19.99", "9.99", REDECODE),
+        ("selects", "price", "99", "None", REDECODE),
+        ("mends", "name", "Men’s – £20", "Mens  20", REDECODE),
+        ("strips-spaces", "price", "1299", "1 299", INVISIBLE),
+    ],
+)
+def test_an_altered_value(everything, spider, field, before, after, setting):
+    row, (example,) = everything.rows[spider], everything.examples[spider]
+    assert (row["verdict"], row["kinds"]) == ("look first", {"changed": 1})
+    assert (example["field"], example["before"], example["after"]) == (field, before, after)
+    assert example["url"].endswith(f"?{spider}")
+    assert f"set {setting} (" in row["advice"]
+
+
+@pytest.mark.parametrize(
+    ("spider", "error", "code", "setting"),
+    [
+        ("unzips", "BadGzipFile", "gzip.decompress(response.body)", REDECODE),
+        ("converts", "ValueError", 'int(item["price"]', INVISIBLE),
+        ("inserts", "no column named encoding_used", "INSERT INTO", NO_FIELD),
+    ],
+)
+def test_a_lost_item(everything, spider, error, code, setting):
+    row, (failure, lost) = everything.rows[spider], everything.examples[spider]
+    assert (row["verdict"], row["kinds"]) == ("look first", {"error": 1, "missing": 1})
+    assert error in failure["explanation"]
+    assert code in failure["traceback"]
+    assert failure["url"] == lost["url"]
+    assert f"set {setting} (" in row["advice"]
+
+
+@pytest.mark.parametrize(
+    ("spider", "field", "setting"),
+    [
+        ("decodes-the-body", "rows[0]", REDECODE),
+        ("hashes", "id", NO_FIELD),
+        ("reads-the-key", "parent", NO_FIELD),
+    ],
+)
+def test_other_harm(everything, spider, field, setting):
+    row = everything.rows[spider]
+    assert (row["verdict"], everything.examples[spider][0]["field"]) == ("look first", field)
+    assert f"set {setting} (" in row["advice"]
+
+
+def test_requests_that_differ_are_findings_and_are_never_sent(everything):
+    (link,), (form,) = everything.examples["follows"], everything.examples["posts"]
+    assert (link["before"][-15:], link["after"][-9:]) == ("/th%C3%83%C2%A9", "/th%C3%A9")
+    assert "/th%C3%A9" not in everything.paths
+    assert form["after"].startswith("POST ")
+    assert ("Pre\\u00c3\\u00a7o" in form["before"], "Pre\\u00e7o" in form["after"]) == (True, True)
+    assert (
+        everything.rows["posts"]["kinds"] == everything.rows["follows"]["kinds"] == {"request": 1}
+    )
+
+
+def test_a_crawl_that_fails_only_with_the_plugin(everything):
+    assert everything.rows["fails-with-the-plugin"]["verdict"] == "look first"
+    assert "CHARSET_TRIM must be" in everything.examples["fails-with-the-plugin"][0]["explanation"]
+
+
+@pytest.mark.parametrize(
+    ("spider", "verdict", "kinds", "items"),
+    [
+        ("plain", "nothing changes", {}, 4),
+        ("replaces", "nothing changes", {}, 1),
+        ("varies", "nothing changes", {}, 63),
+        ("rendered", "nothing changes", {}, 1),
+        ("endless", "nothing changes", {}, PAGES),
+        ("padded", "safe: only cleaning", {"invisible": 1}, 1),
+        ("garbled", "fixes text", {"decoded": 3, "invisible": 1, "trimmed": 1}, 1),
+        ("unordered", "fixes text", {"decoded": 1, "repaired": 3}, 2),
+    ],
+)
+def test_no_harm(everything, spider, verdict, kinds, items):
+    row = everything.rows[spider]
+    assert (row["verdict"], row["kinds"], row["items"]) == (verdict, kinds, items), row
+    assert row["advice"] is None
+
+
+def test_what_varies_is_named(everything):
+    assert everything.rows["varies"]["notes"][0].endswith(": at, id, lot.")
+
+
+@pytest.mark.parametrize(
+    ("spider", "reason"),
+    [
+        ("blocked", "no item came from 1 page; HTTP 403"),
+        ("needs-an-argument", "failed to start: TypeError"),
+        ("dies", "exit code 7"),
+        ("remembers", "a replay gave 0 of the crawl's 1 item: a pipeline dropped an item: seen"),
+    ],
+)
+def test_not_checked(everything, spider, reason):
+    assert everything.rows[spider]["verdict"] == "not checked"
+    assert reason in everything.rows[spider]["reason"]
+
+
+def test_the_site_is_asked_once_and_within_the_limit(everything):
+    counts = Counter(everything.paths)
+    assert {path: count for path, count in counts.items() if count > 1} == {"/flaky?plain": 2}
+    assert sum("endless" in path for path in counts) == PAGES
+    assert ("/robots.txt" in counts, "/private?plain" in counts) == (True, False)
+    assert not (everything.folder / "errback").exists()
+
+
+def test_progress_the_page_and_the_same_result_from_report(everything):
+    total = len(everything.rows)
+    assert f"[{total}/{total}] varies: nothing changes" in everything.run.stderr.decode()
+    assert "reads-the-key" in (everything.folder / "page.html").read_text(encoding="utf-8")
+    run = scrapy_command("charset", "report", "changes.jsonl", "--json", cwd=everything.folder)
+    assert json.loads(run.stdout) == everything.result
+
+
+NOISY = """
+import scrapy.mail, scrapy.signals
+from scrapy.dupefilters import RFPDupeFilter
+
+class Monitor:
+    def __init__(self):
+        Path("monitor").touch()
+
+class SharedFilter(RFPDupeFilter):
+    def open(self):
+        Path("filter").touch()
+
+class Noisy(compared.Base):
+    name = "noisy"
+    custom_settings = {
+        **compared.with_pipeline(lambda item: Path("pipeline").touch()),
+        "EXTENSIONS": {Monitor: 0},
+        "DUPEFILTER_CLASS": SharedFilter,
+        "FEEDS": {"items.jsonl": {"format": "jsonl"}},
+        "LOG_FILE": "crawl.log",
+        "DOWNLOAD_DELAY": 0.5,
+    }
+
+    def requests(self):
+        return (scrapy.Request(self.url(f"honest?{n}&")) for n in range(3))
+
+    def parse(self, response):
+        self.state["resumable"] = True
+        yield {"name": "CafÃ© ", "kept": "CafÃ©"}
+"""
+
+
+def test_no_side_effects_and_the_projects_own_settings(server, tmp_path):
+    times = []
+
+    class Timed(dict):
+        def get(self, *arguments):
+            times.append(time.monotonic())
+            return super().get(*arguments)
+
+    server.replies = Timed()
+    files = {"CHARSET_CHANGES_FILE": "changes", "CHARSET_REPORT_FILE": "report", "JOBDIR": "job"}
+    own = {"CHARSET_AUDIT": True, "CHARSET_SKIP_FIELDS": ["kept"], "HTTPCACHE_ENABLED": True}
+    make_project(tmp_path, NOISY, ADDONS=BASE_SETTINGS["ADDONS"], **files, **own)
+    before = {*os.listdir(tmp_path), "__pycache__"}
+    run = compare("noisy", "-a", f"site={server.url}", "-s", "CHARSET_TRIM=0", cwd=tmp_path)
+    text = run.stdout.decode()
+    assert run.returncode == 0, text
+    assert "fixes text  noisy   3 pages, 3 items  3 values repaired" in text
+    assert 'after   "Café "' in text
+    assert "pipelines were not checked" in text
+    assert set(os.listdir(tmp_path)) <= before
+    assert times[2] - times[0] > 0.4  # two delays, each at least half of DOWNLOAD_DELAY
+
+
+def test_cached_fetches_nothing(server, tmp_path):
+    server.serve(site())
+    make_project(tmp_path, HTTPCACHE_EXPIRATION_SECS=1, HTTPCACHE_DIR="kept")
+    site_argument = ("-a", f"site={server.url}")
+    scrapy_command("crawl", "slices", "-s", "HTTPCACHE_ENABLED=1", *site_argument, cwd=tmp_path)
+    for stored in (tmp_path / ".scrapy").rglob("pickled_meta"):
+        os.utime(stored, (0, 0))
+    run = compare("slices", "selects", "typo", "--cached", "--json", *site_argument, cwd=tmp_path)
+    assert verdicts(run) == {
+        "slices": "look first",
+        "selects": "not checked",
+        "typo": "not checked",
+    }
+    assert b"1 request not in the HTTP cache" in run.stdout
+    assert server.paths == ["/mislabelled?slices"]
+
+
+def test_a_stuck_spider_does_not_stop_the_others(server, tmp_path):
+    spiders = """
+class Stuck(compared.Base):
+    name = "stuck"
+
+    def parse(self, response):
+        time.sleep(600)
+
+class Later(compared.Base):
+    name = "later"
+"""
+    make_project(tmp_path, spiders)
+    run = compare(
+        "stuck", "later", "--timeout", 5, "--json", "-a", f"site={server.url}", cwd=tmp_path
+    )
+    assert verdicts(run) == {"stuck": "not checked", "later": "nothing changes"}
+    assert b"no progress for 5 s" in run.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "spiders", "message"),
+    [
+        ([], "", "the names of spiders, or --all"),
+        (["plain", "--pages", "0"], "", "'0' is not a whole number above 0"),
+        (["plain", "-a", "site"], "", "'site' is not NAME=VALUE"),
+        (["plain", "--html", "no/such/page.html"], "", "cannot write no/such/page.html"),
+        (["--all"], "pass", "there are no spiders here"),
+    ],
+)
+def test_bad_input_is_named_before_any_crawl(tmp_path, arguments, spiders, message):
+    make_project(tmp_path, spiders)
+    run = compare(*arguments, cwd=tmp_path)
+    assert (run.returncode, message in run.stderr.decode()) == (2, True), run.stderr
+
+
+def test_spiders_that_cannot_be_imported(tmp_path):
+    make_project(tmp_path, "import no_such_module")
+    run = compare("--all", cwd=tmp_path)
+    assert run.returncode  # older Scrapy fails by itself, before any command runs
+    assert b"No module named 'no_such_module'" in run.stderr
