@@ -29,7 +29,7 @@ def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 10):  # noqa: UP036
         sys.exit("scrapy-charset needs Python 3.10 or newer")
     if arguments == ["demo"]:
-        return subprocess.call([prepare("demo", str(ROOT)), ROOT / "example_project/compare.py"])
+        return subprocess.call([prepare("demo", str(ROOT)), ROOT / "example_project/demo.py"])
     if arguments[:1] == ["test"]:
         return subprocess.call(
             [prepare("tox", "tox-uv>=1.20"), "-m", "tox", *arguments[1:]], cwd=ROOT

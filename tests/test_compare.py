@@ -2,7 +2,11 @@
 
 import json
 import os
+import select
+import signal
 import socket
+import subprocess
+import sys
 import time
 from collections import Counter
 from types import SimpleNamespace
@@ -10,7 +14,7 @@ from types import SimpleNamespace
 import pytest
 
 from .compared import site
-from .crawling import BASE_SETTINGS, ROOT, scrapy_command
+from .crawling import BASE_SETTINGS, ROOT, environment, scrapy_command
 from .server import Server
 
 PAGES = 6
@@ -22,7 +26,7 @@ def make_project(folder, spiders="", **settings):
     if spiders:
         settings["SPIDER_MODULES"] = ["spiders"]
         header = "import time\nfrom pathlib import Path\nfrom tests import compared\n"
-        (folder / "spiders.py").write_text(header + spiders)
+        (folder / "spiders.py").write_text(header + spiders, encoding="utf-8")
     lines = [f"import sys; sys.path.insert(0, {str(ROOT)!r})"]
     lines += [f"{name} = {value!r}" for name, value in settings.items()]
     (folder / "settings.py").write_text("\n".join(lines))
@@ -155,7 +159,7 @@ def test_what_varies_is_named(everything):
 @pytest.mark.parametrize(
     ("spider", "reason"),
     [
-        ("blocked", "no item came from 1 page; HTTP 403"),
+        ("blocked", "no item came from 1 page; 1 got HTTP 403"),
         ("needs-an-argument", "failed to start: TypeError"),
         ("dies", "exit code 7"),
         ("remembers", "a replay gave 0 of the crawl's 1 item: a pipeline dropped an item: seen"),
@@ -183,7 +187,8 @@ def test_progress_the_page_and_the_same_result_from_report(everything):
 
 
 NOISY = """
-import scrapy.mail, scrapy.signals
+import scrapy
+from scrapy.mail import MailSender
 from scrapy.dupefilters import RFPDupeFilter
 
 class Monitor:
@@ -211,6 +216,9 @@ class Noisy(compared.Base):
     def parse(self, response):
         self.state["resumable"] = True
         yield {"name": "CafÃ© ", "kept": "CafÃ©"}
+
+    def closed(self, reason):
+        return MailSender("127.0.0.1", smtpport=int(self.smtp)).send("a@example.com", "Done", "")
 """
 
 
@@ -227,7 +235,10 @@ def test_no_side_effects_and_the_projects_own_settings(server, tmp_path):
     own = {"CHARSET_AUDIT": True, "CHARSET_SKIP_FIELDS": ["kept"], "HTTPCACHE_ENABLED": True}
     make_project(tmp_path, NOISY, ADDONS=BASE_SETTINGS["ADDONS"], **files, **own)
     before = {*os.listdir(tmp_path), "__pycache__"}
-    run = compare("noisy", "-a", f"site={server.url}", "-s", "CHARSET_TRIM=0", cwd=tmp_path)
+    with socket.create_server(("127.0.0.1", 0)) as smtp:
+        arguments = ("-a", f"site={server.url}", "-a", f"smtp={smtp.getsockname()[1]}")
+        run = compare("noisy", *arguments, "-s", "CHARSET_TRIM=0", "--timeout", 20, cwd=tmp_path)
+        assert select.select([smtp], [], [], 0)[0] == []
     text = run.stdout.decode()
     assert run.returncode == 0, text
     assert "fixes text  noisy   3 pages, 3 items  3 values repaired" in text
@@ -254,8 +265,7 @@ def test_cached_fetches_nothing(server, tmp_path):
     assert server.paths == ["/mislabelled?slices"]
 
 
-def test_a_stuck_spider_does_not_stop_the_others(server, tmp_path):
-    spiders = """
+STUCK = """
 class Stuck(compared.Base):
     name = "stuck"
 
@@ -265,7 +275,31 @@ class Stuck(compared.Base):
 class Later(compared.Base):
     name = "later"
 """
-    make_project(tmp_path, spiders)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Ctrl-C is sent as a signal")
+def test_an_interrupted_comparison_keeps_its_results_and_no_pages(server, tmp_path):
+    make_project(tmp_path, STUCK)
+    (scratch := tmp_path / "scratch").mkdir()
+    command = ["scrapy", "charset", "compare", "--all", "--json", "-a", f"site={server.url}"]
+    with subprocess.Popen(
+        [sys.executable, "-m", *command],
+        cwd=tmp_path,
+        env={**environment(), "TMPDIR": str(scratch)},
+        stdout=subprocess.PIPE,
+        start_new_session=True,
+    ) as process:
+        deadline = time.monotonic() + 120
+        while "/honest?stuck" not in server.paths and time.monotonic() < deadline:
+            time.sleep(0.05)
+        os.killpg(process.pid, signal.SIGINT)
+        run = SimpleNamespace(stdout=process.communicate(timeout=120)[0])
+    assert verdicts(run) == {"later": "nothing changes", "stuck": "not checked"}
+    assert (process.returncode, list(scratch.glob("scrapy-charset-*"))) == (130, [])
+
+
+def test_a_stuck_spider_does_not_stop_the_others(server, tmp_path):
+    make_project(tmp_path, STUCK)
     run = compare(
         "stuck", "later", "--timeout", 5, "--json", "-a", f"site={server.url}", cwd=tmp_path
     )

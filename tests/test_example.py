@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 import sysconfig
@@ -21,13 +22,19 @@ def test_crawl(tmp_path):
     assert products(map(json.loads, lines)) == PRODUCTS
 
 
-def test_demo_shows_the_audit_and_both_readings(tmp_path):
+def test_demo_shows_the_comparison_and_both_readings(tmp_path):
     environment = {**os.environ, "PYTHONIOENCODING": "utf-8"}
     output = subprocess.check_output(
-        [sys.executable, PROJECT / "compare.py"], env=environment, cwd=tmp_path
+        [sys.executable, PROJECT / "demo.py"], env=environment, cwd=tmp_path, timeout=300
     )
-    assert b"look first  shop" in output
-    assert "Cafeti" in (tmp_path / "audit.html").read_text(encoding="utf-8")
+    assert re.findall(r"^(\w+ \w+)  +(\w+)  +\d", output.decode(), re.M) == [
+        ("look first", "sale"),
+        ("not checked", "members"),
+        ("fixes text", "shop"),
+        ("nothing changes", "names"),
+    ]
+    assert '"before":"19.99","after":"9.99"' in (tmp_path / "compare.html").read_text("utf-8")
+    assert b"says-utf8: read as gbk" not in output  # though the euro sign is one byte in both
     (line,) = (line for line in output.decode().splitlines() if line.startswith("says-latin1"))
     assert line.index("CafetiÃ¨re") < line.index("Cafetière") < line.index("utf-8 (detected)")
 

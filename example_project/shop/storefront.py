@@ -37,13 +37,14 @@ PAGES = {
     "invisible": Page(html(" Tea\u00adpot ", "1\u202f299\u200b,00\u00a0kr").encode(), "utf-8"),
 }
 INDEX = Page("".join(f'<a href="/{sku}">{sku}</a>' for sku in PAGES).encode(), "utf-8")
+SALE = Page(html("Kettle", "£19.99").encode(), "iso-8859-1")
 
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self) -> None:
-        page = INDEX if self.path == "/" else PAGES.get(self.path[1:])
+        page = {"": INDEX, "sale": SALE, **PAGES}.get(self.path[1:])
         if page is None:
-            self.send_error(404)
+            self.send_error(403 if self.path == "/members" else 404)
             return
         self.send_response(200)
         charset = f"; charset={page.charset}" if page.charset else ""

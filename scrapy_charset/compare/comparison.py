@@ -125,7 +125,7 @@ def _why_no_items(run: Outcome) -> str | None:
     if run.items:
         return None
     causes = [
-        f"HTTP {status} for {count}"
+        f"{count} got HTTP {status}"
         for status, count in sorted(run.statuses.items())
         if status >= 400
     ]

@@ -7,7 +7,7 @@ from ..recording.changes import Change
 from ..text.clean import Options, clean
 from .ledger import Ledger, Value
 from .rereading import is_rereading
-from .runs import Outcome
+from .runs import Misreading, Outcome
 
 
 class Explainer:
@@ -16,14 +16,15 @@ class Explainer:
         self._ledger, self._misreadings = ledger, sorted(outcome.misreadings)
         self._alters_text = bool(outcome.kinds)
 
-    def explain(self, old: Value, new: Value) -> Change | None:
+    def explain(self, old: Value, new: Value, page: Misreading | None) -> Change | None:
+        """*page* is tried first, but a value may have been carried over from any other."""
         if not (self._alters_text and old.type == new.type == "str"):
             return None
         before, after = old.text, new.text
         cleanings = self._ledger.cleanings(after, before)
         if cleanings and cleanings[0].before == before:
             return cleanings[0]
-        for misreading in self._misreadings:
+        for misreading in filter(None, (page, *self._misreadings)):
             for cleaning in (*cleanings, Change((), after, after, "")):
                 if is_rereading(before, cleaning.before, misreading):
                     why = changes.why_decoded(misreading.encoding_used, misreading.stock)

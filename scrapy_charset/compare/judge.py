@@ -15,6 +15,7 @@ from ..text.clean import Options, clean
 from .explaining import Explainer
 from .ledger import Ledger, Output, Sort, Value
 from .pairing import pair
+from .runs import Misreading
 from .shapes import shape
 from .witness import ITEM_CLASS
 
@@ -114,28 +115,32 @@ class Judge:
                 _outline(before) != _outline(again) or _outline(before) == _outline(after)
             ):
                 continue
-            if change := self._explain(before, after):
+            if change := self._explain(before, after, new.misreading):
                 yield Difference(new.url, path, change)
             else:
                 unexplained[_LAST_INDEX.sub("[]", path)][path] = before, after
         for values in unexplained.values():
-            for path, change in self._as_reordered(values) or _as_altered(values):
+            for path, change in self._as_reordered(values, new.misreading) or _as_altered(values):
                 yield Difference(new.url, path, change)
 
-    def _as_reordered(self, values: dict[str, tuple[Value, Value]]) -> list[tuple[str, Change]]:
+    def _as_reordered(
+        self, values: dict[str, tuple[Value, Value]], page: Misreading | None
+    ) -> list[tuple[str, Change]]:
         """The members of a set, or of a sorted list, change places when they are mended."""
         if len(values) < 2:
             return []
         paths, (olds, news) = list(values), zip(*values.values(), strict=True)
 
         def distance(old: Value, new: Value) -> int:
-            return old != new and not self._explain(old, new)
+            return old != new and not self._explain(old, new, page)
 
         keys = [str, lambda value: _cleaned(value.text), _any]
         pairs = [(olds[i], news[j], paths[j]) for i, j in pair(olds, news, keys, distance).items()]
         if any(distance(old, new) for old, new, _ in pairs):
             return []
-        explained = ((path, self._explain(old, new)) for old, new, path in pairs if old != new)
+        explained = (
+            (path, self._explain(old, new, page)) for old, new, path in pairs if old != new
+        )
         return [(path, change) for path, change in explained if change]
 
 

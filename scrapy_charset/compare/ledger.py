@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ..recording.changes import Change
+from .runs import Misreading
 
 Sort = Literal["item", "request", "error"]
 NO_PAGE = 0  # for what `start()` yields
@@ -30,6 +31,7 @@ class Value(NamedTuple):
 class Output(NamedTuple):
     url: str | None
     fields: dict[str, Value]  # by path
+    misreading: Misreading | None = None  # of the page that it came from
 
 
 def connect(path: Path) -> sqlite3.Connection:

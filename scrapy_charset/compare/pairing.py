@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from itertools import islice
 from typing import TypeVar
 
 _T = TypeVar("_T")
-# Replays keep their order, so the partner is nearly always the first. This keeps the time linear.
-_MOST_CANDIDATES = 50
+# Replays keep their order, so among many outputs only the neighbours are tried.
+_COMPARISONS = 2500
 
 
 def pair(
@@ -22,6 +21,8 @@ def pair(
 
     >>> pair(["a", "b1", "c"], ["b2", "a"], [str, lambda text: text[0]], lambda old, new: 0)
     {0: 1, 1: 0}
+    >>> pair([10, 20, 30], [21, 31], [bool], lambda old, new: abs(old - new))
+    {1: 0, 2: 1}
     """
     partners: dict[int, int] = {}
     for key in keys:
@@ -43,15 +44,22 @@ def _pair_closest(
     olds: dict[int, _T], news: dict[int, _T], distance: Callable[[_T, _T], int]
 ) -> Iterator[tuple[int, int]]:
     """The closest go first, so that an output without a partner does not take another's."""
-    options = []
-    for index, old in list(olds.items()) if len(olds) * len(news) > 1 else ():
-        for other, new in islice(news.items(), _MOST_CANDIDATES):
-            options.append((distance(old, new), index, other))
-            if not options[-1][0]:
+    places, options, drift = list(news), [], 0
+    reach = min(2 * len(news), max(1, _COMPARISONS // (2 * len(olds) or 1)))
+    offsets = sorted(range(-reach, reach + 1), key=abs)
+    for place, index in enumerate(list(olds)) if len(olds) * len(news) > 1 else ():
+        for offset in offsets:
+            at = place + drift + offset
+            if not 0 <= at < len(places) or (other := places[at]) not in news:
+                continue
+            if apart := distance(olds[index], news[other]):
+                options.append((apart, abs(offset), index, other))
+            else:
                 del olds[index], news[other]
                 yield index, other
+                drift += offset
                 break
-    for _, index, other in sorted(options):
+    for _, _, index, other in sorted(options):
         if index in olds and other in news:
             del olds[index], news[other]
             yield index, other

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 from weakref import WeakSet
 
+from itemadapter import ItemAdapter
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
@@ -25,7 +26,7 @@ from ..run import Run
 from .errors import describe_error
 from .ledger import NO_PAGE, Ledger, Output, Value, digest
 from .runs import Misreading, Outcome, Trial
-from .shapes import shape, spell
+from .shapes import spell
 
 ITEM_CLASS = "(class)"
 
@@ -45,6 +46,7 @@ class Witness(logging.Handler):
         # A replay has one page in hand at a time, and all that happens belongs to it.
         self._page: int = NO_PAGE
         self._url: str | None = None
+        self.misreading: Misreading | None = None
 
     def connect(self, crawler: Crawler) -> None:
         self.outcome.added_field = field_name(crawler.settings)
@@ -64,7 +66,7 @@ class Witness(logging.Handler):
         self._progress[:] = self.outcome.pages, self._progress[1] + 1
 
     def turn_to(self, page: int, url: str) -> None:
-        self._page, self._url = page, url
+        self._page, self._url, self.misreading = page, url, None
 
     def note_response(self, request: Request, response: Response) -> None:
         if not is_robots_txt(request):
@@ -77,10 +79,10 @@ class Witness(logging.Handler):
         self.ledger.add(page, "request", Output(url, {"request": Value("str", spell(request))}))
 
     def _note_item(self, item: Any, response: Any) -> None:
-        self.outcome.items += 1
         fields = {ITEM_CLASS: Value("class", type(item).__name__), **dict(self._values(item))}
         page, url = (NO_PAGE, None) if response is None else (self._page, self._url)
-        self.ledger.add(page, "item", Output(url, fields))
+        self.ledger.add(page, "item", Output(url, fields, self.misreading))
+        self.outcome.items += 1
         self.show_life()
 
     def _values(self, item: Any) -> Iterator[tuple[str, Value]]:
@@ -88,8 +90,10 @@ class Witness(logging.Handler):
             if isinstance(leaf, set | frozenset) and leaf:
                 for index, member in enumerate(sorted(map(_value, leaf))):
                     yield spell_path((*path, index)), member
-            elif path[-1:] != (self.outcome.added_field,) and (path or leaf):
+            elif path and path[-1] != self.outcome.added_field:
                 yield spell_path(path), _value(leaf)
+            elif not path and not ItemAdapter.is_item(leaf):
+                yield "", _value(leaf)
 
     def _note_drop(self, exception: BaseException) -> None:
         self._note_error("dropped", f"a pipeline dropped an item: {exception}", "")
@@ -97,13 +101,14 @@ class Witness(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         _, error, trace = record.exc_info or (None, None, None)
         if error is None:
-            self._note_error(shape(str(record.msg)), f"logged: {record.getMessage()}", "")
-            return
-        message, frames = describe_error(error, trace)
-        # Not the message, which may quote a time, or text that the plugin has mended.
-        self._note_error(type(error).__name__ + frames, message, frames + message)
+            place = f"{record.pathname}:{record.lineno}"
+            self._note_error(place, f"logged: {record.getMessage()}", "")
+        else:
+            message, frames = describe_error(error, trace)
+            self._note_error(type(error).__name__ + frames, message, frames + message)
 
     def _note_error(self, identity: str, message: str, stack: str) -> None:
+        """The *identity* is not the message, which may quote a time or mended text."""
         self.outcome.first_error = self.outcome.first_error or message
         texts = {"identity": identity, "message": message, "traceback": stack}
         fields = {name: Value("str", text) for name, text in texts.items()}
@@ -116,7 +121,7 @@ class Witness(logging.Handler):
 class _PluginObserver(Observer):
     def __init__(self, crawler: Crawler, config: Config, witness: Witness) -> None:
         super().__init__(crawler, config)
-        self._outcome, self._ledger = witness.outcome, witness.ledger
+        self._witness, self._outcome = witness, witness.outcome
 
     def page(self, request: Request, plan: Plan) -> None:
         super().page(request, plan)
@@ -128,16 +133,16 @@ class _PluginObserver(Observer):
         if stock and stock.encoding and stock.text != decoded.text:
             outcome.kinds.add("decoded")
             encodings = tuple(filter(None, (decoded.encoding, decoded.mixed_with)))
+            misreading = Misreading(stock.encoding, encodings, decoded.encoding_used)
+            self._witness.misreading = misreading
             if len(outcome.misreadings) < _MOST_MISREADINGS:
-                outcome.misreadings.add(
-                    Misreading(stock.encoding, encodings, decoded.encoding_used)
-                )
+                outcome.misreadings.add(misreading)
 
     def item(self, item: Any, response: Response | None, walk: Walk) -> tuple[str, ...]:
         for _, before, cleaned in walk.findings:
             if change := changes.made_to(before, cleaned):
                 self._outcome.kinds.update(change.kinds)
-                self._ledger.add_cleaning(change)
+                self._witness.ledger.add_cleaning(change)
         return super().item(item, response, walk)
 
 
@@ -147,4 +152,7 @@ def _value(leaf: Any) -> Value:
     if isinstance(leaf, bytes) and len(leaf) > _LONGEST_BYTES:
         checksum = digest(leaf.decode("latin-1")).hex()[:12]
         return Value("bytes", f"{leaf[:_LONGEST_BYTES]!r}… ({len(leaf)} bytes, {checksum})")
-    return Value(type(leaf).__name__, _ADDRESS.sub("", repr(leaf)))
+    shown = repr(leaf)
+    if shown == object.__repr__(leaf):
+        shown = repr(getattr(leaf, "__dict__", leaf))
+    return Value(type(leaf).__name__, _ADDRESS.sub("", shown))

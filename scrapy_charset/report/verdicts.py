@@ -17,9 +17,9 @@ LOOK_FIRST, NOT_CHECKED, FIXES, CLEANING, NOTHING = VERDICTS = (
 LABELS = {**{verdict: verdict for verdict in VERDICTS}, CLEANING: "only cleaning"}
 MEANINGS = {
     LOOK_FIRST: "Switching on may lose or alter data",
-    NOT_CHECKED: "No item was seen, so nothing is known",
+    NOT_CHECKED: "Too little was seen to tell",
     FIXES: "Garbled text is mended",
-    CLEANING: "Spaces and invisible characters change",
+    CLEANING: "Spaces and invisible characters",
     NOTHING: "No difference in what was checked",
 }
 
@@ -43,8 +43,8 @@ KINDS = {
     "links": Kind(
         LOOK_FIRST, 1, "page{s} with changed links or forms", "links or forms go out differently"
     ),
-    "lost": Kind(LOOK_FIRST, 1, "text{s} with lost characters", "text holds U+FFFD"),
-    "suspect": Kind(LOOK_FIRST, 1, "suspect text{s}", "text is garbled beyond repair"),
+    "lost": Kind(LOOK_FIRST, 2, "text{s} with lost characters", "text holds U+FFFD"),
+    "suspect": Kind(LOOK_FIRST, 2, "suspect text{s}", "text is garbled beyond repair"),
     "decoded": Kind(FIXES, 0, "misreading{s} corrected", "a page is read in another encoding"),
     "repaired": Kind(FIXES, 0, "value{s} repaired", "garbled text is mended"),
     "mislabelled": Kind(FIXES, 0, "mislabelled page{s}", "a page's label was wrong"),

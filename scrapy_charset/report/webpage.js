@@ -98,7 +98,7 @@ function spiderDetails(row, chosen) {
   body.append(hosts);
   const kind = chosen.kind && data.listing.includes("--list") ? ` --kind ${chosen.kind}` : "";
   const command = element("code", "", ...visible(`${data.listing} ${shellWord(row.spider)}${kind}`));
-  body.append(element("p", "note", ...(row.changes ? ["To list them all: ", command] : ["No change was recorded."])));
+  body.append(element("p", "note", ...(row.changes ? ["To list them all: ", command] : ["There are no examples."])));
   return body;
 }
 
@@ -173,7 +173,10 @@ async function copyNames() {
 
 byId("notices").hidden = !data.notices.length;
 byId("notices").lastChild.append(...data.notices.map((notice) => element("li", "", ...visible(notice))));
-byId("limits").append(...data.limits.map((limit) => element("p", "note", ...visible(limit))));
+for (const limit of data.limits) {
+  const [words, command] = limit.split(/(?=scrapy charset )/);
+  byId("limits").append(element("p", "note", ...visible(words), command ? element("code", "", command) : ""));
+}
 byId("kind").append(new Option("Any kind", ""), ...Object.keys(data.kinds).map((kind) => new Option(kind, kind)));
 byId("filters").addEventListener("submit", (event) => event.preventDefault());
 byId("text").addEventListener("input", ({ target }) => choose({ text: target.value }, filters().text ? "replaceState" : "pushState"));

@@ -13,6 +13,7 @@ from zyte_common_items import Product, ZyteItemAdapter
 from ..crawling import Spider, crawl
 from ..samples import RUSSIAN, html, labelled
 from ..server import Reply
+from ..test_compare import compare, make_project, verdicts
 
 POET = {"ADDONS": {"scrapy_charset.Addon": 100, "scrapy_poet.Addon": 300}, "CHARSET_REPAIR": False}
 BODY = html(RUSSIAN).encode("cp1251")
@@ -51,7 +52,8 @@ class Provided(Spider):
         yield {"text": page.css("p::text").get()}
 
 
-def test_zyte_api_provider(server):
+def zyte_api(server):
+    """Serves one page as the API does, and returns the settings that lead to it."""
     answer = {
         "url": server.url + "/page",
         "statusCode": 200,
@@ -59,14 +61,38 @@ def test_zyte_api_provider(server):
         "httpResponseHeaders": [{"name": "Content-Type", "value": labelled("utf-8")}],
     }
     server.serve({"extract": Reply(json.dumps(answer).encode(), "application/json")})
-    settings = {
+    return {
         **POET,
         "ADDONS": {**POET["ADDONS"], "scrapy_zyte_api.Addon": 500},
         "ZYTE_API_KEY": "test",
         "ZYTE_API_URL": server.url + "/",
     }
-    items = crawl(Provided, settings, urls=[answer["url"]]).items
+
+
+def test_zyte_api_provider(server):
+    items = crawl(Provided, zyte_api(server), urls=[server.url + "/page"]).items
     assert items == [{"text": RUSSIAN, "encoding_used": "windows-1251 (detected)"}]
+
+
+COMPARED = """
+from tests.separate import check_poet
+
+class Direct(compared.Base):
+    name = "direct"
+
+class Injected(compared.Base):
+    name = "injected"
+    parse = check_poet.PageObjects.parse_page
+"""
+
+
+def test_compare_asks_the_api_once_for_each_page(server, tmp_path):
+    settings = zyte_api(server)
+    del settings["ADDONS"]["scrapy_charset.Addon"]
+    make_project(tmp_path, COMPARED, **settings)
+    run = compare("--all", "--json", "-a", f"site={server.url}", cwd=tmp_path)
+    assert verdicts(run) == {"direct": "fixes text", "injected": "fixes text"}, run.stdout
+    assert server.paths == ["/extract"] * 3  # the page object has a request of its own
 
 
 class Products(Spider):

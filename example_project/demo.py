@@ -1,17 +1,18 @@
-"""Audit the shop and write audit.html, then print its products without the plugin and with it."""
+"""Compare the example's spiders, then print the shop's products without the plugin and with it."""
 
 import io
 import json
 import subprocess
 import sys
-import tempfile
 import unicodedata
 from pathlib import Path
+
+PROJECT = Path(__file__).parent
 
 
 def crawl(*options: str) -> dict[str, dict[str, str]]:
     command = [sys.executable, "-m", "scrapy", "crawl", "shop", "-L", "ERROR", "-o", "-:jsonl"]
-    output = subprocess.check_output([*command, *options], cwd=Path(__file__).parent)
+    output = subprocess.check_output([*command, *options], cwd=PROJECT)
     return {item["sku"]: item for item in map(json.loads, output.splitlines())}
 
 
@@ -27,14 +28,13 @@ def width(text: str) -> int:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
-    print("1. The audit changes nothing, and records what would change.\n", flush=True)
-    with tempfile.TemporaryDirectory() as folder:
-        changes = str(Path(folder, "changes.jsonl"))
-        stock = crawl("-s", "CHARSET_AUDIT=True", "-s", f"CHARSET_CHANGES_FILE={changes}")
-        report = ["charset", "report", changes, "--html", "audit.html"]
-        subprocess.run([sys.executable, "-m", "scrapy", *report], check=True)
-    print(f"\nThe same as a page: {Path('audit.html').resolve()}\n\n2. Switched on.\n")
-    ours = crawl()
+    print("1. scrapy charset compare --all\n", flush=True)
+    page = Path("compare.html").resolve()
+    compare = ["scrapy", "charset", "compare", "--all", "--html", str(page)]
+    if subprocess.call([sys.executable, "-m", *compare], cwd=PROJECT) > 1:  # 1 is "look first"
+        sys.exit("The comparison failed.")
+    print(f"\nThe same as a page: {page}\n\n2. scrapy crawl shop\n")
+    stock, ours = crawl("-s", "CHARSET_ENABLED=False"), crawl()
     rows = [("page", "stock Scrapy", "with scrapy-charset", "encoding_used")]
     rows += [(s, show(stock[s]), show(ours[s]), ours[s]["encoding_used"]) for s in sorted(ours)]
     widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
