@@ -105,13 +105,16 @@ def _compare_all(jobs: list[Job], known: set[str], keep: Callable[[Line], None])
             total=len(jobs), unit="spider", leave=False, disable=None, file=sys.stderr
         ) as bar:
             for job in jobs:
+                about = printable(f"[{done + 1}/{len(jobs)}] {job.spider}")
+                if bar.disable:  # in a log, where there is no bar
+                    print(f"{about} ...", file=sys.stderr)
                 own = Summary()
                 for line in _lines(job, known, bar):
                     keep(line)
                     own.add(line)
                 done += 1
                 verdict = LABELS[own.result()["spiders"][0]["verdict"]]
-                bar.write(printable(f"[{done}/{len(jobs)}] {job.spider}: {verdict}"), sys.stderr)
+                bar.write(f"{about}: {verdict}", sys.stderr)
                 bar.update()
     except KeyboardInterrupt:
         for job in jobs[done:]:

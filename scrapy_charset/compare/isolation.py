@@ -23,7 +23,6 @@ _NO_SIDE_EFFECTS = {
     "CHARSET_REPORT_FILE": None,
     "HTTPCACHE_ENABLED": False,
     "HTTPCACHE_EXPIRATION_SECS": 0,
-    "SPIDERMON_ENABLED": False,
     # What these see in a trial, they would skip in the next real crawl.
     "CRAWL_ONCE_ENABLED": False,
     "DELTAFETCH_ENABLED": False,

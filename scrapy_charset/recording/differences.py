@@ -108,5 +108,5 @@ def _links(text: str, encoding: str) -> Iterator[str]:
     for link in islice(filter(_BEYOND_ASCII.search, links), _MOST_LINKS):
         try:
             yield safe_url_string(html.unescape(link), encoding).partition("#")[0]
-        except ValueError:  # Scrapy cannot follow it
+        except (LookupError, ValueError):  # Scrapy cannot follow it
             yield ""

@@ -14,8 +14,8 @@ def what_an_audit_misses(added_fields: Iterable[str]) -> str:
 
 
 def what_compare_missed(added_fields: Iterable[str], skipped_pipelines: bool) -> str:
-    pipelines = " Pipelines were not checked: add --pipelines." * skipped_pipelines
-    return f"Only the pages that were crawled are compared.{_added(added_fields)}{pipelines}"
+    pipelines = "Pipelines were not checked: add --pipelines. " * skipped_pipelines
+    return f"{pipelines}Only the pages that were crawled are compared.{_added(added_fields)}"
 
 
 def _added(fields: Iterable[str]) -> str:

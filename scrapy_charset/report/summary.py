@@ -171,7 +171,7 @@ class Summary:
         found = deciding(tally.kinds, verdict).items()
         reason = ", ".join(counted(count, KINDS[kind].counted) for kind, count in found)
         if verdict == FIXES and tally.guessed:
-            reason += f" ({tally.guessed:,} guessed)"
+            reason += f"; {tally.guessed:,} of them guessed"
         return {
             "spider": spider,
             **row,

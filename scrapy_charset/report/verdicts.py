@@ -16,7 +16,7 @@ LOOK_FIRST, NOT_CHECKED, FIXES, CLEANING, NOTHING = VERDICTS = (
 # Cleaning can break a pipeline too, so people are never told that it is safe.
 LABELS = {**{verdict: verdict for verdict in VERDICTS}, CLEANING: "only cleaning"}
 MEANINGS = {
-    LOOK_FIRST: "Switching on may lose or alter data",
+    LOOK_FIRST: "Data may be lost or altered",
     NOT_CHECKED: "Too little was seen to tell",
     FIXES: "Garbled text is mended",
     CLEANING: "Spaces and invisible characters",

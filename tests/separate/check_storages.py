@@ -12,6 +12,7 @@ from pyftpdlib.handlers import FTPHandler
 from pyftpdlib.servers import FTPServer
 
 from ..crawling import Spider, crawl
+from ..test_compare import compare, make_project
 from ..test_example import through_the_entry_point
 
 SECRET = "s3cr3t-pa55"
@@ -104,3 +105,27 @@ def test_spidermon(server, share, fails):
     log = crawl(Garbled, settings, urls=[server.url], errors=fails).log
     assert "2 monitors in" in log
     assert ("1 of 2 items hold lost or suspect text" in log) == fails
+
+
+VALIDATED = """
+class Validated(compared.Base):
+    name = "validated"
+"""
+
+
+def test_compare_checks_spidermons_validation_and_runs_no_monitor(server, tmp_path):
+    schema = {"properties": {"name": {}}, "additionalProperties": False}
+    make_project(
+        tmp_path,
+        VALIDATED,
+        SPIDERMON_ENABLED=True,
+        EXTENSIONS={"spidermon.contrib.scrapy.extensions.Spidermon": 500},
+        SPIDERMON_SPIDER_CLOSE_MONITORS=["scrapy_charset.monitors.CharsetMonitorSuite"],
+        ITEM_PIPELINES={"spidermon.contrib.scrapy.pipelines.ItemValidationPipeline": 800},
+        SPIDERMON_VALIDATION_SCHEMAS=[schema],
+        SPIDERMON_VALIDATION_DROP_ITEMS_WITH_ERRORS=True,
+    )
+    run = compare("--all", "--pipelines", "-L", "INFO", "-a", f"site={server.url}", cwd=tmp_path)
+    assert b"1 item lost" in run.stdout
+    assert b'set CHARSET_FIELD = ""' in run.stdout
+    assert (b"Spider closed" in run.stderr, b"monitors in" in run.stderr) == (True, False)
