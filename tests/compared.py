@@ -155,7 +155,7 @@ class ReadsTheKey(Base):
         yield scrapy.Request(self.url("child"), self.parse_child, cb_kwargs={"parent": parent})
 
     def parse_child(self, response, parent):
-        yield {"parent": parent.get("pk")}
+        yield {"parent": parent.get("pk"), "parent_or_0": parent.get("pk", 0)}
 
 
 class Follows(Base):
@@ -224,6 +224,7 @@ class Varies(Base):
                 "id": str(uuid.uuid4()),
                 "at": datetime.now(),
                 "lot": random.random(),
+                "shard": random.randrange(8),
             }
         for page in range(3):
             url = self.url(f"honest?id={10**12 + page}&nonce={uuid.uuid4()}&")

@@ -117,6 +117,10 @@ def test_other_harm(everything, spider, field, setting):
     assert f"set {setting} (" in row["advice"]
 
 
+def test_a_key_that_varies_by_itself_must_not_vanish(everything):
+    assert [example["after"] for example in everything.examples["reads-the-key"]] == ["None", "0"]
+
+
 def test_requests_that_differ_are_findings_and_are_never_sent(everything):
     (link,), (form,) = everything.examples["follows"], everything.examples["posts"]
     assert (link["before"][-15:], link["after"][-9:]) == ("/th%C3%83%C2%A9", "/th%C3%A9")
@@ -153,7 +157,7 @@ def test_no_harm(everything, spider, verdict, kinds, items):
 
 
 def test_what_varies_is_named(everything):
-    assert everything.rows["varies"]["notes"][0].endswith(": at, id, lot.")
+    assert everything.rows["varies"]["notes"][0].endswith(": at, id, lot, shard.")
 
 
 @pytest.mark.parametrize(

@@ -77,8 +77,8 @@ class _Comparison:
             if places := {difference.place for difference in judge if difference.needs_a_look}:
                 advice = advise(on.outcome.kinds, partial(self._helps, off, control, places))
         yield from (self._line(difference, advice) for difference in judge)
-        if judge.varying:
-            names = ", ".join(sorted(judge.varying)[:_MOST_FIELDS_NAMED])
+        if varying := judge.variation.columns:
+            names = ", ".join(sorted(varying)[:_MOST_FIELDS_NAMED])
             notes.append(f"These vary by themselves, so only their types are compared: {names}.")
         yield _closing_line(job, off.outcome, notes, _why_not_replayed(crawl, off.outcome))
 

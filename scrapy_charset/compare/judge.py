@@ -17,12 +17,10 @@ from .ledger import Ledger, Output, Sort, Value
 from .pairing import pair
 from .runs import Misreading
 from .shapes import shape
+from .variation import Variation, column
 from .witness import ITEM_CLASS
 
-# A field is taken for a time or a random id if this share of its values varies by itself.
-_VARYING_SHARE = 0.25
 _ABSENT = Value("absent", "(no such field)")
-_INDEX = re.compile(r"\[\d+\]")
 _LAST_INDEX = re.compile(r"\[\d+\]$")
 _NOT_ALPHANUMERIC = re.compile("[^0-9A-Za-z]+")
 
@@ -39,7 +37,7 @@ class Difference(NamedTuple):
 
     @property
     def place(self) -> tuple[str, str]:
-        return self.change.kinds[0], _column(self.field or "")
+        return self.change.kinds[0], column(self.field or "")
 
 
 class _Page(NamedTuple):
@@ -57,7 +55,7 @@ class Judge:
         """*control* is a second run without the plugin, which shows what varies by itself."""
         self._ledgers = off, on, control or off
         self._explain = explainer.explain
-        self.varying = self._find_varying(off, control) if control else frozenset()
+        self.variation = Variation(off, control)
 
     def __iter__(self) -> Iterator[Difference]:
         for number, _ in groupby(merge(*(ledger.pages() for ledger in self._ledgers))):
@@ -68,22 +66,11 @@ class Judge:
     def _page(self, number: int, sort: Sort) -> _Page:
         return _Page(*(ledger.outputs(number, sort) for ledger in self._ledgers))
 
-    @staticmethod
-    def _find_varying(off: Ledger, control: Ledger) -> frozenset[str]:
-        seen: Counter[str] = Counter()
-        varied: Counter[str] = Counter()
-        for number in off.pages():
-            first, second = off.outputs(number, "item"), control.outputs(number, "item")
-            if len(first) == len(second):
-                seen.update(column for column, _ in _cells(first).elements())
-                varied.update(column for column, _ in (_cells(first) - _cells(second)).elements())
-        return frozenset(name for name in varied if varied[name] >= _VARYING_SHARE * seen[name])
-
     def _key(self, simplify: Callable[[str], str]) -> Callable[[Output], Hashable]:
         return lambda item: frozenset(
             (path, simplify(value.text))
             for path, value in item.fields.items()
-            if not self.varying or _column(path) not in self.varying
+            if not self.variation.covers(path)
         )
 
     def _compare_items(self, page: _Page) -> Iterator[Difference]:
@@ -107,13 +94,7 @@ class Judge:
         unexplained: defaultdict[str, dict[str, tuple[Value, Value]]] = defaultdict(dict)
         for path in {**old.fields, **new.fields}:
             before, after, again = (item.fields.get(path, _ABSENT) for item in (old, new, twin))
-            if after in (before, again):
-                continue
-            varies = again != before or _column(path) in self.varying
-            # Whatever a time or an id is, it must not turn into None or an empty string.
-            if varies and (
-                _outline(before) != _outline(again) or _outline(before) == _outline(after)
-            ):
+            if after in (before, again) or self.variation.excuses(path, before, again, after):
                 continue
             if change := self._explain(before, after, new.misreading):
                 yield Difference(new.url, path, change)
@@ -206,18 +187,6 @@ def _compare_errors(page: _Page) -> Iterator[Difference]:
                 why = f"only {side} the plugin: {error.fields['message'].text[:300]}"
                 change = Change(("error",), "", "", why)
                 yield Difference(error.url, None, change, error.fields["traceback"].text)
-
-
-def _cells(items: list[Output]) -> Counter[tuple[str, Value]]:
-    return Counter((_column(path), value) for item in items for path, value in item.fields.items())
-
-
-def _column(path: str) -> str:
-    return _INDEX.sub("[]", path)
-
-
-def _outline(value: Value) -> tuple[str, bool]:
-    return value.type, bool(value.text)
 
 
 def _any(output: object) -> None:

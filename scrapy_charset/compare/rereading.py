@@ -72,7 +72,13 @@ def _spellings(piece: str, misreading: Misreading) -> frozenset[str]:
             body = encode_like_a_browser(" " + piece, encoding)  # the space: no BOM can lead
         except UnicodeError:
             continue
-        garbled = TextResponse("data:,", body=body, encoding=misreading.stock).text[1:]
+        garbled = _as_scrapy_reads(body, misreading.stock)[1:]
         tidied = _tidy(garbled)
         found |= {tidied, tidied.replace(" ", ""), tidied + " " * garbled[-1:].isspace()}
     return frozenset(filter(None, found))
+
+
+def _as_scrapy_reads(body: bytes, encoding: str) -> str:
+    if encoding == "ascii":  # older Scrapy's last resort. As a label it would mean windows-1252
+        return body.decode("ascii", "replace")
+    return TextResponse("data:,", body=body, encoding=encoding).text

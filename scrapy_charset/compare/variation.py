@@ -1,0 +1,70 @@
+"""Which fields vary between two runs without the plugin, as times and random ids do."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from .ledger import Ledger, Output, Value
+from .pairing import pair
+
+# A field varies throughout if this share of its values does.
+_VARYING_SHARE = 0.25
+_INDEX = re.compile(r"\[\d+\]")
+
+
+def column(path: str) -> str:
+    """A field's name, with `[]` for any index."""
+    return _INDEX.sub("[]", path)
+
+
+class Variation:
+    def __init__(self, off: Ledger, control: Ledger | None) -> None:
+        self.columns: set[str] = set()
+        self._with_zeros: set[str] = set()
+        if control:
+            self._learn(off, control)
+
+    def _learn(self, off: Ledger, control: Ledger) -> None:
+        seen: Counter[str] = Counter()
+        varied: Counter[str] = Counter()
+        for number in off.pages():
+            first, second = off.outputs(number, "item"), control.outputs(number, "item")
+            cells = _cells(first + second)
+            self._with_zeros.update(name for name, value in cells if value.text == "0")
+            if len(first) == len(second):
+                seen.update(name for name, _ in _cells(first).elements())
+                varied.update(_varied(first, second))
+        self.columns = {name for name in varied if varied[name] >= _VARYING_SHARE * seen[name]}
+
+    def covers(self, path: str) -> bool:
+        return bool(self.columns) and column(path) in self.columns
+
+    def excuses(self, path: str, before: Value, again: Value, after: Value) -> bool:
+        """Whatever a time or an id is, it must not turn into None, nothing or 0."""
+        if again == before and not self.covers(path):
+            return False
+        is_other_type = _outline(before) == _outline(again) != _outline(after)
+        is_zeroed = after.text == "0" and column(path) not in self._with_zeros
+        return not (is_other_type or is_zeroed)
+
+
+def _varied(first: list[Output], second: list[Output]) -> Iterator[str]:
+    """The column of each value that differs. Items are told apart by the columns that agree."""
+    unsteady = {name for name, _ in _cells(first) - _cells(second)}
+
+    def steady(item: Output) -> frozenset[tuple[str, Value]]:
+        return frozenset(field for field in item.fields.items() if column(field[0]) not in unsteady)
+
+    for one, other in pair(first, second, [steady, bool], lambda old, new: 0).items():
+        differing = first[one].fields.items() - second[other].fields.items()
+        yield from (name for path, _ in differing if (name := column(path)) in unsteady)
+
+
+def _cells(items: list[Output]) -> Counter[tuple[str, Value]]:
+    return Counter((column(path), value) for item in items for path, value in item.fields.items())
+
+
+def _outline(value: Value) -> tuple[str, bool]:
+    return value.type, bool(value.text)
