@@ -22,7 +22,7 @@ from scrapy.statscollectors import StatsCollector
 from twisted.internet.defer import Deferred, succeed
 from w3lib.encoding import resolve_encoding
 
-from .decoding.whatwg import is_panic
+from .language.whatwg import is_panic
 
 UNREADABLE = "unreadable"
 

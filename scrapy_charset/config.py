@@ -17,12 +17,11 @@ from scrapy.exceptions import NotConfigured
 from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
-from .decoding.charsets import resolve_label
 from .decoding.detectors import Detector
 from .decoding.resolve import MAX_RECOVERY_SIZE
-from .language.screen import encoding_named
+from .language.encodings import resolve_label
 from .text.clean import FORMS, Options, Repairs
-from .text.evidence import NO_EVIDENCE, Evidence, stated
+from .text.evidence import NO_EVIDENCE, Evidence, repairable, stated
 from .text.normalization import Form
 
 logger = logging.getLogger(__name__)
@@ -124,13 +123,6 @@ def monitor_thresholds(settings: BaseSettings) -> tuple[float, int]:
     if not 0 <= share <= 1:
         raise SettingError("CHARSET_MAX_TROUBLED_SHARE", value, "a number from 0 to 1")
     return share, _size(settings, "CHARSET_MAX_ERRORS", 0)
-
-
-def repairable(label: str) -> str | None:
-    try:
-        return encoding_named(resolve_label(label) or label)
-    except (LookupError, ValueError):
-        return None
 
 
 def require_enabled(settings: BaseSettings) -> None:

@@ -14,9 +14,9 @@ from scrapy.spiders import XMLFeedSpider
 from . import signals
 from .decoding import result
 from .decoding.binary import GZIP_MAGIC
-from .decoding.charsets import resolve_label
 from .decoding.resolve import resolve, unwrap
 from .items.debugging import support_check_without_pipelines
+from .language.encodings import resolve_label
 from .printable import printable
 from .recording.faults import is_fault, report_fault
 from .response import content_type, triage, verdict, webcodecs

@@ -11,8 +11,8 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 
 from .decoding.binary import is_binary
-from .decoding.charsets import resolve_label
 from .items.field import with_field
+from .language.encodings import resolve_label
 from .recording.faults import is_fault, report_fault
 from .response import verdict
 from .run import Run

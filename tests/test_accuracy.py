@@ -14,7 +14,7 @@ import pytest
 
 from scrapy_charset import decode, repair_text
 from scrapy_charset.language.languages import LANGUAGES, language_of
-from scrapy_charset.language.screen import codec_of
+from scrapy_charset.language.whatwg import python_codec as codec_of
 
 from .samples import html, labelled, misread
 from .test_cases import load

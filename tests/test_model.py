@@ -2,7 +2,8 @@
 
 from scrapy_charset.language import store
 from scrapy_charset.language.languages import LANGUAGES
-from scrapy_charset.language.model import DEAD_LETTER, least_cost, model, score_token
+from scrapy_charset.language.model import least_cost, model, score_token
+from scrapy_charset.language.priors import DEAD_LETTER
 
 
 def test_it_knows_every_listed_language_and_is_small():

@@ -8,15 +8,17 @@ import sys
 import zipfile
 from collections.abc import Iterator, Sequence
 from importlib.metadata import distribution
-from math import log
+from pathlib import Path
 
 from scrapy_charset.language import store
 
-from .training import characters, letters, shapes, sources, telltales
+from .training import characters, letters, pairs, shapes, sources
 from .training.ngrams import Counts
 
 CREDITS = store.PATH.with_name("CREDITS.txt")
 _UNSEEN = ""
+_NOTICES_OF_DATA = ("LICENSE.unicode", "NOTICE.txt")
+_KEPT = Path(__file__).parent / "training/licences"
 
 
 def _table(
@@ -39,13 +41,12 @@ def members() -> Iterator[tuple[str, bytes]]:
         alphabet, kept = letters.select(script, models)
         symbols = [_UNSEEN, *alphabet]
         rows = [model.rows(symbols, set(kept)) for model in models.values()]
-        yield from _table(f"{script}.grams", [*symbols, *kept], rows)
-        alone = [{s: -log(model.probability(s)) for s in symbols} for model in models.values()]
-        yield from _table(f"{script}.letters", symbols, alone)
+        yield from _table(script, [*symbols, *kept], rows)
         scripts[keys[script]] = (script, list(models))
-        if script == "Latin":
-            yield "telltales.json", _json(telltales.find(models))
     yield "shapes.json", _json(shapes.train(texts))
+    tokens = pairs.tokens_by_language(texts)
+    yield "pairs.bin", pairs.train(tokens)
+    yield "screen.json", _json({"encodings": pairs.LANES, "quiet": pairs.quiet_letters(tokens)})
     ranges = {"classes": characters.class_ranges(), "script_keys": characters.script_ranges(keys)}
     yield "index.json", _json({"scripts": scripts, **ranges})
 
@@ -69,14 +70,15 @@ def credits_text() -> str:
         "are translations of the Universal Declaration of Human Rights.\n"
     ]
     for package, version in sources.PINS.items():
-        installed = distribution(package)
         files = [
-            file.read_text(encoding="utf-8").strip()
-            for file in sorted(installed.files or ())
-            if ".dist-info" in file.parts[0] and file.name.startswith(("LICEN", "COPYING"))
+            Path(str(file.locate()))
+            for file in sorted(distribution(package).files or ())
+            if (".dist-info" in file.parts[0] and file.name.startswith(("LICEN", "COPYING")))
+            or file.name in _NOTICES_OF_DATA
         ]
-        notice = "{Author}, {License} licence".format_map(installed.metadata) if not files else ""
-        parts.append(f"{'=' * 79}\n{package} {version}\n\n" + "\n\n".join(files or [notice]) + "\n")
+        # A package that ships no licence has the one from its repository kept here.
+        texts = (file.read_text(encoding="utf-8").strip() for file in files or [_KEPT / package])
+        parts.append(f"{'=' * 79}\n{package} {version}\n\n" + "\n\n".join(texts) + "\n")
     return "\n".join(parts)
 
 

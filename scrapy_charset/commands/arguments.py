@@ -5,8 +5,8 @@ from __future__ import annotations
 import argparse
 from collections.abc import Callable
 
-from ..config import repairable
 from ..report.verdicts import KINDS
+from ..text.evidence import repairable
 from .store_arguments import add_store_actions
 
 

@@ -12,16 +12,17 @@ from scrapy.http import Headers, TextResponse
 from scrapy.responsetypes import responsetypes
 
 from ..config import Config
-from ..decoding.charsets import resolve_label, to_text
 from ..decoding.declarations import find_bom, read_labels
 from ..decoding.resolve import resolve, unwrap
 from ..decoding.result import Candidate, Decoded
+from ..language.encodings import resolve_label, to_text
 from ..printable import printable, table
 from ..recording.faults import is_fault
 from ..stores.errors import StoreError
 from ..stores.locations import is_url
-from ..text.clean import scan_text
-from ..text.repair import explain_repair, repair_text
+from ..text.clean import REPAIR_ONLY, clean
+from ..text.evidence import stated
+from ..text.repair import steps_of
 from .fetching import fetch
 from .opening import open_input
 from .output import print_json, quoted, snippet
@@ -31,7 +32,7 @@ def run(opts: argparse.Namespace, config: Config, command: ScrapyCommand) -> int
     if (opts.text is None) == (opts.target is None):
         raise StoreError("inspect takes a URL, a file, or --text")
     if opts.text is not None:
-        return _explain_text(opts)
+        return _explain_text(opts, config)
     assert command.settings is not None
     url, status, headers = opts.target, None, Headers()
     if is_remote := is_url(url):
@@ -73,10 +74,10 @@ def run(opts: argparse.Namespace, config: Config, command: ScrapyCommand) -> int
     return 0
 
 
-def _explain_text(opts: argparse.Namespace) -> int:
-    steps = explain_repair(opts.text, opts.misread_from, opts.read_as)
-    repaired = repair_text(opts.text, opts.misread_from, opts.read_as)
-    suspect = scan_text(repaired).suspect
+def _explain_text(opts: argparse.Namespace, config: Config) -> int:
+    options = REPAIR_ONLY._replace(repair=config.repairs)
+    cleaned = clean(opts.text, options, stated(opts.misread_from, opts.read_as))
+    steps, repaired, suspect = steps_of(cleaned.layers), cleaned.text, cleaned.suspect
     if opts.json:
         repairs = [asdict(step) for step in steps]
         print_json(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from collections.abc import Callable
 
-from ..decoding.charsets import resolve_label
+from ..language.encodings import resolve_label
 
 FORMATS = ("jsonl", "json", "csv", "tsv", "xml", "text")
 _STORE = "a text export, Parquet, .xlsx, a folder, SQLite or a database URL; - is standard input"

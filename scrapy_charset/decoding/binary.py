@@ -6,6 +6,8 @@ import re
 import zlib
 from collections.abc import Iterator
 
+from . import priors
+
 GZIP_MAGIC = b"\x1f\x8b\x08"
 HEAD_SIZE = 512
 
@@ -51,8 +53,8 @@ def is_binary(body: bytes) -> bool:
     controls = head.translate(None, _TEXT_BYTES)
     if len(controls) < 4 or is_markup(head):
         return False
-    # Random bytes are 8% controls, of every kind. Damaged text has a few, of one or two kinds.
-    varied = len(set(controls)) > 3 and len(controls) > 0.03 * len(head)
+    # Random bytes have controls of every kind. Damaged text has a few, of one or two kinds.
+    varied = len(set(controls)) > 3 and len(controls) > priors.BINARY_CONTROLS * len(head)
     return varied or len(controls) > len(head) / 2
 
 

@@ -7,7 +7,7 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from .charsets import LATIN1, LONGEST_LABEL, UTF8, WIDE, resolve_label
+from ..language.encodings import LONGEST_LABEL, UTF8, WESTERN, WIDE, resolve_label
 
 Kind = Literal["html", "xml", "json", "css", "script", "text"]
 
@@ -173,7 +173,7 @@ def _meta_label(raw: bytes) -> Label:
     # https://html.spec.whatwg.org/#prescan-a-byte-stream-to-determine-its-encoding
     if encoding in WIDE:
         encoding = UTF8
-    return Label(written, LATIN1 if encoding == "x-user-defined" else encoding)
+    return Label(written, WESTERN if encoding == "x-user-defined" else encoding)
 
 
 def declare_utf8(text: str) -> str:

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Literal
 
-from .charsets import UTF8, WIDE, is_ebcdic, resolve_label
+from ..language.encodings import UTF8, WIDE, is_ebcdic, resolve_label
+from . import priors
 
 Detector = Literal["auto", "charset-normalizer", "none"] | Callable[[bytes], str | None]
-
-_MOST_PROPOSALS = 6
 
 
 def ask(detector: Detector, sample: bytes) -> list[str]:
@@ -21,4 +20,4 @@ def ask(detector: Detector, sample: bytes) -> list[str]:
     matches = from_bytes(sample, preemptive_behaviour=False)
     names = (resolve_label(name) for match in matches for name in match.could_be_from_charset)
     legacy = (name for name in names if name and name not in (UTF8, *WIDE) and not is_ebcdic(name))
-    return list(dict.fromkeys(legacy))[:_MOST_PROPOSALS]
+    return list(dict.fromkeys(legacy))[: priors.PROPOSALS]

@@ -6,22 +6,15 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from ..language.model import least_cost
-from ..language.screen import is_latin
+from ..language.encodings import ASCII_BYTES, UTF8, byte_table, to_bytes, to_text
+from ..language.languages import ENCODINGS, is_latin
+from ..language.model import Costs
+from ..language.scoring import language_priors
 from . import priors, words
-from .charsets import ASCII_BYTES, UTF8, byte_table, to_text
 from .cuts import escape
 from .page import Page
 from .result import Reading
-from .sampling import LONGEST_WORD, SEPARATORS, blocks, is_utf8, shorten, valid_and_strays, word_at
-
-_MOST_ISLANDS = 24
-# A run of valid UTF-8 with more continuation bytes than this is no accident.
-_LONGEST_COINCIDENCE = 8
-# The time spent is bounded: so many words are shown to the model, and so many pieces of text are
-# looked at one by one. After that, whole blocks are read by one rule.
-_CONTESTS, _BYTES_A_CONTEST = 300, 20_000
-_STEPS, _BYTES_A_STEP = 5000, 300
+from .sampling import SEPARATORS, blocks, is_utf8, shorten, shows_utf8, valid_and_strays, word_at
 
 # L: a byte that can lead a UTF-8 sequence. c: one that can continue it.
 _ROLES = bytes(
@@ -32,6 +25,7 @@ _ROLES = bytes(
 _WHOLE_RUN = re.compile(
     rb"Lc(?<![^ ]Lc)(?:(?:c{0,2}Lc){20}c{0,2}|(?:c{0,2}Lc){0,19}c{0,2}(?![^ ]))"
 )
+_ASCII_LETTER = re.compile(b"[a-zA-Z]{2}")
 _KANA = re.compile(rb"\xe3[\x81-\x83]")
 _ACCENT_IN_A_WORD = re.compile(rb"\xc3(?<![\x80-\xff]\xc3)[\xa0-\xbf](?![\x80-\xff])")
 _NOT_ASCII = re.compile("[^\x00-\x7f]")
@@ -42,12 +36,20 @@ _LETTERS = bytes(filter(lambda byte: chr(byte).isalnum(), ASCII_BYTES))
 
 def has_utf8_island(page: Page, legacy: str) -> bool:
     """Does the body hold a word that reads much better as UTF-8?"""
-    prior = priors.UTF8_ISLAND if byte_table(legacy) else priors.UTF8_ISLAND_MULTI_BYTE
-    for word in dict.fromkeys(islice(_possible_islands(page, legacy), _MOST_ISLANDS)):
+    for word in dict.fromkeys(islice(_possible_islands(page, legacy), priors.ISLANDS)):
         as_utf8 = words.patch(escape(word), legacy)
-        noise = words.noise_cost(word)
-        cost = least_cost(words.as_legacy(word, legacy, noise)[1])
-        if cost - least_cost(words.score_word(as_utf8, noise)) > prior:
+        noise = words.most_cost(word)
+        legacy_cost, utf8_cost = (
+            Costs(words.score_word(text, noise)).least(language_priors())
+            for text in (to_text(word, legacy), as_utf8)
+        )
+        if is_latin(legacy) or _ASCII_LETTER.search(word):
+            prior = priors.UTF8_ISLAND
+        else:
+            prior = (
+                priors.ISLAND_IN_OTHER_SCRIPT if byte_table(legacy) else priors.ISLAND_IN_MULTI_BYTE
+            )
+        if legacy_cost - utf8_cost > prior:
             return True
     return False
 
@@ -70,11 +72,21 @@ def _possible_islands(page: Page, legacy: str) -> Iterator[bytes]:
     if not is_possible and not page.read(legacy).errors:
         yield from (word_at(body, m.start()) for m in _ACCENT_IN_A_WORD.finditer(body))
         return
-    for run in islice(_WHOLE_RUN.finditer(body.translate(_ROLES)), 20 * _MOST_ISLANDS):
+    for run in islice(_WHOLE_RUN.finditer(body.translate(_ROLES)), 20 * priors.ISLANDS):
         start, end = run.span()
         if is_utf8(body[start:end]):
             word = word_at(body, start)
             yield word if word and is_utf8(word) else shorten(body[start:end])
+
+
+def label_of_visible_text(page: Page) -> str | None:
+    """The legacy label of a page whose only UTF-8 is in code and comments. Its forms expect that."""
+    if page.utf8 is None or page.is_ascii or page.claims_utf8 or page.kind != "html":
+        return None
+    label = next((label.encoding for _, label in page.labels if label.encoding in ENCODINGS), None)
+    if not label or shows_utf8(page.body, page.kind):
+        return None
+    return label if to_bytes(page.high_bytes.decode(), label) else None
 
 
 def is_mainly_utf8(page: Page, legacy: str) -> bool:
@@ -84,8 +96,10 @@ def is_mainly_utf8(page: Page, legacy: str) -> bool:
         (label.encoding for _, label in page.labels if label.encoding in (UTF8, legacy)), None
     )
     if first == UTF8:
-        return len(valid) * 3 >= strays
-    return len(valid) >= (3 if first else 1) * strays
+        return len(valid) * priors.MAINLY_UTF8 >= strays
+    if first:  # what only code and comments hold does not change how the page's forms are sent
+        return len(valid) >= priors.MAINLY_UTF8 * strays and shows_utf8(page.body, page.kind)
+    return len(valid) >= strays
 
 
 class MixedReader:
@@ -93,8 +107,10 @@ class MixedReader:
 
     def __init__(self, page: Page, legacy: str, main: str) -> None:
         self._page, self._legacy, self._main = page, legacy, main
-        self._contests = _CONTESTS + len(page.body) // _BYTES_A_CONTEST
-        self._steps = _STEPS + len(page.body) // _BYTES_A_STEP
+        self._contests = priors.CONTESTS + len(page.body) // priors.BYTES_A_CONTEST
+        self._steps = priors.STEPS + len(page.body) // priors.BYTES_A_STEP
+        # A reading that adds U+FFFD never replaces one that had none.
+        self._may_be_cut = main == UTF8 or bool(page.read(legacy).errors)
         self._known: dict[tuple[bytes, float], str] = {}
 
     def read(self) -> Reading:
@@ -112,7 +128,7 @@ class MixedReader:
         if block.isascii():
             return block.decode()
         valid, strays = _count(block)
-        if not strays and (valid > _LONGEST_COINCIDENCE or self._main == UTF8):
+        if not strays and (valid > priors.LONGEST_COINCIDENCE or self._main == UTF8):
             return block.decode()
         if not valid and self._main != UTF8:
             return to_text(block, self._legacy)
@@ -127,19 +143,19 @@ class MixedReader:
         return "".join([*texts, parts[-1].decode()])
 
     def _by_rule(self, data: bytes, valid: int, strays: int) -> str:
-        if valid >= strays or is_latin(self._legacy):
+        if is_latin(self._legacy) or (valid >= strays and (self._may_be_cut or not strays)):
             return words.patch(escape(data), self._legacy)
         return to_text(data, self._legacy)
 
     def _read_piece(self, piece: bytes) -> str:
         valid, strays = _count(piece)
-        if not strays and valid > 2 * _LONGEST_COINCIDENCE:
+        if not strays and valid > 2 * priors.LONGEST_COINCIDENCE:
             return piece.decode()
-        if not valid and (strays > 3 or self._main != UTF8):
+        if not valid and (strays > priors.FEW_STRAYS or self._main != UTF8):
             return to_text(piece, self._legacy)
         if self._steps <= 0:
             return self._by_rule(piece, valid, strays)
-        if valid >= strays or (strays <= 3 and not valid):
+        if valid >= strays or (strays <= priors.FEW_STRAYS and not valid):
             prior = -priors.AGAINST_NEIGHBOURS * (self._main == UTF8 and not strays)
         else:
             prior = priors.AGAINST_NEIGHBOURS
@@ -150,11 +166,13 @@ class MixedReader:
     def _read_word(self, word: bytes, utf8_prior: float) -> str:
         if (known := self._known.get((word, utf8_prior))) is not None:
             return known
-        if self._contests <= 0 or len(word) > 8 * LONGEST_WORD:
+        if self._contests <= 0 or len(word) > 8 * priors.LONGEST_WORD:
             return self._by_rule(word, *_count(word))
-        self._contests -= 1 + len(word) // LONGEST_WORD
-        noise = words.noise_cost(word)
+        self._contests -= 1 + len(word) // priors.LONGEST_WORD
+        noise = words.most_cost(word)
         text = words.best_beside_utf8(word, self._legacy, self._page.cut, noise, utf8_prior)[0]
+        if "\ufffd" in text and not self._may_be_cut:
+            text = to_text(word, self._legacy)
         self._known[word, utf8_prior] = text
         return text
 

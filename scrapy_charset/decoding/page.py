@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
+import codecs
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 
-from ..language.hints import hinted_language
-from . import cuts
-from .charsets import ASCII_BYTES, LATIN1, UTF8, parts_of, read, read_latin1
+from ..language.encodings import ASCII_BYTES, UTF8, WESTERN, WIDE, byte_table, to_text
+from . import cuts, priors
 from .declarations import Header, Kind, Label, document_kind, find_meta
+from .hints import hinted_language
 from .result import Reading, Source
 from .sampling import Sample, blocks, sample, valid_and_strays
 
 # Counting valid UTF-8 in more blocks than this tells nothing new.
 _COUNTED_BLOCKS = 256
 _GLANCE_SIZE = 1024
+_PART_SIZE = 4096
+_SAME_AS_LATIN1 = bytes(range(0xA0, 0x100))
 
 
 class Page:
@@ -26,7 +30,7 @@ class Page:
         self.url = url
         self.bom = bom
         self._reading: Reading | None = None
-        self.dense = b"".join([part for part in parts_of(body) if not part.isascii()])
+        self.dense = b"".join([part for part in _parts_of(body) if not part.isascii()])
         self.high_bytes = self.dense.translate(None, ASCII_BYTES)
         self.is_ascii = not self.dense
         self.utf8: str | None = None
@@ -53,8 +57,8 @@ class Page:
         if self._reading is None or self._reading.encoding != encoding:
             if encoding == UTF8 and self.utf8 is not None:
                 self._reading = Reading(self.utf8, UTF8)
-            elif encoding == LATIN1:
-                self._reading = read_latin1(self.body, self.high_bytes)
+            elif encoding == WESTERN:
+                self._reading = _read_western(self.body, self.high_bytes)
             else:
                 self._reading = read(self.body, encoding)
         return self._reading
@@ -76,8 +80,45 @@ class Page:
         if not self.claims_utf8 and len(glance.decode(errors="ignore").encode()) * 2 < len(glance):
             return False
         valid, strays = self.valid_utf8
-        return len(valid) >= max(1, strays)
+        if len(valid) < max(1, strays):
+            return False
+        # A label that somebody chose, and that reads without error, outweighs a little of it.
+        first = next((label.encoding for _, label in self.labels if label.encoding), WESTERN)
+        is_chosen = not self.claims_utf8 and first not in (WESTERN, *WIDE)
+        return not (is_chosen and is_coincidence(valid) and not self.read(first).errors)
 
     @cached_property
     def cut(self) -> re.Pattern[str]:
         return cuts.cut_pattern(self.valid_utf8[0][: 64 * 1024])
+
+
+def is_coincidence(valid_utf8: bytes) -> bool:
+    """Is it so little that legacy text could be valid UTF-8 by chance?"""
+    return len(set(valid_utf8[:4096].decode(errors="ignore"))) <= priors.LONGEST_COINCIDENCE
+
+
+def read(body: bytes, encoding: str) -> Reading:
+    text = to_text(body, encoding)
+    errors = text.count("\ufffd") if "\ufffd" in text else 0
+    if errors and encoding.startswith(("utf-", "gb18030", "gbk")):
+        # A U+FFFD that the page itself spells out is its content, not our failure.
+        spelled = "\ufffd".encode("gb18030" if encoding == "gbk" else encoding)
+        errors = max(0, errors - body.count(spelled))
+    return Reading(text, encoding, errors)
+
+
+def _read_western(body: bytes, high_bytes: bytes) -> Reading:
+    """`read` for windows-1252, but faster: it is Latin-1 but for a few punctuation marks."""
+    if not high_bytes.translate(None, _SAME_AS_LATIN1):
+        return Reading(body.decode("latin-1"), WESTERN)
+    table = byte_table(WESTERN)
+    texts = [
+        part.decode() if part.isascii() else codecs.charmap_decode(part, "strict", table)[0]
+        for part in _parts_of(body)
+    ]
+    return Reading("".join(texts), WESTERN)
+
+
+def _parts_of(body: bytes) -> Iterator[bytes]:
+    """Most parts of a page are ASCII markup, which is quick to tell and to pass over."""
+    return (body[at : at + _PART_SIZE] for at in range(0, len(body), _PART_SIZE))

@@ -2,25 +2,32 @@
 
 from __future__ import annotations
 
-from . import binary, cuts, mixed, result, structure
-from .charsets import UTF8, WIDE, byte_table, is_ebcdic, is_seven_bit, resolve_label
+import re
+
+from ..language.encodings import (
+    UTF8,
+    WIDE,
+    byte_table,
+    from_utf8,
+    is_ebcdic,
+    is_seven_bit,
+    resolve_label,
+)
+from . import binary, cuts, mixed, priors, result, structure
 from .declarations import ANY_BOM, LONGEST_HEADER, find_bom, parse_content_type
 from .detectors import Detector
-from .page import Page
+from .page import Page, is_coincidence
 from .rank import Verdict, rank
 from .result import Candidate, Decoded, Reading, Source
-from .shortlist import is_beyond_doubt
+from .screening import confidence_in_label
 
 # What `decode` lets unannounced gzip grow to. A crawl uses DOWNLOAD_MAXSIZE.
 MAX_UNZIPPED = 128 * 1024 * 1024
 
 # Above this, a page is read in one encoding only. A crawl uses CHARSET_MAX_RECOVERY_SIZE.
 MAX_RECOVERY_SIZE = 32 * 1024 * 1024
-# Legacy text with more distinct characters than this is never valid UTF-8 by chance.
-_LONGEST_COINCIDENCE = 8
-# With fewer valid bytes than this for each stray one, what looks like a cut is left to the ranking.
-_VALID_FOR_A_CUT = 4
 
+_CESU8 = re.compile(rb"\xed[\xa0-\xaf][\x80-\xbf]\xed[\xb0-\xbf][\x80-\xbf]")
 _HEADER_HELD = (Candidate.ranked(UTF8, "header", None, 0.0),)
 _PROBLEM_OF_A_LOST = {
     "bom": result.FALSE_BOM,
@@ -90,15 +97,27 @@ def resolve(
         if count > 1:
             problems.append(result.REPEATED_BOM)
     page = Page(body, header, url, bom)
+    if page.utf8 is None and not forced and (joined := _without_cesu8(page)):
+        page = joined
+        problems.append(result.CESU8)
     verdict = _choose(page, forced, detector, problems)
     may_mix = not 0 < max_recovery_size < len(body)
     reading = _read(page, verdict, problems, may_mix=may_mix)
     return _describe(page, verdict, reading, problems)
 
 
+def _without_cesu8(page: Page) -> Page | None:
+    """Java and MySQL spell an emoji as two surrogates of three bytes each."""
+    if 0xED not in page.high_bytes or not _CESU8.search(page.high_bytes):
+        return None
+    body, count = _CESU8.subn(lambda pair: (from_utf8(pair[0]) or "").encode(), page.body)
+    joined = Page(body, page.header, page.url, page.bom) if count else None
+    return joined if joined and (joined.utf8 is not None or joined.leans_utf8) else None
+
+
 def _choose(page: Page, forced: str | None, detector: Detector, problems: list[str]) -> Verdict:
     body, bom = page.body, page.bom
-    labels = [label.encoding for _, label in page.labels if label.encoding]
+    labels = tuple(label.encoding for _, label in page.labels if label.encoding)
     first = labels[0] if labels else None
 
     # 1. The user knows best. "utf-16" leaves the byte order to the mark.
@@ -115,7 +134,7 @@ def _choose(page: Page, forced: str | None, detector: Detector, problems: list[s
     if binary.is_binary(body):
         problems.append(result.BINARY)
         return Verdict(first or UTF8, "fallback")
-    labels = [encoding for encoding in labels if encoding not in WIDE]
+    labels = tuple(encoding for encoding in labels if encoding not in WIDE)
 
     # 3. An ASCII body keeps its label, because its links and forms are encoded with it.
     if page.is_ascii:
@@ -130,8 +149,7 @@ def _choose(page: Page, forced: str | None, detector: Detector, problems: list[s
 
     # 4. Valid UTF-8 wins, unless it is so little that it could be the label's text by chance.
     if page.utf8 is not None:
-        is_long = len(set(page.high_bytes[:4096].decode(errors="ignore"))) > _LONGEST_COINCIDENCE
-        if is_long or labels[:1] in ([], [UTF8]):
+        if labels[:1] in ((), (UTF8,)) or not is_coincidence(page.high_bytes):
             return Verdict(UTF8, why="the bytes are valid UTF-8")
 
     # 5. So does UTF-8 that only breaks off inside characters.
@@ -139,8 +157,8 @@ def _choose(page: Page, forced: str | None, detector: Detector, problems: list[s
         return Verdict(UTF8, why="the bytes are valid UTF-8")
 
     # 6. Every other page is ranked, unless its letters alone leave its label without a rival.
-    elif labels and is_beyond_doubt(page, labels):
-        return Verdict(labels[0], is_legacy=True)
+    elif labels and (confidence := confidence_in_label(page, labels)):
+        return Verdict(labels[0], is_legacy=True, confidence=confidence)
     return rank(page, labels, detector)
 
 
@@ -159,9 +177,13 @@ def _has_only_cuts(page: Page) -> bool:
     valid, strays = len(page.valid_utf8[0]), page.valid_utf8[1]
     tail = cuts.cut_tail(page.body)
     # At the very end any first byte is a cut, but for the last letter of "caf\xe9".
-    if strays == tail and valid >= _VALID_FOR_A_CUT * tail and (tail > 1 or page.body[-1] < 0xE0):
+    if (
+        strays == tail
+        and valid >= priors.VALID_FOR_A_CUT * tail
+        and (tail > 1 or page.body[-1] < 0xE0)
+    ):
         return True
-    if valid < _VALID_FOR_A_CUT * strays or not page.sample.words:
+    if valid < priors.VALID_FOR_A_CUT * strays or not page.sample.words:
         return False
     uncut = (page.cut.sub("", cuts.escape(word)) for word, _ in page.sample.words)
     return not any(map(cuts.STRAY.search, uncut))
@@ -170,6 +192,8 @@ def _has_only_cuts(page: Page) -> bool:
 def _read(page: Page, verdict: Verdict, problems: list[str], *, may_mix: bool) -> Reading:
     """The whole body in the chosen encoding, with any words that are in UTF-8 beside it."""
     encoding = verdict.encoding
+    if encoding == UTF8 and not verdict.source and (label := mixed.label_of_visible_text(page)):
+        return page.read(UTF8)._replace(encoding=label, mixed_with=UTF8)
     if not verdict.is_legacy or not (verdict.beside_utf8 or mixed.has_utf8_island(page, encoding)):
         return page.read(encoding)
     main = UTF8 if mixed.is_mainly_utf8(page, encoding) else encoding

@@ -9,6 +9,7 @@ Source = Literal["forced", "bom", "header", "meta", "detected", "fallback"]
 
 # These names are stored in report files and request meta: add to them, never rename.
 BINARY = "binary"
+CESU8 = "cesu-8"
 FALSE_BOM = "false-bom"
 GZIP = "gzip"
 MIXED = "mixed"

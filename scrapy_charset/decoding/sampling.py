@@ -3,23 +3,18 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, filterfalse, islice
 from typing import NamedTuple
 
-from .charsets import ASCII_BYTES
+from ..language.encodings import ASCII_BYTES
+from . import priors
 from .cuts import STRAY, escape
 from .declarations import Kind
 
-SAMPLE_SIZE = 256
 BLOCK_SIZE = 4 * 1024
-LONGEST_WORD = 40
-_BEFORE_FIRST = 12
-_MOST_CONTEXT = 12
-_MOST_RARE_WORDS = 10
-# Repeated words add nothing to a sample, so something else has to end the search.
-_MOST_VISITS = 3000
-_MOST_REGIONS = 500
+_BEFORE_FIRST = priors.LONGEST_WORD // 3
 _HIGH_BYTES = bytes(range(0x80, 0x100))
 
 # No encoding uses these bytes inside a character, so a body can be cut at any of them.
@@ -30,6 +25,7 @@ _MARK_HIGH = bytes(byte >= 0x80 for byte in range(256))
 _starts_like_utf8 = re.compile(rb"[\x00-\x7f]*[\xc2-\xf4][\x80-\xbf]").match
 _HIDDEN_START = re.compile(rb"<(?:!--|(script|style|SCRIPT|STYLE)\b)")
 _TEXT_WORD = re.compile(rb"(?<![^\s>])[A-Za-z][a-z]{1,15}(?=[ ,.!?]|</)")
+_NUMBER = re.compile(rb"[0-9][0-9.,]+")
 _TAG = re.compile(rb"<[^<>]*>?|\A[^<>]*>")
 
 
@@ -67,7 +63,7 @@ def valid_and_strays(data: bytes) -> tuple[bytes, int]:
 def _regions(body: bytes, kind: Kind) -> Iterator[tuple[int, int, bool]]:
     """Stretches of the body, and whether a reader of the page would not see them."""
     at = 0
-    for _ in range(_MOST_REGIONS if kind == "html" else 0):
+    for _ in range(priors.HIDDEN_REGIONS if kind == "html" else 0):
         if not (start := _HIDDEN_START.search(body, at)):
             break
         end = body.find(b"</" + start[1] if start[1] else b"-->", start.end())
@@ -79,25 +75,34 @@ def _regions(body: bytes, kind: Kind) -> Iterator[tuple[int, int, bool]]:
     yield at, len(body), kind in ("script", "css")
 
 
+def shows_utf8(body: bytes, kind: Kind) -> bool:
+    """Does a reader of the page see any valid UTF-8 beyond ASCII?"""
+    visible = (region for region in _regions(body, kind) if not region[2])
+    parts = (block for start, stop, _ in visible for block in blocks(body, start, stop))
+    return not all(part.decode(errors="ignore").isascii() for part in parts)
+
+
 def _high_words(block: bytes) -> Iterator[bytes]:
     """Found in C, since most of a page is markup."""
     spaced, marks, end = block.translate(_TO_SPACES) + b" ", block.translate(_MARK_HIGH), 0
     while (first := marks.find(1, end)) >= 0:
         start = spaced.rfind(b" ", 0, first) + 1
-        end = spaced.find(b" ", min(first + LONGEST_WORD, len(block)))
+        end = spaced.find(b" ", min(first + priors.LONGEST_WORD, len(block)))
         yield from filterfalse(bytes.isascii, spaced[start:end].split())
 
 
 def word_at(body: bytes, at: int) -> bytes:
     """The word around a byte, or nothing if it is too long to be sure where it starts."""
-    before = (b" " + body[max(0, at - LONGEST_WORD) : at])[-LONGEST_WORD:].translate(_TO_SPACES)
-    after = body[at : at + LONGEST_WORD].translate(_TO_SPACES).partition(b" ")[0]
+    before = (b" " + body[max(0, at - priors.LONGEST_WORD) : at])[-priors.LONGEST_WORD :].translate(
+        _TO_SPACES
+    )
+    after = body[at : at + priors.LONGEST_WORD].translate(_TO_SPACES).partition(b" ")[0]
     return shorten(before.rpartition(b" ")[2] + after) if b" " in before else b""
 
 
 def shorten(word: bytes) -> bytes:
     """Keep the part around the first stray, and end it between two characters."""
-    if len(word) < LONGEST_WORD:
+    if len(word) < priors.LONGEST_WORD:
         return word
     first = len(word) - len(word.lstrip(ASCII_BYTES))
     word = word[max(0, first - _BEFORE_FIRST) :]
@@ -109,8 +114,10 @@ def shorten(word: bytes) -> bytes:
         or not escaped[: stray.start()][:-6].isascii()
     ):
         start = max(0, stray.start() - 4) if stray else 0
-        return escaped[start : start + LONGEST_WORD // 3 + 4].encode(errors="surrogateescape")
-    word = word[:LONGEST_WORD]
+        return escaped[start : start + priors.LONGEST_WORD // 3 + 4].encode(
+            errors="surrogateescape"
+        )
+    word = word[: priors.LONGEST_WORD]
     high_tail = len(word) - len(word.rstrip(_HIGH_BYTES))
     return word[: len(word) - high_tail % 2]
 
@@ -122,16 +129,18 @@ def context(body: bytes, sample: Sample) -> list[str]:
         at = body.find(word)
         text = _TAG.sub(b" ", body[max(0, at - 200) : at + 200])
         found.update(dict.fromkeys(_TEXT_WORD.findall(text + b" ")))
-        if len(found) >= _MOST_CONTEXT:
+        if len(found) >= priors.CONTEXT_WORDS:
             break
-    return [word.decode() for word in islice(found, _MOST_CONTEXT)]
+    return [word.decode() for word in islice(found, priors.CONTEXT_WORDS)]
 
 
 def utf8_words(body: bytes) -> list[str]:
     """A few words in UTF-8, which name the language of a page that is partly in it."""
-    high = (b for b in islice(blocks(body), _MOST_REGIONS) if not b.isascii())
-    words = islice((word for block in high for word in _high_words(block)), _MOST_REGIONS)
-    return [shorten(word).decode() for word in islice(filter(is_utf8, words), _MOST_CONTEXT // 2)]
+    high = (b for b in islice(blocks(body), priors.HIDDEN_REGIONS) if not b.isascii())
+    words = islice((word for block in high for word in _high_words(block)), priors.HIDDEN_REGIONS)
+    return [
+        shorten(word).decode() for word in islice(filter(is_utf8, words), priors.CONTEXT_WORDS // 2)
+    ]
 
 
 def sample(body: bytes, high_bytes: bytes, kind: Kind, *, is_valid: bool) -> Sample:
@@ -140,11 +149,15 @@ def sample(body: bytes, high_bytes: bytes, kind: Kind, *, is_valid: bool) -> Sam
     If only some of the body is valid UTF-8, the words that are not.
     """
     found: dict[bytes, bool] = {}
-    size, hidden_regions = 0, []
+    size, repeats = 0, Counter[bytes]()
+    hidden_regions: list[tuple[int, int, bool]] = []
 
     def visible_regions() -> Iterator[tuple[int, int, bool]]:
         for region in _regions(body, kind):
-            hidden_regions.append(region) if region[2] else (yield region)
+            if region[2]:
+                hidden_regions.append(region)
+            else:
+                yield region
 
     visits = (
         (word, hidden)
@@ -153,16 +166,24 @@ def sample(body: bytes, high_bytes: bytes, kind: Kind, *, is_valid: bool) -> Sam
         if is_valid or not is_utf8(block)
         for word in _high_words(block)
     )
-    for word, hidden in islice(visits, _MOST_VISITS):
+    for word, hidden in islice(visits, priors.VISITED_WORDS):
         if word in found or (not is_valid and _starts_like_utf8(word) and is_utf8(word)):
             continue
-        if (kept := shorten(word)) not in found:
+        kept = shorten(word if is_valid else _NUMBER.sub(b"1", word))
+        if (
+            kept not in found
+            and repeats[high := kept.translate(None, ASCII_BYTES)] < priors.REPEATS
+        ):
+            repeats[high] += 1
             found[kept] = hidden
-            if (size := size + len(kept)) >= SAMPLE_SIZE:
+            if (size := size + len(kept)) >= priors.SAMPLE_SIZE:
                 break
-    if size >= SAMPLE_SIZE:  # kindred encodings differ in a few letters, which may come late
+    if size >= priors.SAMPLE_SIZE:  # kindred encodings differ in a few letters, which may come late
         unseen = high_bytes[: 4 * BLOCK_SIZE].translate(None, b"".join(found))
-        for byte in list(dict.fromkeys(unseen[:256]))[:_MOST_RARE_WORDS]:
-            if not is_utf8(rare := word_at(body, body.find(byte))) and len(rare) < LONGEST_WORD / 2:
+        for byte in list(dict.fromkeys(unseen[:256]))[: priors.RARE_WORDS]:
+            if (
+                not is_utf8(rare := word_at(body, body.find(byte)))
+                and len(rare) < priors.LONGEST_WORD / 2
+            ):
                 found.setdefault(rare, False)
     return Sample(list(found.items()), b" ".join([*found, b""]))

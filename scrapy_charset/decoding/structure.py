@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import re
 
+from ..language.encodings import WIDE, to_text
 from ..language.model import least_cost, score
 from ..language.tokens import count_non_ascii
+from . import priors
 from .binary import is_markup
-from .charsets import WIDE, read, to_text
+from .page import read
 
 _HEAD_SIZE = 1024
 _JUDGED_SIZE = 128
 _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1a\x1c-\x1f\ufffd]")
 _CONTROL = re.compile(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
-# Nats for two bytes. Text costs 3 to 8, and two random bytes read as UTF-16 cost 15 or more.
-_MOST_FOR_TEXT = 10.5
-_MOST_IF_LABELLED = 13.0
 
 
 def guess_wide(body: bytes, label: str | None = None) -> str | None:
@@ -37,7 +36,8 @@ def guess_wide(body: bytes, label: str | None = None) -> str | None:
     best = min(costs, key=costs.__getitem__, default=None)
     return (
         best
-        if best and costs[best] < (_MOST_IF_LABELLED if label in WIDE else _MOST_FOR_TEXT)
+        if best
+        and costs[best] < (priors.WIDE_TEXT_IF_LABELLED if label in WIDE else priors.WIDE_TEXT)
         else None
     )
 

@@ -5,34 +5,30 @@ from __future__ import annotations
 import re
 from functools import cache
 
-from ..language.model import Score, flat, least_cost, score_token
-from ..language.tokens import is_list
+from ..language.encodings import byte_table, to_text
+from ..language.model import Score, flat, least_cost
+from ..language.scoring import noise_cost, score_at_most
 from . import priors
-from .charsets import byte_table, to_text
 from .cuts import STRAY, escape
 
+_CONTROL = re.compile("[\x80-\x9f]")
 
-def noise_cost(word: bytes, *, hidden: bool = False) -> float:
+
+def most_cost(word: bytes, *, hidden: bool = False) -> float:
     if len(word) == 1:
         return priors.NOISE_ALONE
-    if is_list(word):
-        return priors.NOISE_A_HIDDEN_WORD + priors.NOISE_A_LISTED_BYTE * len(word)
-    start = priors.NOISE_A_HIDDEN_WORD if hidden else priors.NOISE_A_WORD
-    return start + priors.NOISE_A_BYTE * len(word)
+    return noise_cost(word) + (priors.HIDDEN_NOISE if hidden else priors.VISIBLE_NOISE)
 
 
 def score_word(text: str, noise: float) -> Score:
-    unreadable = text.count("\ufffd")
-    scored = score_token(text)
-    if least_cost(scored) > noise:
-        scored = flat(noise)
-    return scored + flat(priors.UNREADABLE * unreadable)
+    return score_at_most(text, noise) + flat(priors.UNREADABLE * text.count("\ufffd"))
 
 
 def as_damaged_utf8(word: bytes, cut: re.Pattern[str], noise: float) -> tuple[str, Score]:
     whole, cuts = cut.subn("", escape(word))
     judged = whole.encode(errors="surrogateescape").decode(errors="replace").split("\ufffd")
     damage = priors.CUT_CHARACTER * cuts + priors.BAD_UTF8 * (len(judged) - 1)
+    damage += priors.CONTROL_IN_UTF8 * len(_CONTROL.findall(whole))
     scored = sum(score_word(part, noise) for part in judged if part) + flat(damage)
     return word.decode(errors="replace"), scored
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cache
 from typing import NamedTuple
 
 
@@ -59,6 +60,8 @@ LANGUAGES = {
     **_family("Arabic", "", "ckb:6 ug:6"),
     **_family("Thai", "windows-874:0", "th:3:th"),
     **_family("Han", "shift_jis:0 euc-jp:0.5", "ja:1.5:jp"),
+    # Japanese in half-width katakana, as banks and post offices write it.
+    **_family("Kana", "shift_jis:0 euc-jp:5", "kana:5"),
     **_family("Han", "gbk:0", "zh:1.5:cn"),
     **_family("Han", "big5:0 gbk:4", "zh-hant:2.5:tw,hk,mo"),
     **_family("Hangul", "euc-kr:0", "ko:2.5:kr"),
@@ -76,6 +79,18 @@ LANGUAGES = {
 # Codes that are spelt, near enough, like a language above.
 SPELT_LIKE = {"no": "nb", "bs": "hr", "sh": "hr", "iw": "he", "tl": "fil", "ms": "id", "dsb": "hsb"}
 ENCODINGS = tuple(dict.fromkeys(name for entry in LANGUAGES.values() for name in entry.encodings))
+
+
+@cache
+def is_latin(encoding: str) -> bool:
+    return any(e.script == "Latin" and encoding in e.encodings for e in LANGUAGES.values())
+
+
+@cache
+def rarity_of(encoding: str) -> float:
+    """How rare the encoding is even among the languages that use it."""
+    costs = (e.encodings[encoding] for e in LANGUAGES.values() if encoding in e.encodings)
+    return min(costs, default=0)
 
 
 def language_of(locale: str) -> str | None:

@@ -5,7 +5,7 @@ language, or a little more than in its own best language if it is foreign there.
 
 A `Score` is one integer, so that the score of a text is the sum of its tokens' scores. It holds
 the cost with every word taken as foreign, the cost with each word in its own best language, and
-what each language saves on the first. A sum of over 500 tokens could overflow a language's 16 bits.
+what each language saves on the first.
 """
 
 from __future__ import annotations
@@ -17,20 +17,11 @@ from functools import cache, cached_property, lru_cache
 from itertools import repeat
 from operator import add, sub
 
-from . import store, tokens
+from . import priors, store, tokens
 from .store import LANE_BITS, UNITS
 
 Score = int
 Priors = tuple[int, ...]  # a cost for each language
-
-# What it costs for a word to be in another language than its text.
-FOREIGN_WORD = 7.0
-ENGLISH_WORD = 3.5  # brands and jargon are English everywhere
-FOREIGN_SCRIPT = 9.0  # unlike Latin, other scripts seldom stray into foreign text
-# A letter of a script that nobody writes today.
-DEAD_LETTER = 16.0
-FIXED_SPACE = 2.0
-REPEATED_SIGN = 0.5  # rules and ornaments
 
 _FIELD_BITS = 32
 _FIELD = (1 << _FIELD_BITS) - 1
@@ -51,11 +42,13 @@ class Script:
         self._tops = self._ones << LANE_BITS - 1
         self._lanes = struct.Struct(f"<{len(languages)}H")
         self._english = languages.index("en") if "en" in languages else None
-        self._foreign = int(UNITS * (FOREIGN_SCRIPT if self._english is None else FOREIGN_WORD))
+        self._foreign = int(
+            UNITS * (priors.FOREIGN_SCRIPT if self._english is None else priors.FOREIGN_WORD)
+        )
 
     @cached_property
     def _grams(self) -> dict[str, int]:
-        return store.read_packed(f"{self.name}.grams", len(self.languages))
+        return store.read_packed(self.name, len(self.languages))
 
     def score(self, word: str) -> Score:
         """Rows hold what a longer n-gram adds to the shorter ones, so they simply sum."""
@@ -70,7 +63,7 @@ class Script:
         best: int = min(costs)
         foreign: int = best + self._foreign
         if self._english is not None:
-            foreign = min(foreign, costs[self._english] + int(UNITS * ENGLISH_WORD))
+            foreign = min(foreign, costs[self._english] + int(UNITS * priors.ENGLISH_WORD))
         # max(0, foreign - cost) in every lane at once: a lane keeps its top bit unless negative.
         savings = (foreign * self._ones | self._tops) - packed
         kept = savings & self._tops
@@ -101,7 +94,7 @@ def model() -> Model:
 
 def _shape_cost(classes: str) -> tuple[int, list[int]]:
     row = model().shape_grams.get
-    total = classes.count("_") * int(UNITS * FIXED_SPACE)
+    total = 0
     for part in tokens.shape_of(classes).replace("_", " ").split():
         padded = f" {part} "
         pairs = list(map(add, padded, padded[1:]))
@@ -120,14 +113,14 @@ def _look(token: str) -> int:
     total, signs = measure(classes)
     for at in signs:
         if at and token[at] == token[at - 1] and classes[at] != "!":
-            total += int(UNITS * REPEATED_SIGN)
+            total += int(UNITS * priors.REPEATED_SIGN)
         else:
             total += known.signs.get(token[at], known.unseen_signs[classes[at]])
     return total
 
 
 def look(token: str) -> float:
-    """The part of a token's cost that needs no language: a quick first opinion."""
+    """The part of a token's cost that needs no language."""
     return _look(token) / UNITS
 
 
@@ -138,7 +131,7 @@ def _score(token: str) -> Score:
     total = _look(token) * _BOTH_COSTS
     for key, word in tokens.words_of(token, token.translate(known.script_keys)):
         script = known.scripts.get(key)
-        total += script.score(word) if script else flat(DEAD_LETTER * len(word))
+        total += script.score(word) if script else flat(priors.DEAD_LETTER * len(word))
     return total
 
 
@@ -172,19 +165,20 @@ class Costs:
     def __init__(self, scored: Score) -> None:
         lanes = model().lanes
         self._foreign = scored & _FIELD
-        self._savings = lanes.unpack((scored >> _SAVINGS).to_bytes(lanes.size + 8, "little")[:-8])
+        least = scored >> _FIELD_BITS & _FIELD
+        # No language saves more than this. If that might not fit its 16 bits, the text is so long
+        # that it is judged without them.
+        if self._foreign - least >> LANE_BITS:
+            self._foreign, scored = least, 0
+        self._savings = lanes.unpack((scored >> _SAVINGS).to_bytes(lanes.size, "little"))
 
-    def least(self, priors: Priors) -> float:
+    def least(self, languages: Priors) -> float:
         """The least of cost plus prior."""
-        return float(self._foreign + min(map(sub, priors, self._savings))) / UNITS
+        return float(self._foreign + min(map(sub, languages, self._savings))) / UNITS
 
-    def saving(self, language: int) -> float:
-        return float(self._savings[language] / UNITS)
+    def of(self, language: str) -> float:
+        return float(self._foreign - self._savings[model().languages.index(language)]) / UNITS
 
-    def language(self, priors: Priors) -> int:
-        totals = list(map(sub, priors, self._savings))
+    def language(self, languages: Priors) -> int:
+        totals = list(map(sub, languages, self._savings))
         return totals.index(min(totals))
-
-
-def as_priors(nats: Iterable[float]) -> Priors:
-    return tuple(round(cost * UNITS) for cost in nats)

@@ -1,178 +1,183 @@
-"""A first opinion from single letters: which legacy encodings are worth reading word by word.
+"""The one cheap question of both cores: which readings of these bytes are worth ranking?
 
-Each byte has one integer that holds its cost under every pair of encoding and language, so one
-addition a byte scores them all.
+`pairs.py` answers it for a page. A string's bytes depend on the encoding that it was read as, so
+here the same table is asked for every misreading at once.
+
+A misreading's *gain* is what the string's pairs of characters cost as they are, less what their
+bytes cost in the encoding that they would have been written in. Only the runs of characters that
+stand out are looked at: all beyond ASCII, but for the everyday small letters of other scripts.
+
+The screen only spares work. `tests/test_screen.py` ranks without it, and lists what that changes.
 """
 
 from __future__ import annotations
 
-import codecs
+import re
 import struct
-from functools import cache, lru_cache
-from itertools import repeat
-from math import exp, log
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
+from operator import add
 
-from . import store
-from .languages import ENCODINGS, LANGUAGES
-from .model import look, model
-from .store import BIAS, LANE_BITS, UNITS
+from . import priors, store
+from .encodings import UTF8, WESTERN, byte_numbers, to_bytes, to_text
+from .pairs import cost_in
+from .store import LANE_BITS, UNITS
 
-# Nats, rough: they only have to keep the right encoding on the list.
-UNREADABLE = 18.0
-OTHER_SCRIPT = 12.0
-FOREIGN_LETTER = 5.0  # on top of what the letter costs in "any other language"
-CAPITAL = 0.25
-ASCII_BYTE = 3.0  # saved where it is the second half of a character
-SIGN = 8.0  # at most
-# More bytes than this could overflow a pair's 16 bits.
-MOST_BYTES = 256
+# In place of the encoding that text was written in: it is garbled in a way that none explains.
+NOISE = "noise"
+# A longer string could overflow 16 bits.
+MOST_CHARACTERS = 250
 
-MULTI_BYTE = ("shift_jis", "euc-jp", "gbk", "big5", "euc-kr")
-SINGLE_BYTE = tuple(name for name in ENCODINGS if name not in MULTI_BYTE)
-_CODECS = {
-    "big5": "cp950",
-    "euc-kr": "cp949",
-    "shift_jis": "cp932",
-    "windows-874": "cp874",
-    "x-mac-cyrillic": "mac-cyrillic",
-}
-_SAME_AS = {
-    **dict.fromkeys(("ascii", "iso8859-1"), "windows-1252"),
-    **dict.fromkeys(("gb2312", "gb18030"), "gbk"),
-    **dict.fromkeys(("big5", "big5hkscs"), "big5"),
-    **dict.fromkeys(("tis-620", "iso8859-11"), "windows-874"),
-    "euc_kr": "euc-kr",
-    "iso8859-9": "windows-1254",
-    "shift_jis": "shift_jis",
-    "utf-8": "utf-8",
-}
+_ZERO = 1 << LANE_BITS - 1  # in a lane that may be negative
+_CONTROL = re.compile("[\x80-\x9f]")
+_WIDE_PAIR = re.compile("[\u3000-\uff60]{2}")  # two bytes each in the legacy encodings
+_TWO_HIGH_BYTES = re.compile(rb"[\x80-\xff]{2}")
+_LONGEST_REMEMBERED, _MOST_REMEMBERED = 4, 40_000
 
 
-def codec_of(encoding: str) -> str:
-    return _CODECS.get(encoding, encoding)
+class TextScreen:
+    """All gains share one integer, so that one addition serves every misreading.
+
+    Each has two 16-bit lanes: its gain, and further up the part of it from pairs that would change.
+    """
+
+    def __init__(self, bars: Mapping[tuple[str, str], float]) -> None:
+        """*bars* has each pair of written and read as, and the gain that is worth a ranking."""
+        self._lanes, self._upper = struct.Struct(f"<{len(bars)}H"), len(bars) * LANE_BITS
+        self._zeros = _ZERO * store.ones(2 * len(bars))
+        self._bars = _pack([*bars.values(), *[priors.LEAST_CHANGE] * len(bars)])
+        self._below_bars = self._zeros - self._bars
+        # Valid UTF-8 says as much beside right text as alone, so nothing counts against it.
+        is_legacy = [written not in (UTF8, NOISE) for written, _ in bars]
+        self._foreign = _pack(priors.FOREIGN_PAIR * legacy for legacy in is_legacy)
+        self._worst_run = _pack(priors.WORST_RUN * legacy for legacy in is_legacy)
+        by_chance = _pack(priors.CHANCE_RUN * _is_common_by_chance(*pair) for pair in bars)
+        self._above_worst = self._zeros - self._worst_run - by_chance
+        self._rows: dict[str, list[tuple[int, str]]] = defaultdict(list)
+        for lane, (written, read_as) in enumerate(bars):
+            self._rows[read_as].append((lane * LANE_BITS, written))
+        self._spellings = lru_cache(maxsize=4096)(self._spell)
+        self._pair_gain = _Memo(self._weigh_pair).__getitem__
+        self._run_gain = _Memo(self._weigh_run).__getitem__
+        self._runs = _run_pattern(self._rows).findall
+
+    def is_alarmed(self, text: str) -> bool:
+        """Is any misreading worth a ranking? This is all that most strings cost."""
+        passed = sum(map(self._run_gain, self._runs(f" {text} ")), self._below_bars) & self._zeros
+        return bool(passed & passed >> self._upper)
+
+    def gains(self, text: str) -> int:
+        return sum(map(self._run_gain, self._runs(f" {text} ")), self._zeros)
+
+    def alarmed(self, gains: int) -> list[int]:
+        """The lanes whose misreadings are worth a ranking."""
+        passed = gains - self._bars & self._zeros
+        tops = (passed & passed >> self._upper).to_bytes(self._lanes.size, "little")[1::2]
+        return [lane for lane, top in enumerate(tops) if top]
+
+    def gain(self, gains: int, lane: int) -> float:
+        return ((gains >> lane * LANE_BITS & 2 * _ZERO - 1) - _ZERO) / UNITS
+
+    def positive(self, gains: int) -> dict[int, float]:
+        """The lanes that have a gain, each with it."""
+        lanes = self._lanes.unpack_from(gains.to_bytes(2 * self._lanes.size, "little"))
+        return {lane: (value - _ZERO) / UNITS for lane, value in enumerate(lanes) if value > _ZERO}
+
+    def _weigh_run(self, run: str) -> int:
+        above = sum(map(self._pair_gain, map(add, run, run[1:])), self._above_worst)
+        # max(0, above) in every lane at once: a lane keeps its top bit unless it is negative.
+        kept = above & self._zeros
+        return (above & kept - (kept >> LANE_BITS - 1)) + self._worst_run
+
+    def _spell(self, char: str) -> dict[str, bytes]:
+        return {name: data for name in self._rows if (data := to_bytes(char, name))}
+
+    def _weigh_pair(self, pair: str) -> int:
+        if _WIDE_PAIR.match(pair):  # too many to remember, so the second stands for both
+            return self._pair_gain(pair[1])
+        firsts, spelt = self._spellings(pair[0]), self._spellings(pair[-1])
+        if len(pair) == 2:
+            spelt = {name: firsts[name][-1:] + spelt[name] for name in spelt if name in firsts}
+        own = {name: cost_in(name, data) for name, data in spelt.items() if data[1:]}
+        if _CONTROL.search(pair):
+            own = dict.fromkeys(own, priors.CONTROL_PAIR)
+        # A pair that is usual in some other code page's languages is not so odd here either.
+        least = min((cost for name, cost in own.items() if byte_numbers(name)), default=None)
+        packed = self._foreign
+        for read_as, cost in own.items():
+            for shift, written in self._rows[read_as]:
+                gain, change = _gains(pair, spelt[read_as], (written, read_as), cost, least)
+                packed += round(UNITS * gain) + (round(UNITS * change) << self._upper) << shift
+        return packed
 
 
-@lru_cache(maxsize=64)
-def encoding_named(label: str) -> str:
-    """Our name for an encoding that Python or the web calls *label*. Raises LookupError."""
-    label = label.strip().lower()
-    if label in ENCODINGS:
-        return label
-    codec = codecs.lookup(label).name
-    if name := _SAME_AS.get(codec):
-        return name
-    names = (name for name in ENCODINGS if codecs.lookup(codec_of(name)).name == codec)
-    if name := next(names, None):
-        return name
-    raise LookupError(f"text in {label} cannot be repaired")
-
-
-@cache
-def characters(encoding: str) -> str:
-    """Each byte's character in a single-byte encoding. Gaps are controls, as in a browser."""
-    table = bytes(range(256)).decode(codec_of(encoding), "replace")
-    return "".join(
-        chr(i) if char == "\ufffd" and i < 0xA0 else char for i, char in enumerate(table)
+def _gains(
+    pair: str, data: bytes, misreading: tuple[str, str], own: float, least: float | None
+) -> tuple[float, float]:
+    """A pair's gain under one misreading, and how much of that comes of its changing."""
+    written, read_as = misreading
+    if least is None:
+        as_it_is = own
+    elif written == NOISE:
+        return (max(0, least - priors.NOISE_A_PAIR),) * 2
+    elif written == UTF8 and read_as != WESTERN:  # the same in every page, so that they compare
+        as_it_is = least + priors.ELSEWHERE / 2
+    else:
+        as_it_is = min(own, least + priors.ELSEWHERE)
+    gain = as_it_is - cost_in(written, data)
+    if misreading == (UTF8, WESTERN) and data[1:] == b" ":  # it may have been a no-break space
+        restored = as_it_is - cost_in(UTF8, data[:1] + b"\xa0") - priors.SPACE_FOR_A_BYTE
+        if restored > max(0, gain):
+            return restored, restored
+    is_unchanged = gain <= 0 or (
+        not _TWO_HIGH_BYTES.search(data) if written == UTF8 else to_text(data, written) == pair
     )
+    gain, change = (min(gain, priors.UNCHANGED_PAIR), 0) if is_unchanged else (gain, gain)
+    # Every legacy lane starts out as if the pair could not be spelt.
+    return gain - priors.FOREIGN_PAIR * (written != UTF8), change
 
 
-@cache
-def is_latin(encoding: str) -> bool:
-    return any(e.script == "Latin" and encoding in e.encodings for e in LANGUAGES.values())
+def _is_common_by_chance(written: str, read_as: str) -> bool:
+    is_other_page = read_as != WESTERN and bool(byte_numbers(read_as))
+    return written == NOISE or (written == UTF8 and is_other_page)
 
 
-@cache
-def _letters(script: str) -> dict[str, dict[str, float]]:
-    """For each language, what a letter costs once it is known to be beyond ASCII."""
-    languages = next(s.languages for s in model().scripts.values() if s.name == script)
-    keys, rows = store.read_rows(f"{script}.letters")
-    nats = [(byte - BIAS) / UNITS for byte in range(256)]
-    tables = {}
-    for lane, code in enumerate(languages):
-        costs = dict(zip(keys, map(nats.__getitem__, rows[lane :: len(languages)]), strict=True))
-        if script == "Latin":
-            # English, with next to no accents, must not find each of them cheap.
-            share = max(0.02, sum(exp(-cost) for key, cost in costs.items() if key > "\x7f"))
-            costs = {key: cost + log(share) for key, cost in costs.items() if not "" < key < "\x80"}
-        tables[code] = costs
-    return tables
+def _pack(nats: Iterable[float]) -> int:
+    return sum(round(UNITS * value) << lane * LANE_BITS for lane, value in enumerate(nats))
 
 
-def character_cost(char: str, code: str) -> float:
-    script = LANGUAGES[code].script
-    own, other = _letters(script)[code], _letters(script)[f"und-{script}"]
-    if (letter := char.lower()[0]) in own or letter.isascii():
-        cost = min(own.get(letter, 3), other.get(letter, 3) + FOREIGN_LETTER, OTHER_SCRIPT)
-        return cost + CAPITAL * (letter != char)
-    return _sign_cost(char)
+class _Memo(dict[str, int]):
+    """Remembers keys of a few characters, so it is no cache of words or strings."""
+
+    def __init__(self, compute: Callable[[str], int]) -> None:
+        self._compute = compute
+
+    def __missing__(self, key: str) -> int:
+        value = self._compute(key) if key else 0
+        if len(key) <= _LONGEST_REMEMBERED and not _WIDE_PAIR.search(key):
+            if len(self) >= _MOST_REMEMBERED:
+                self.clear()
+            self[key] = value
+        return value
 
 
-@cache
-def _sign_cost(char: str) -> float:
-    kind = char.translate(model().classes)
-    if kind == "!":
-        return UNREADABLE
-    if char.isalpha() and kind != "c":
-        return OTHER_SCRIPT
-    at_best = min(look(place.format(char)) for place in ("{}", "a{}", "{}a", "a{}a", "0{}"))
-    return min(SIGN, max(2, at_best - 4))
-
-
-class _Pairs:
-    def __init__(self, *, latin: bool) -> None:
-        pairs = [
-            (encoding, code, language.rarity + cost)
-            for code, language in LANGUAGES.items()
-            for encoding, cost in language.encodings.items()
-            if encoding in SINGLE_BYTE and is_latin(encoding) == latin
-            if cost < 4 or language.rarity <= (4 if cost < 7 else 3)
-        ]
-        pairs.sort(key=lambda pair: ENCODINGS.index(pair[0]))
-        self._lanes = struct.Struct(f"<{len(pairs)}H")
-        names = [encoding for encoding, _, _ in pairs]
-        self._slices = {
-            name: slice(names.index(name), names.index(name) + names.count(name)) for name in names
-        }
-        self._priors = self._pack([prior for _, _, prior in pairs])
-        self._rows = [0] * 128 + [
-            self._pack([character_cost(characters(e)[byte], code) for e, code, _ in pairs])
-            for byte in range(128, 256)
-        ]
-
-    def _pack(self, costs: list[float]) -> int:
-        return sum(max(0, round(cost * UNITS)) << LANE_BITS * i for i, cost in enumerate(costs))
-
-    def costs(self, high_bytes: bytes) -> dict[str, float]:
-        total = sum(map(self._rows.__getitem__, high_bytes[:MOST_BYTES]), self._priors)
-        costs = self._lanes.unpack(total.to_bytes(self._lanes.size, "little"))
-        return {name: min(costs[lanes]) / UNITS for name, lanes in self._slices.items()}
-
-
-@cache
-def _pairs(*, latin: bool) -> _Pairs:
-    return _Pairs(latin=latin)
-
-
-def single_byte_costs(high_bytes: bytes, *, latin: bool) -> dict[str, float]:
-    """Each Latin, or each other, encoding with the bytes' cost in its best-fitting language."""
-    return _pairs(latin=latin).costs(high_bytes)
-
-
-@cache
-def _wide_characters(encoding: str) -> list[dict[str, float]]:
-    """For each language that is mainly written in the encoding, its everyday characters."""
-    signs = {char: _sign_cost(char) for char in model().signs if char > "\x7f"}
-    plain = dict.fromkeys(map(chr, range(128)), 0.0)
-    return [
-        {c: cost for c, cost in _letters(language.script)[code].items() if cost < OTHER_SCRIPT + 2}
-        | signs
-        | plain
-        | {"\ufffd": 2 * UNREADABLE}
-        for code, language in LANGUAGES.items()
-        if language.encodings.get(encoding, 9) < 1
-    ]
-
-
-def multi_byte_cost(text: str, encoding: str) -> float:
-    """The cost of the characters beyond ASCII in a text that was read with *encoding*."""
-    return min(sum(map(t.get, text, repeat(OTHER_SCRIPT + 2))) for t in _wide_characters(encoding))
+def _run_pattern(encodings: Iterable[str]) -> re.Pattern[str]:
+    """Finds the start of each run that stands out, with a character on either side."""
+    spelt = {code for name in encodings for code in byte_numbers(name) if code > 0x7F}
+    spelt.update(range(0x3000, 0xA000), range(0xAC00, 0xD7A4), range(0xE000, 0xFFFE))
+    codes = spelt.difference(map(ord, store.read_json("screen.json")["quiet"]))
+    firsts = sorted(code for code in codes if code - 1 not in codes)
+    lasts = sorted(code for code in codes if code + 1 not in codes)
+    loud = "".join(f"{chr(a)}-{chr(b)}" for a, b in zip(firsts, lasts, strict=True))
+    return re.compile(
+        f"""
+        [^\\x00-\\x7f] (?:
+            # Quiet letters that touch no ASCII letter are passed over, and give ''.
+            (?<=[^a-zA-Z][^{loud}]) [^{loud}a-zA-Z]* (?![a-zA-Z])
+            # Anything else is a run. Step back, to take in the character before it.
+          | (?<=(?=(..[{loud}]{{0,{priors.SCREENED_RUN}}}.))..) [{loud}]*
+        )
+        """,
+        re.VERBOSE | re.DOTALL,
+    )

@@ -2,9 +2,10 @@
 
 index.json          each script's languages, and each code point's script and shape class
 shapes.json         costs of shape trigrams, and of each sign within its class
-telltales.json      log odds that a trigram is garbled legacy text, not Western text
-SCRIPT.letters/grams.keys   one key a line
-SCRIPT.letters/grams.rows   for each key, one byte a language: 128 plus a cost in quarter nats
+pairs.bin           for each encoding and pair of bytes, the second's cost after the first
+screen.json         those encodings, and the letters that need no screening among their own
+SCRIPT.keys         one n-gram a line
+SCRIPT.rows         for each n-gram, one byte a language: 128 plus a cost
 """
 
 from __future__ import annotations
@@ -51,21 +52,14 @@ def read_json(name: str) -> Any:
     return json.loads(archive().read(name))
 
 
-def read_lines(name: str) -> list[str]:
-    return archive().read(name).decode().split("\n")
-
-
-def read_rows(name: str) -> tuple[list[str], bytes]:
-    return read_lines(f"{name}.keys"), archive().read(f"{name}.rows")
-
-
 def ones(lanes: int) -> int:
     return int.from_bytes(b"\1\0" * lanes, "little")
 
 
 def read_packed(name: str, lanes: int) -> dict[str, int]:
     """Each row as one integer, so that one addition serves every language of the script."""
-    keys, rows = read_rows(name)
+    keys = archive().read(f"{name}.keys").decode().split("\n")
+    rows = archive().read(f"{name}.rows")
     spread = bytearray(2 * len(rows))
     spread[::2] = rows
     size, bias, view = 2 * lanes, BIAS * ones(lanes), memoryview(spread)

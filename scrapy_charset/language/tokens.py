@@ -17,10 +17,8 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Sequence
-from operator import lt
 
 LETTERS = "aeAEgGhkom"
-_SHORTEST_LIST = 5
 NO_SCRIPT = " "
 # Stands for the script of an accent, which belongs to the word before it.
 INHERITED = "\x01"
@@ -31,7 +29,7 @@ _REPEATS = re.compile(r"([aeghko0])\1+")
 _ACCENTS = re.compile("(?<=[aeAEgGhko])m+")
 # Plurals put ASCII letters after capitals, but hardly anything puts an accented one there.
 _SMALL = re.compile("(?:a|(?<!U)e)[ae]*")
-_SIGN = re.compile(f"[^{LETTERS}0_]")
+_SIGN = re.compile(f"[^{LETTERS}0]")
 
 
 class Table(dict[int, str]):
@@ -74,8 +72,3 @@ def fold(word: str) -> str:
 
 def count_non_ascii(text: str) -> int:
     return len(text) - len(text.encode("ascii", "ignore"))
-
-
-def is_list(data: bytes) -> bool:
-    """Letters in the order of their code page, as in an alphabet, a pattern or a keyboard test."""
-    return len(data) >= _SHORTEST_LIST and data[0] > 0x7F and all(map(lt, data, data[1:]))

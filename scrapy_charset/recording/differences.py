@@ -12,7 +12,7 @@ from scrapy.http import HtmlResponse, TextResponse
 from w3lib.url import safe_url_string
 
 from ..decoding import result
-from ..decoding.charsets import UTF8, resolve_label
+from ..language.encodings import UTF8, resolve_label
 from ..response import webcodecs
 from ..response.content_type import plain_label
 from ..response.plan import Plan

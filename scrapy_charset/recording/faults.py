@@ -8,7 +8,7 @@ from typing import Any
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from ..decoding.whatwg import is_panic
+from ..language.whatwg import is_panic
 from ..printable import printable
 from .stats import count
 

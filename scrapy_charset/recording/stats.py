@@ -6,8 +6,8 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, get_args
 
-from ..decoding.charsets import is_whatwg
 from ..decoding.result import Source
+from ..language.encodings import is_whatwg
 from .changes import KINDS
 
 if TYPE_CHECKING:

@@ -15,8 +15,7 @@ from typing import Any
 from scrapy.http import Response, TextResponse, XmlResponse
 
 from .. import compat
-from ..decoding import result, whatwg
-from ..decoding.charsets import UTF8, WIDE, is_seven_bit, is_whatwg, to_text
+from ..decoding import result
 from ..decoding.declarations import (
     ANY_BOM,
     Kind,
@@ -26,6 +25,8 @@ from ..decoding.declarations import (
     parse_content_type,
 )
 from ..decoding.result import Decoded
+from ..language import whatwg
+from ..language.encodings import UTF8, WIDE, is_seven_bit, is_whatwg, to_text
 from ..responses import rewritten_flag
 from . import webcodecs, xmllabels
 from .content_type import declare, misleads, plain_label
@@ -36,7 +37,9 @@ TRANSCODED = "charset-transcoded"
 REPAIRED = "charset-repaired"
 GUNZIPPED = "charset-gunzipped"
 
-_IN_THE_BODY = frozenset((result.GZIP, result.MIXED, result.FALSE_BOM, result.REPEATED_BOM))
+_IN_THE_BODY = frozenset(
+    (result.CESU8, result.GZIP, result.MIXED, result.FALSE_BOM, result.REPEATED_BOM)
+)
 _ROOT_ELEMENT = re.compile(r"\s*(<\?xml\b[^<>]*>)?(?:\s*<[?!][^<>]*>)*\s*<([\w:.-]+)")
 _FEED_ROOTS = ("rss", "feed", "rdf:rdf", "urlset", "sitemapindex")
 

@@ -12,9 +12,9 @@ from scrapy.http import Headers, TextResponse
 from w3lib.encoding import http_content_type_encoding
 
 from .. import compat
-from ..decoding.charsets import UTF8, resolve_label
 from ..decoding.declarations import LONGEST_HEADER, Kind
 from ..decoding.result import Decoded
+from ..language.encodings import UTF8, resolve_label
 
 _CHARSET_PARAMETER = re.compile(rb"[;,\s]{0,9}(?:accept-)?charset\s*[=:][^;]*", re.IGNORECASE)
 _MEDIA_TYPES = {"html": b"text/html", "xml": b"text/xml", "json": b"application/json"}

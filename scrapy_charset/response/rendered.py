@@ -5,9 +5,9 @@ from __future__ import annotations
 from scrapy.http import Response, TextResponse
 
 from .. import compat
-from ..decoding.charsets import UTF8, resolve_label
 from ..decoding.result import Decoded
 from ..decoding.sampling import is_utf8
+from ..language.encodings import UTF8, resolve_label
 from . import content_type
 from .plan import Plan
 

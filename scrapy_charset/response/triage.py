@@ -9,9 +9,9 @@ from scrapy.http import Response, TextResponse
 from scrapy.responsetypes import responsetypes
 
 from ..decoding.binary import GZIP_MAGIC, HEAD_SIZE, has_controls, is_binary, is_markup
-from ..decoding.charsets import WIDE, to_text
 from ..decoding.declarations import find_bom, parse_content_type
 from ..decoding.structure import guess_escaped, guess_wide
+from ..language.encodings import WIDE, to_text
 
 _GZIP_FILES = (".gz", ".tgz", ".svgz", ".gzip")
 _MAGIC = {b"gzip": GZIP_MAGIC, b"zstd": b"\x28\xb5\x2f\xfd", b"compress": b"\x1f\x9d"}

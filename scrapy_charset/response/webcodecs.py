@@ -11,8 +11,8 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from ..decoding import whatwg
-from ..decoding.charsets import byte_table, to_text
+from ..language import whatwg
+from ..language.encodings import byte_table, to_text
 
 PREFIX = "web-"
 

@@ -8,9 +8,9 @@ from functools import lru_cache
 
 from lxml import etree
 
-from ..decoding.charsets import UTF8, byte_table, is_whatwg, resolve_label, to_text
 from ..decoding.declarations import xml_declaration_label
 from ..decoding.result import Decoded
+from ..language.encodings import UTF8, byte_table, is_whatwg, resolve_label, to_text
 
 # Names that Python, w3lib and lxml all know, for the widest form of the encoding.
 _LXML_LABELS = {

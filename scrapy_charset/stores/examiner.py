@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from ..text.clean import Cleaned, Options, clean, may_need_cleaning
 from ..text.evidence import NO_EVIDENCE, Evidence, vouched_for
-from ..text.suspects import may_have_lost
+from ..text.losses import may_have_lost
 from . import jsontext, phptext
 from .errors import Unverified
 

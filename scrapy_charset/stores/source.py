@@ -13,10 +13,10 @@ from typing import IO
 
 from ..decoding import result
 from ..decoding.binary import is_binary
-from ..decoding.charsets import UTF8, WIDE, is_seven_bit
 from ..decoding.declarations import find_bom, find_meta
 from ..decoding.resolve import resolve
 from ..decoding.structure import guess_escaped, guess_wide
+from ..language.encodings import UTF8, WIDE, is_seven_bit
 from .compression import DAMAGED, SIGNATURE_SIZE, packing_of
 from .errors import StoreError
 from .suffixes import python_feed

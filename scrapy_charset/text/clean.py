@@ -2,31 +2,26 @@
 
 from __future__ import annotations
 
-import re
 import unicodedata
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeVar
 
-from . import suspects
+from . import priors
+from .addresses import is_address, may_be_address
 from .evidence import NO_EVIDENCE, Evidence
-from .invisible import MAY_BE_INVISIBLE, is_barcode, strip_invisible, strip_unexportable
+from .invisible import is_barcode, may_be_invisible, strip_invisible, strip_unexportable
+from .losses import count_lost, may_have_lost
 from .normalization import Form, normalize
-from .repair import MOST_LAYERS, Layer, repair
-from .triggers import triggers
+from .proposals import BLANKS
+from .repair import Layer, repair
+from .screening import may_be_garbled
 
 FORMS = ("NFC", "NFKC")
 # Every misreading, none, or only those of UTF-8.
 Repairs = bool | Literal["utf-8"]
 
 _Value = TypeVar("_Value")
-_ASCII_SPACE = " \t\r\n"
-_may_be_invisible = MAY_BE_INVISIBLE.search
 _is_normalized = unicodedata.is_normalized
-_URL = re.compile(
-    r"(?:[a-zA-Z][a-zA-Z0-9+.-]{1,15}://|//|www\.|mailto:|\.\.?/|/(?=[^ /.?]{1,200}[/.?]\S))"
-    r"(?:[^ \t\r\n]+|[^\t\r\n]+/[^\t\r\n/]{1,200}\.(?:jpe?g|png|gif|webp|svg|pdf|html?))"
-    r"|/[^\s/]+|[^\s/]{1,200}/[^ \t\r\n]{1,2000}\.[a-zA-Z][a-zA-Z0-9]{1,4}(?:[?#][!-~]*)?"
-)
 
 
 class Options(NamedTuple):
@@ -76,51 +71,52 @@ def clean_text(
     """
     if normalization and normalization not in FORMS:
         raise ValueError(f"normalization must be 'NFC', 'NFKC' or None, not {normalization!r}")
+    if isinstance(repair, str) and repair != "utf-8":
+        raise ValueError(f"repair must be True, False or 'utf-8', not {repair!r}")
     if not isinstance(text, str):
         return text
-    triggered = bool(repair) and not text.isascii() and triggers().may_be_garbled(text)
-    if not (triggered or _may_be_invisible(text)) and _is_normalized(normalization or "NFC", text):
+    alarmed = bool(repair) and not text.isascii() and may_be_garbled(text)
+    if not (alarmed or may_be_invisible(text)) and _is_normalized(normalization or "NFC", text):
         return text.strip() if trim else text  # type: ignore[return-value]
     options = Options(repair, strip_invisible, normalization, trim)
-    return _clean(text, options, NO_EVIDENCE, triggered).text  # type: ignore[return-value]
+    return _clean(text, options, NO_EVIDENCE, alarmed).text  # type: ignore[return-value]
 
 
 def may_need_cleaning(text: str, form: Form | None) -> bool:
     """False if cleaning could at most trim the text."""
-    return _may_need_tidying(text, form) or (not text.isascii() and triggers().may_be_garbled(text))
+    return _may_need_tidying(text, form) or (not text.isascii() and may_be_garbled(text))
 
 
 def _may_need_tidying(text: str, form: Form | None) -> bool:
-    return bool(_may_be_invisible(text) or (form and not _is_normalized(form, text)))
+    return bool(may_be_invisible(text) or (form and not _is_normalized(form, text)))
 
 
 def clean(text: str, options: Options, evidence: Evidence = NO_EVIDENCE) -> Cleaned:
-    triggered = bool(options.repair) and not text.isascii() and triggers().may_be_garbled(text)
+    alarmed = bool(options.repair) and not text.isascii() and may_be_garbled(text)
     if (
-        triggered
+        alarmed
         or (evidence and not text.isascii())
         or _may_need_tidying(text, options.normalization)
     ):
-        cleaned = _clean(text, options, evidence, triggered)
+        cleaned = _clean(text, options, evidence, alarmed)
     else:
         trimmed = text.strip() if options.trim else text
         cleaned = Cleaned(trimmed, (), 0, False, len(trimmed) != len(text))
-    if suspects.may_have_lost(text := cleaned.text):
-        suspect = max(cleaned.suspect, suspects.count_broken(text)) + suspects.count_lost(text)
-        return cleaned._replace(suspect=suspect)
+    if may_have_lost(cleaned.text):
+        return cleaned._replace(suspect=max(cleaned.suspect, count_lost(cleaned.text)))
     return cleaned
 
 
-def _clean(text: str, options: Options, evidence: Evidence, triggered: bool) -> Cleaned:
+def _clean(text: str, options: Options, evidence: Evidence, alarmed: bool) -> Cleaned:
     """Clean until nothing changes: a removed character may have been hiding mojibake."""
-    total = step = _clean_once(text, options, evidence, triggered)
-    for _ in range(MOST_LAYERS):
+    total = step = _clean_once(text, options, evidence, alarmed)
+    for _ in range(priors.MOST_LAYERS):
         if not (step.invisible or step.normalized or step.trimmed):
             return total
-        triggered = bool(options.repair) and triggers().may_be_garbled(step.text)
-        if not (triggered or _may_need_tidying(step.text, options.normalization)):
+        alarmed = bool(options.repair) and may_be_garbled(step.text)
+        if not (alarmed or _may_need_tidying(step.text, options.normalization)):
             return total
-        step = _clean_once(step.text, options, NO_EVIDENCE, triggered)
+        step = _clean_once(step.text, options, NO_EVIDENCE, alarmed)
         total = Cleaned(
             step.text,
             total.layers + step.layers,
@@ -137,32 +133,26 @@ def _clean(text: str, options: Options, evidence: Evidence, triggered: bool) -> 
     )
 
 
-def _clean_once(text: str, options: Options, evidence: Evidence, triggered: bool) -> Cleaned:
+def _clean_once(text: str, options: Options, evidence: Evidence, alarmed: bool) -> Cleaned:
     layers: tuple[Layer, ...] = ()
     suspect = invisible = 0
-    if options.repair and (triggered or evidence) and not _is_url(text):
-        text, layers, suspect = repair(text, evidence, triggered=True)
+    if options.repair and (alarmed or evidence) and not is_address(text):
+        only_utf8 = options.repair == "utf-8"
+        text, layers, suspect = repair(text, evidence, only_utf8=only_utf8)
     blank, normalized = None, False
     if suspect or _may_need_tidying(text, options.normalization):
         # Controls, soft hyphens and no-break spaces are bytes of garble, which stays recoverable.
-        is_garbled = bool(suspect or suspects.count_broken(text))
-        is_code = is_barcode(text)
-        blank = _ASCII_SPACE if is_garbled or is_code else None
-        if options.strip_invisible and (is_garbled or _is_url(text)):
-            text, invisible = strip_unexportable(text, keep_c1=is_garbled)
+        is_exact, is_code = bool(suspect) or may_be_address(text), is_barcode(text)
+        blank = BLANKS if suspect or is_code else None
+        if options.strip_invisible and is_exact:
+            text, invisible = strip_unexportable(text, keep_c1=bool(suspect))
         elif options.strip_invisible and not is_code:
             text, invisible = strip_invisible(text)
-        if options.normalization and not (is_garbled or _is_url(text)):
+        if options.normalization and not is_exact:
             text, stripped = normalize(text, options.normalization), text
             normalized = text != stripped
     trimmed = text.strip(blank) if options.trim else text
     return Cleaned(trimmed, layers, invisible, normalized, len(trimmed) != len(text), suspect)
-
-
-def _is_url(text: str) -> bool:
-    """In a URL or a path, any other code point would be another address."""
-    has_mark = "/" in text or "www." in text or "mailto:" in text
-    return has_mark and _URL.fullmatch(text.strip()) is not None
 
 
 def count_findings(text: str, cleaned: Cleaned) -> TextScan:

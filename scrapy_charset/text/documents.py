@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from .clean import REPAIR_ONLY, Cleaned, clean
 from .evidence import Evidence, vouched_for
-from .proposals import Misreading
+from .misreadings import Misreading
 
 # What stands between two tags or quotation marks.
 _PIECE = re.compile(r"""[^<>"\n]+""")

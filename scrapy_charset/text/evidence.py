@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from ..language.screen import encoding_named
-from . import misreadings, priors
-from .codepages import WESTERN
-from .legacy_misreadings import STRAY_CONTROLS
-from .proposals import Misreading
+from ..language.encodings import UTF8, WESTERN, WIDE, is_ebcdic, is_seven_bit, resolve_label
+from . import priors
+from .misreadings import DAMAGED, UTF8_AS_WESTERN, Misreading, table
 
 if TYPE_CHECKING:
     from .repair import Layer
@@ -19,23 +18,47 @@ Evidence = Mapping[Misreading, float]
 NO_EVIDENCE: Evidence = {}
 
 
+def repairable(label: str) -> str | None:
+    """The encoding that *label* names, if it spells ASCII as ASCII, as both sides of garble do."""
+    name = resolve_label(label)
+    return None if not name or name in WIDE or is_seven_bit(name) or is_ebcdic(name) else name
+
+
+@lru_cache(maxsize=256)
 def stated(encoding: str | None, read_as: str | None = None) -> Evidence:
-    """Raises LookupError for an unknown encoding."""
-    if read_as is not None:
-        written = encoding_named(encoding or "utf-8")
-        return {Misreading(written, encoding_named(read_as)): priors.STATED}
-    if encoding is None:
-        return NO_EVIDENCE
-    return dict.fromkeys(misreadings.involving(encoding_named(encoding)), priors.STATED)
+    """What the user's word covers. Raises LookupError for an unknown encoding."""
+    written, misread = _name(encoding), _name(read_as)
+    pairs = [(written, misread)] if written and misread else []
+    if written and not misread:  # text in it was misread, or UTF-8 was read as it
+        pairs = [(written, WESTERN), (UTF8, written)]
+        pairs += [
+            row[:2] for row in table() if row.written == written and written not in (UTF8, WESTERN)
+        ]
+    if misread and not written:
+        pairs = [(UTF8, misread), *(row[:2] for row in table() if row.read_as == misread)]
+    return {Misreading(*pair): priors.STATED for pair in pairs if pair[0] != pair[1]}
+
+
+def _name(label: str | None) -> str | None:
+    if label is not None and not repairable(label):
+        raise LookupError(f"{label!r} is not an encoding that text can be repaired from")
+    return label and repairable(label)
 
 
 def vouched_for(layers: Iterable[Layer]) -> dict[Misreading, float]:
     """What repairs show about the strings beside them."""
-    convincing = (layer.misreading for layer in layers if layer.margin >= priors.CONVINCING)
-    plain = (misreading._replace(afterwards="") for misreading in convincing)
-    # The commonest garble needs no voucher, and stray controls show nothing about letters.
-    useless = (Misreading("utf-8", WESTERN), *STRAY_CONTROLS)
-    return {misreading: priors.VOUCHED_FOR for misreading in plain if misreading not in useless}
+    vouched = {}
+    for layer in layers:
+        written, read_as, _, language = layer.misreading
+        # The commonest garble needs no voucher, and stray controls show nothing about letters.
+        if layer.margin >= priors.CONVINCING and layer.misreading.row not in (
+            UTF8_AS_WESTERN,
+            *DAMAGED,
+        ):
+            # Garbled Polish makes more garbled Polish likely, but not garbled Romanian.
+            shown = Misreading(written, read_as, language="" if written == UTF8 else language)
+            vouched[shown] = priors.VOUCHED_FOR
+    return vouched
 
 
 def vouched_again(stored: Iterable[Sequence[str]]) -> Evidence:

@@ -15,7 +15,11 @@ INVISIBLE = (
     "\u2000-\u200f\u202a-\u202f\u205f-\u206f\u3164\ud800-\udfff\ufdd0-\ufdef\ufe00-\ufe0f\ufeff"
     "\uffa0\ufff0-\ufffb\ufffe\uffff\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff"
 )
-MAY_BE_INVISIBLE = re.compile(f"[{INVISIBLE}]")
+_MAY_BE_INVISIBLE = re.compile(f"[{INVISIBLE}]").search
+# Those that Python calls printable. Whole ranges in the BMP, which `re` searches for fastest.
+_PRINTABLE = re.compile(
+    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
+).search
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _UNEXPORTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
 _UNEXPORTABLE_IN_GARBLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -88,9 +92,15 @@ _NOISE = (
 )
 
 
+def may_be_invisible(text: str) -> bool:
+    if text.isprintable():
+        return not text.isascii() and _PRINTABLE(text) is not None
+    return _MAY_BE_INVISIBLE(text) is not None
+
+
 def strip_invisible(text: str) -> tuple[str, int]:
     """The text without noise, and how many characters were removed or mapped."""
-    if not MAY_BE_INVISIBLE.search(spaced := text.replace("\xa0", " ")):  # by far the commonest
+    if not may_be_invisible(spaced := text.replace("\xa0", " ")):  # by far the commonest
         return spaced, text.count("\xa0")
     text, count = _mend_surrogates(text)
     text, noise = _pattern(_NOISE).subn("", text)

@@ -1,148 +1,166 @@
-"""How much better a proposal reads than the string as it is, once its story is paid for."""
+"""How much better a string reads with one misreading undone, once that story is paid for."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from ..language.languages import ENCODINGS, LANGUAGES
-from ..language.model import Costs, Priors, Score, as_priors, flat, least_cost, look, model, score
-from ..language.screen import is_latin
+from ..language.encodings import UTF8, byte_table, to_bytes
+from ..language.model import Costs, Score, flat, least_cost, model, score
+from ..language.scoring import language_priors, noise_cost, score_at_most
 from . import priors
-from .codepages import WESTERN, code_pages
-from .proposals import Edit, Proposal
-from .utf8_misreadings import UTF8
+from .legacy_misreadings import CONTROL, ControlProposer, LegacyProposer
+from .misreadings import (
+    LOWER_CASED,
+    MANGLED,
+    STRAY_CONTROLS,
+    UTF8_AS_WESTERN,
+    WESTERN_CONTROLS,
+    Misreading,
+)
+from .proposals import WORD, Proposer, Reading, Way
+from .utf8_misreadings import LowerCasedProposer, MangledProposer, MultiByteProposer, Utf8Proposer
 
-_MOST_JUDGED = 24
-_MOST_CONTEXT = 16
-# Nats that the choice of language could still add to a margin.
-_REACH = 12.0
-_LEAST_LOOK_GAIN = 1.0
-_IMPOSSIBLE = 1000.0
-_ANY_LATIN = "und-Latin"
+# Typists and transliterators leave Cyrillic letters in Latin words: one that looks like the Latin
+# letter that was meant, or else one that sounds like it.
+_LOOK_ALIKES = dict(zip("аеёіїјорсухѕАВЕІЈКМНОРСТХЅ", "aeëiïjopcyxsABEIJKMHOPCTXS", strict=True))
+_SOUND_ALIKES = dict(zip("бвгдзиклмнптфБГДЗИЛПУФ", "bvgdziklmnptfBGDZILPUF", strict=True))
+_AS_LATIN = str.maketrans(_LOOK_ALIKES | _SOUND_ALIKES)
+_CYRILLIC, _LATIN = re.compile("[Ѐ-ӿ]"), re.compile("[a-zA-Z]")
 _WIDE = re.compile("[\u2e80-\uff60]")  # two bytes in their legacy encodings
-_WORD = re.compile("[^ \t\r\n]{1,40}")
+_GREEK_SYMBOL = re.compile("(?<![Ά-ώ])[Α-ω](?![Ά-ώ])")
+
+
+class Word(NamedTuple):
+    """One word's best reading under a misreading."""
+
+    text: str
+    way: Way
+    reading: Reading
+    before: Score
+    after: Score
+    gain: float
 
 
 class Judged(NamedTuple):
     margin: float
-    proposal: Proposal
-    edits: list[Edit]
-    reads_well: bool
-
-
-def noise_cost(word: str) -> float:
-    size = len(word) + (len(_WIDE.findall(word)) if max(word, default="") > "\u2e7f" else 0)
-    return priors.NOISE_A_WORD + priors.NOISE_A_BYTE * size
-
-
-def _as_it_is(text: str) -> Score:
-    scored = score(_WORD.findall(text))
-    return flat(noise_cost(text)) if least_cost(scored) > noise_cost(text) else scored
-
-
-def _as_edited(text: str, is_utf8: bool) -> Score:
-    """Text that was garbled twice is judged by what lies beneath."""
-    scored = score(_WORD.findall(text))
-    if is_utf8 and (beneath := code_pages()[WESTERN].undo(text)) and beneath != text:
-        deeper = _as_edited(beneath, is_utf8) + flat(priors.UTF8_AS_WESTERN)
-        return min(scored, deeper, key=least_cost)
-    return scored
-
-
-def word_gain(before: str, after: str) -> float:
-    return least_cost(_as_it_is(before)) - least_cost(_as_edited(after, is_utf8=True))
-
-
-def judge(text: str, proposal: Proposal, prior: float) -> Judged | None:
-    """None if it is hopeless."""
-    is_utf8 = proposal.misreading.written == UTF8
-    # Valid UTF-8 is common by chance, so first see whether any word's shape gets better.
-    in_page = is_utf8 and proposal.misreading.read_as in code_pages()
-    may_be_chance = in_page and prior > priors.UTF8_AS_WESTERN
-    if may_be_chance and not any(_look_gain(edit) >= _LEAST_LOOK_GAIN for edit in proposal.edits):
-        return None
-    scores = [(_as_it_is(e.before), _as_edited(e.after, is_utf8)) for e in proposal.edits]
-    gains = [
-        least_cost(before) - least_cost(after) - edit.prior
-        for edit, (before, after) in zip(proposal.edits, scores, strict=True)
-    ]
-    chosen, story = _choose_words(gains, prior, proposal)
-    if not chosen or sum(gains[index] for index in chosen) - story < -_REACH / (1 + is_utf8):
-        return None
-
-    # Then in context, where the words have to agree on a language.
-    judged, rest = chosen[:_MOST_JUDGED], chosen[_MOST_JUDGED:]
-    edits = [proposal.edits[index] for index in chosen]
-    around = list(islice(_other_words(text, edits), _MOST_CONTEXT))
-    context = score(around)
-    before = Costs(context + sum(scores[index][0] for index in judged))
-    after = Costs(context + sum(scores[index][1] for index in judged))
-    languages = _languages(proposal.misreading.written)
-    margin = before.least(_languages(UTF8)) - after.least(languages) - story
-    margin += sum(gains[i] for i in rest) - sum(proposal.edits[i].prior for i in judged)
-    reads_well = is_utf8 or _fits(after, languages, proposal, len(around) + len(judged))
-    return Judged(margin, proposal, edits, reads_well)
-
-
-def _choose_words(gains: list[float], prior: float, proposal: Proposal) -> tuple[list[int], float]:
-    """Which edits to make, and what that story costs."""
-    is_utf8 = proposal.misreading.written == UTF8
-    each = priors.WORD_IN_PART if is_utf8 else priors.LEGACY_WORD_IN_PART
-    paying = [index for index, gain in enumerate(gains) if gain > each]
-    stories = [(paying, prior + priors.IN_PART + each * len(paying))]
-    if proposal.is_whole:  # all of them, but for any that clearly read well as they are
-        most = [
-            index
-            for index, (gain, edit) in enumerate(zip(gains, proposal.edits, strict=True))
-            if gain > -each - priors.WORD_LEFT_OUT or look(edit.before[:40]) > priors.ODD_SHAPE
-        ]
-        left_out = len(gains) - len(most)
-        stories.append((most, prior + priors.IN_PART * bool(left_out) + each * left_out))
-        if paying and not left_out:
-            return stories[1]
-    return max(stories, key=lambda story: sum(gains[index] for index in story[0]) - story[1])
-
-
-def _look_gain(edit: Edit) -> float:
-    before, after = (sum(map(look, _WORD.findall(side))) for side in (edit.before, edit.after))
-    return before - after
-
-
-def _other_words(text: str, edits: list[Edit]) -> Iterator[str]:
-    at = max(0, edits[0].start - 100)
-    for start, end in [*((edit.start, edit.end) for edit in edits[:_MOST_JUDGED]), (-1, -1)]:
-        if start < 0 and len(edits) > _MOST_JUDGED:
-            return
-        # The first and the last part belong to the edited words, or may be cut.
-        parts = text[at : at + 200 if start < 0 else min(start, at + 200)].split(" ")
-        yield from filter(
-            None, (part[:40].strip() for part in parts[bool(at) : None if start < 0 else -1])
-        )
-        at = end
-
-
-def _fits(after: Costs, languages: Priors, proposal: Proposal, words: int) -> bool:
-    """Text in a language that we do not know can look less bad as Latvian, but never good."""
-    if not is_latin(proposal.misreading.written) or proposal.prior <= priors.STRAY_CONTROL:
-        return True
-    known = model().languages
-    saved = after.saving(after.language(languages)) - after.saving(known.index(_ANY_LATIN))
-    return saved >= priors.FIT_A_WORD * words
+    misreading: Misreading
+    chosen: list[Word]  # the words that are garbled
+    refused: list[Word]  # those that it could change, but that are right
+    is_whole: bool  # is the story that every word beyond ASCII is garbled?
 
 
 @cache
-def _languages(encoding: str) -> Priors:
-    """What each language costs, together with its being written in this encoding."""
-    costs = []
-    for code in model().languages:
-        unknown = priors.UNKNOWN_LANGUAGE if code == _ANY_LATIN else priors.UNKNOWN_IN_OTHER_SCRIPT
-        language = LANGUAGES.get(code)
-        rarity = language.rarity if language else unknown
-        if encoding in ENCODINGS and encoding != WESTERN:
-            rarity += language.encodings.get(encoding, _IMPOSSIBLE) if language else _IMPOSSIBLE
-        costs.append(rarity)
-    return as_priors(costs)
+def proposer_for(row: Misreading) -> Proposer:
+    if row == LOWER_CASED:
+        return LowerCasedProposer()
+    if row == MANGLED:
+        return MangledProposer()
+    if row in STRAY_CONTROLS:
+        return ControlProposer(row.written)
+    if row.written != UTF8:
+        return LegacyProposer(row.written, row.read_as)
+    return Utf8Proposer(row.read_as) if byte_table(row.read_as) else MultiByteProposer(row.read_as)
+
+
+def words_of(text: str, row: Misreading) -> list[str]:
+    """The distinct words beyond ASCII."""
+    words = dict.fromkeys(proposer_for(row).words.findall(text))
+    return [word for word in words if not word.isascii()]
+
+
+def judge(text: str, misreading: Misreading, prior: float) -> Judged | None:
+    """None if the misreading changes nothing for the better."""
+    row = misreading.row
+    distinct = words_of(text, row)
+    words = list(filter(None, (weigh(word, row) for word in distinct)))
+    if row.written == UTF8:
+        may_be_whole = len(words) == len(distinct)
+    else:  # what the code page cannot spell was added later
+        may_be_whole = row in STRAY_CONTROLS or to_bytes(text, row.read_as) is not None
+    chosen, story, is_whole = _choose_words(words, row, may_be_whole)
+    if not chosen:
+        return None
+
+    # Then in context, where the words have to agree on a language.
+    garbled = " ".join(word.text for word in chosen)
+    others = (word for word in WORD.findall(text) if word.isascii() or word[:12] not in garbled)
+    context = score(
+        w for w in islice(others, priors.CONTEXT_WORDS) if len(w) <= priors.JUDGED_CHARACTERS
+    )
+    before = Costs(context + sum(word.before for word in chosen)).least(language_priors())
+    after = Costs(context + sum(word.after for word in chosen))
+    if language := misreading.language:
+        cost = after.of(language)
+    else:
+        languages = language_priors(row.written)
+        language, cost = model().languages[after.language(languages)], after.least(languages)
+    damage = next(filter(None, (word.reading.afterwards for word in chosen)), row.afterwards)
+    found = row._replace(afterwards=damage, language=language)
+    refused = [word for word in words if word not in chosen]
+    return Judged(before - cost - prior - story, found, chosen, refused, is_whole)
+
+
+def weigh(word: str, row: Misreading) -> Word | None:
+    """None if the misreading would not change the word."""
+    best, before, noise = None, 0, 0.0
+    for way in proposer_for(row).ways:
+        if (reading := way(word)) is None or reading.text == word:
+            continue
+        if not before:
+            noise = noise_cost(_WIDE.sub("ab", word).encode("cp1252", "replace"))
+            before = _as_it_is(word, noise)
+        if reading.prior < (least_cost(best.after) if best else least_cost(before)):
+            after = _beneath(reading.text, row, noise) + flat(reading.prior)
+            gain = least_cost(before) - least_cost(after)
+            if not best or gain > best.gain:
+                best = Word(word, way, reading, before, after, gain)
+    if best and best.reading.is_lossy and best.gain <= 0 and row.written == UTF8:
+        return None  # any word can be called broken
+    return best
+
+
+def _as_it_is(text: str, noise: float) -> Score:
+    scored = score_at_most(text, noise)
+    if (strays := _CYRILLIC.findall(text)) and _LATIN.search(text):
+        slips = sum(priors.LOOK_ALIKE if c in _LOOK_ALIKES else priors.SOUND_ALIKE for c in strays)
+        as_latin = score_at_most(text.translate(_AS_LATIN), noise) + flat(slips)
+        scored = min(scored, as_latin, key=least_cost)
+    return scored + flat(priors.CONTROL * len(CONTROL.findall(text)))
+
+
+def _beneath(text: str, row: Misreading, noise: float) -> Score:
+    """The cost of a reading. Text that was garbled twice is judged by what lies beneath."""
+    controls = len(CONTROL.findall(text))
+    scores = [score_at_most(text, noise) + flat(priors.CONTROL * controls)]
+    if row.written != UTF8 or text.isascii():
+        return scores[0]
+    # A garbled U+FFFD is lost text, but says no more against a reading than a rare letter does.
+    for mark, prior in (("\ufffd", priors.LOST_CHARACTER), (_GREEK_SYMBOL, priors.GREEK_SYMBOL)):
+        rest, count = re.subn(mark, "", text)
+        if count and (mark == "\ufffd" or (rest and rest.isascii())):
+            scores.append(score_at_most(rest, noise) + flat(prior * count))
+    for again in dict.fromkeys((row, UTF8_AS_WESTERN, *[WESTERN_CONTROLS] * bool(controls))):
+        if (reading := proposer_for(again).ways[0](text)) and reading.text != text:
+            scores.append(_beneath(reading.text, again, noise) + flat(priors.UTF8_AS_WESTERN))
+            break
+    return min(scores, key=least_cost)
+
+
+def _choose_words(
+    words: list[Word], row: Misreading, may_be_whole: bool
+) -> tuple[list[Word], float, bool]:
+    """The garbled words, what that story costs, and whether it is that all are garbled."""
+    each = priors.WORD_IN_PART if row.written == UTF8 else priors.LEGACY_WORD_IN_PART
+    paying = [word for word in words if word.gain > each]
+    in_part = (paying, priors.IN_PART + each * len(paying), False)
+    if not may_be_whole:
+        return in_part
+    most = [word for word in words if word.gain > -each - priors.WORD_LEFT_OUT]
+    if paying and len(most) == len(words):
+        return words, 0, True
+    left_out = len(words) - len(most)
+    nearly_all = (most, priors.IN_PART + each * left_out, False) if left_out else (words, 0, True)
+    return max(in_part, nearly_all, key=lambda story: sum(w.gain for w in story[0]) - story[1])

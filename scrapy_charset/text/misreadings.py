@@ -1,59 +1,84 @@
-"""Every misreading that could have produced a string."""
+"""The table of misreadings. To mend a new kind of garble, add a row."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from functools import cache
+from typing import NamedTuple
 
-from . import legacy_misreadings as legacy
-from . import priors
-from . import utf8_misreadings as utf8
-from .codepages import WESTERN, code_pages
-from .proposals import Misreading, Proposal
-from .triggers import multi_byte_encodings, triggers
+from ..language.encodings import UTF8, WESTERN
+from . import priors as p
 
 
-def whole_utf8(text: str) -> Iterator[Proposal]:
-    """The code pages in which every byte of the text is part of valid UTF-8."""
-    for page in triggers().pages(text):
-        if page.undo(text) is not None:
-            yield from islice(utf8.in_code_page(text, page), 1)
+class Misreading(NamedTuple):
+    """Undo files store these as lists, so the order of the members stays."""
+
+    written: str
+    read_as: str
+    afterwards: str = ""
+    language: str = ""  # of the text, where that is known
+
+    @property
+    def row(self) -> Misreading:
+        """Without what one string adds to the table's entry."""
+        named = Misreading(*self[:3])
+        return named if named in DAMAGED else Misreading(*self[:2])
+
+    def __str__(self) -> str:
+        then = f", then {self.afterwards}" if self.afterwards else ""
+        return f"{self.written} read as {self.read_as}{then}"
 
 
-def proposals(text: str) -> Iterator[Proposal]:
-    quick = triggers()
-    for page in quick.pages(text):
-        yield from utf8.in_code_page(text, page)
-        if page.name == WESTERN:
-            yield from utf8.lower_cased(text)
-    for encoding in sorted(multi_byte_encodings(text)):
-        yield from utf8.in_multi_byte(text, encoding)
-    has_control = quick.control.search(text)
-    if has_control or quick.run.search(text):
-        yield from legacy.other_scripts(text)
-    if has_control or quick.has_telltale(text):
-        yield from legacy.latin(text)
-    if has_control:
-        yield from legacy.stray_controls(text)
-    if quick.swapped.search(text):
-        yield from legacy.swapped_cyrillic(text)
+UTF8_AS_WESTERN = Misreading(UTF8, WESTERN)
+LOWER_CASED = Misreading(UTF8, WESTERN, "lower-cased")
+# It only finds garble: the bytes were changed in some way that no row explains.
+MANGLED = Misreading(UTF8, WESTERN, "mangled")
+WESTERN_CONTROLS = Misreading(WESTERN, "iso-8859-1")
+CENTRAL_CONTROLS = Misreading("windows-1250", "iso-8859-2")
+STRAY_CONTROLS = (WESTERN_CONTROLS, CENTRAL_CONTROLS)
+# These follow no encoding's rules, so the screen finds them as noise.
+DAMAGED = (LOWER_CASED, MANGLED, *STRAY_CONTROLS)
+
+_LATIN = "windows-1250 iso-8859-2 windows-1254 windows-1257"
+_USUAL_PAGES = """windows-1250 windows-1251 windows-1253 windows-1254 windows-1257 iso-8859-2
+    macintosh cp437 cp850 ibm866 koi8-r"""
+_RARE_PAGES = """windows-1255 windows-1256 windows-1258 windows-874 koi8-u cp852 x-mac-cyrillic
+    iso-8859-3 iso-8859-4 iso-8859-5 iso-8859-6 iso-8859-7 iso-8859-8 iso-8859-10 iso-8859-13
+    iso-8859-14 iso-8859-15 iso-8859-16"""
+_OTHER_SCRIPTS = """windows-1251 koi8-r koi8-u ibm866 iso-8859-5 windows-1253 iso-8859-7
+    windows-1255 windows-1256 iso-8859-6 windows-874 shift_jis euc-jp gbk big5 euc-kr"""
 
 
-def proposals_for(text: str, misreadings: Iterable[Misreading]) -> Iterator[Proposal]:
-    """For misreadings that are known to have happened, no trigger is needed."""
-    for written, read_as, _ in misreadings:
-        if written != utf8.UTF8:
-            if read_as in code_pages():
-                yield from legacy.misread(text, [written], read_as, priors.OTHER_SCRIPT_AS_WESTERN)
-        elif read_as in code_pages():
-            yield from utf8.in_code_page(text, code_pages()[read_as])
-        else:
-            yield from utf8.in_multi_byte(text, read_as)
+class Row(NamedTuple):
+    prior: float  # what it costs to believe in the misreading
+    bar: float  # the screen's gain at which it is worth ranking
 
 
-def involving(encoding: str) -> list[Misreading]:
-    """What "it was *encoding*" can mean: text in it was misread, or UTF-8 was read as it."""
-    if encoding in (utf8.UTF8, WESTERN):
-        return [Misreading(utf8.UTF8, WESTERN)]
-    found = [Misreading(encoding, WESTERN), Misreading(utf8.UTF8, encoding)]
-    return found + [Misreading(*pair) for pair in legacy.SWAPPED if pair[0] == encoding]
+@cache
+def table() -> dict[Misreading, Row]:
+    rows = (
+        # written in, read as, prior, bar
+        (UTF8, WESTERN, p.UTF8_AS_WESTERN, 0),
+        (UTF8, _USUAL_PAGES, p.UTF8_AS_USUAL_PAGE, p.BAR_OF_A_SIGN),
+        (UTF8, _RARE_PAGES, p.UTF8_AS_RARE_PAGE, p.BAR_OF_WORDS),
+        (UTF8, "gbk shift_jis big5 euc-kr", p.UTF8_AS_MULTI_BYTE, p.BAR_OF_UTF8),
+        (_LATIN, WESTERN, p.LATIN_AS_WESTERN, p.BAR_OF_A_LETTER),
+        (_OTHER_SCRIPTS, WESTERN, p.OTHER_SCRIPT_AS_WESTERN, p.BAR_OF_WORDS),
+        ("macintosh cp850", WESTERN, p.MAC_OR_DOS_AS_WESTERN, p.BAR_OF_A_SIGN),
+        (WESTERN, "windows-1251 shift_jis gbk", p.WESTERN_AS_OTHER_SCRIPT, p.BAR_OF_A_LETTER),
+        (WESTERN, "macintosh", p.WESTERN_AS_MAC, p.BAR_OF_A_LETTER),
+        ("koi8-r ibm866", "windows-1251", p.ONE_SCRIPT_TWO_WAYS, p.BAR_OF_WORDS),
+        ("windows-1251", "koi8-r ibm866", p.ONE_SCRIPT_TWO_WAYS, p.BAR_OF_WORDS),
+        ("shift_jis", "gbk", p.ONE_SCRIPT_TWO_WAYS, p.BAR_OF_WORDS),
+    )
+    pairs = {
+        Misreading(written, read_as): Row(prior, bar)
+        for writings, readings, prior, bar in rows
+        for written in writings.split()
+        for read_as in readings.split()
+    }
+    return pairs | {
+        LOWER_CASED: Row(p.LOWER_CASED, p.BAR_OF_NOISE),
+        MANGLED: Row(p.MANGLED, p.BAR_OF_NOISE),
+        WESTERN_CONTROLS: Row(p.WESTERN_CONTROL, p.BAR_OF_NOISE),
+        CENTRAL_CONTROLS: Row(p.CENTRAL_CONTROL, p.BAR_OF_NOISE),
+    }

@@ -1,52 +1,82 @@
-"""What each story about a string costs, in nats: one nat is odds of about 1 to 2.7.
+"""Every number that decides a repair. Costs are in nats: one is odds of about 1 to 2.7.
 
     cost of a reading = cost of its text (`language/`) + cost of its story (here)
 
-"The string is right as it is" costs nothing. These were tuned on the strings of
-`tests/test_accuracy.py`, and on others.
+"The string is right as it is" costs nothing. `tests/test_priors.py` holds a case that each decides.
 """
 
+# By how much a reading must beat the string as it is. One spoiled value outweighs many misses.
+MARGIN = 2.5  # valid UTF-8 in disguise is its own evidence, and so is a control character
+MARGIN_OF_A_GUESS = 7.0  # but any bytes are valid legacy text
+MARGIN_OF_A_NAME = 12.0  # if only capitalized, well-shaped words change: names are spelt any way
+MARGIN_OF_A_BLANK = 11.5
+MARGIN_IF_VOUCHED_FOR = 2.0  # the strings beside it show that misreading
+RUNNER_UP = 3.5  # a guess must also beat every other reading by this much
+# A reading that wins by less leaves the string as it is. That is marked as suspect if
+SUSPICIOUS = 3.0  # the reading still wins by this much,
+ODD_SHAPE = 4.0  # and some word's shape alone costs this much more as it is
+
 # UTF-8 was read as...
-UTF8_AS_WESTERN = 3.0  # Latin-1 or windows-1252, which is what software assumes unasked
-UTF8_AS_USUAL_PAGE = 11.0  # the default code page of some Windows, DOS or Mac
-UTF8_AS_RARE_PAGE = 15.0
+UTF8_AS_WESTERN = 2.0  # Latin-1 or windows-1252, which is what software assumes unasked
+UTF8_AS_USUAL_PAGE = 13.0  # the default code page of some Windows, DOS or Mac
+UTF8_AS_RARE_PAGE = 18.0
 UTF8_AS_MULTI_BYTE = 13.0
-# ...and then a loader
-LOST_BYTE = 4.0  # trimmed or collapsed a byte that looks like white space; for each
-ONLY_LOST_BYTES = 8.0  # added if no whole garbled character vouches for that
-ONLY_ERASED_WORDS = 12.0  # and again if all that changes is that lone letters become spaces
-LOWER_CASED = 9.0
+LOWER_CASED = 6.0  # windows-1252, and then the garble was put in lower case
+MANGLED = 2.0  # windows-1252, and then its bytes were changed in some other way
 
-# Legacy text was read as Latin-1 or windows-1252.
-OTHER_SCRIPT_AS_WESTERN = 12.0
-LATIN_AS_WESTERN = 9.0
-CYRILLIC_AS_CYRILLIC = 16.0  # or KOI8-R and windows-1251 as each other
-STRAY_CONTROL = 2.0  # or windows-125x as its ISO sibling, which leaves C1 controls
+# Damage to garbled UTF-8.
+LOST_BLANK = 3.0  # each byte that looked like white space, and was trimmed or became a space
+HALF_MENDED = 8.0  # each first byte that somebody replaced with the right letter
+BROKEN_WORD = 2.5  # a word lacks other bytes, so that nobody can say what it was
+LOST_CHARACTER = 7.0  # added for each of its characters of which two bytes are left,
+LOST_BYTE = 4.0  # and this for each byte more or less than two
+ORPHAN_BYTE = 14.0  # each byte of a character that lacks even its first
+VALID_BY_CHANCE = 9.0  # each character in mangled text that is nevertheless valid UTF-8
 
-# Only some words are garbled. Then so much is added, once and for each of them.
-IN_PART = 4.0
-WORD_IN_PART = 5.0
-LEGACY_WORD_IN_PART = 8.0  # legacy text needs no valid structure, so any word will fit
-WORD_LEFT_OUT = 2.0  # on top of those, for keeping one word of a garbled string as it is
-ODD_SHAPE = 14.0  # a word whose shape alone costs more than this is not as a person typed it
+# Legacy text was read as other legacy text. How rare its encoding is comes on top of these.
+WESTERN_CONTROL = 2.0  # windows-1252 as Latin-1, which leaves C1 controls
+CENTRAL_CONTROL = 1.0  # windows-1250 as ISO-8859-2, which does the same
+LATIN_AS_WESTERN = 7.0
+OTHER_SCRIPT_AS_WESTERN = 6.0
+MAC_OR_DOS_AS_WESTERN = 4.0
+WESTERN_AS_OTHER_SCRIPT = 5.0
+WESTERN_AS_MAC = 10.0
+ONE_SCRIPT_TWO_WAYS = 9.0  # Cyrillic, or Japanese as Chinese
 
-# Shared evidence. A repair with this margin vouches for its misreading in neighbouring strings,
-CONVINCING = 12.0
-VOUCHED_FOR = 1.0  # where the story then costs only this.
-STATED = -4.0  # The user said so.
+# What the model does not know about right and wrong text.
+CONTROL = 10.0  # each C1 control, on top of its shape: no text has those
+LOOK_ALIKE = 5.0  # a Cyrillic letter that was typed for the Latin one that it looks like
+SOUND_ALIKE = 11.0  # or for the one that it sounds like
+GREEK_SYMBOL = 7.0  # a Greek letter on its own in other text, as in `TNFα`
 
-# Language and encoding together.
-UNKNOWN_LANGUAGE = 4.0  # the text is right, in a language that the model does not know
-UNKNOWN_IN_OTHER_SCRIPT = 8.0
-# Legacy text must read this much better a word in its language than in "any other language".
-FIT_A_WORD = 0.5
-# Nor is one of two legacy readings chosen by less than this.
-RUNNER_UP = 2.5
-# A word may be a list of letters, a code or an ornament, so none costs more than this as it is.
-NOISE_A_WORD = 12.0
-NOISE_A_BYTE = 5.5
+# Only some of a string's words are garbled.
+IN_PART = 5.0  # once
+WORD_IN_PART = 3.0  # for each word that is treated unlike the others
+LEGACY_WORD_IN_PART = 8.0  # the same for legacy text, which any word fits
+WORD_LEFT_OUT = 5.0  # added for a right word among garbled ones
 
-# Shortcuts. If all of a string is valid UTF-8 and saves this much, nothing else is tried,
-DECISIVE = 30.0
-# and a Western repair that saves this much, with no word the worse for it, needs no ranking.
-PLAINLY_GARBLED = 18.0
+# Evidence from outside the string. It replaces the misreading's prior.
+CONVINCING = 12.0  # a repair with this margin vouches for its misreading and its language
+VOUCHED_FOR = 1.0
+STATED = -4.0  # the user named the misreading, which then needs no margin either
+
+# The work on one string is bounded. Its misreading is settled on a sample.
+SCREENED_PIECES = 48  # of a long string, each of up to 250 characters
+SAMPLED_PIECES = 2  # of those, besides the one that looks worst
+CONTEXT_WORDS = 12  # that it does not change, which name the language
+JUDGED_CHARACTERS = 36  # of one word
+MOST_LAYERS = 8  # real text is garbled three times at most, but crafted text peels without end
+
+# The screen's gain at which a misreading is ranked. The less it shows, the lower its bar.
+BAR_OF_UTF8 = 3.0  # as windows-1252 or a multi-byte encoding: one character can be all there is
+BAR_OF_A_LETTER = 3.0  # one Latin letter is taken for another
+BAR_OF_A_SIGN = 5.0  # a letter is taken for a sign, or for another script's
+BAR_OF_WORDS = 10.0  # whole words are changed
+BAR_OF_NOISE = 1.5  # for damaged UTF-8 and controls
+LONGEST_SHORTCUT = 1000
+PLAINLY_GARBLED = 10.0
+NOISY_SHAPE = 14.0
+A_CHANCE = 2.0
+RIVALS = 5  # misreadings that are ranked beside a winner
+TELLING_WORD = 6.0  # a word with this gain shows the misreading on its own,
+TELLING_TAILS = 4  # and so does one with this many continuation bytes of valid UTF-8

@@ -1,34 +1,27 @@
-"""What a misreading proposes, for `repair.py` to judge."""
+"""What a misreading proposes for a word, for `judge.py` to weigh."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+import re
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
+
+# No-break spaces and NEL are bytes of garble, so only these end a word.
+BLANKS = " \t\r\n"
+WORD = re.compile(f"([^{BLANKS}]+)")
 
 
-class Misreading(NamedTuple):
-    written: str
-    read_as: str
-    afterwards: str = ""
-
-    def __str__(self) -> str:
-        then = f", then {self.afterwards}" if self.afterwards else ""
-        return f"{self.written} read as {self.read_as}{then}"
+class Reading(NamedTuple):
+    text: str
+    prior: float = 0.0  # of damage, beyond the misreading's own
+    afterwards: str = ""  # what that damage was
+    is_lossy: bool = False  # bytes are missing, so it can only show that the word is garbled
 
 
-class Edit(NamedTuple):
-    """A word or so. `before` and `after` are what the model compares: the same bytes, and few."""
-
-    start: int
-    end: int
-    new: str
-    before: str
-    after: str
-    prior: float = 0.0
+# One way to read a word again. None if it does not apply.
+Way = Callable[[str], Reading | None]
 
 
-class Proposal(NamedTuple):
-    misreading: Misreading
-    prior: float
-    edits: list[Edit]
-    is_whole: bool  # does it account for everything beyond ASCII?
-    is_lossy: bool = False  # bytes are missing, so it can only show that the text is garbled
+class Proposer(Protocol):
+    words: re.Pattern[str]  # its one group is a word
+    ways: tuple[Way, ...]  # the plainest first

@@ -1,31 +1,26 @@
-"""Repair: misreadings propose edits, and the model with one table of priors accepts them."""
+"""Repair: rank the misreadings that are worth it, and undo the best if it wins clearly."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain
+from os.path import commonprefix
 from typing import NamedTuple, TypeVar
 
+from ..language.encodings import UTF8, WESTERN, byte_numbers, from_utf8, to_bytes
 from ..language.model import look
-from . import misreadings, priors, suspects
-from .codepages import WESTERN, code_pages
-from .evidence import NO_EVIDENCE, Evidence, stated
-from .judge import Judged, judge, word_gain
-from .proposals import Edit, Misreading, Proposal
-from .triggers import triggers
-from .utf8_misreadings import UTF8
+from . import priors, screening
+from .evidence import NO_EVIDENCE, Evidence, stated, vouched_for
+from .judge import Judged, proposer_for, weigh
+from .legacy_misreadings import CONTROL
+from .misreadings import UTF8_AS_WESTERN, Misreading
+from .proposals import Reading
+from .ranking import decide, is_legacy_guess
+from .screening import Screened, may_be_garbled
 
-# Real text is garbled two or three times at most. A crafted string can peel off one
-# character a round, which would take quadratic time.
-MOST_LAYERS = 8
-
+_SMALL_LETTER, _INNER_CAPITAL = re.compile("[a-z]"), re.compile("[a-z][À-Þ]")
 _Value = TypeVar("_Value")
-_AS_WESTERN = Misreading(UTF8, WESTERN)
-_LONG_RUN = re.compile("[^\x00-\x7f]{8}")
-_INNER_CAPITAL = re.compile("[a-z][À-Þ]")
-_ASCII_LETTER = re.compile("[a-zA-Z]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +41,7 @@ class Layer(NamedTuple):
     after: str
     misreading: Misreading
     margin: float
-    edits: list[Edit] | None = None  # None if every word beyond ASCII was undone
+    words: dict[str, str]  # what each garbled word became
 
 
 class Repaired(NamedTuple):
@@ -58,13 +53,13 @@ class Repaired(NamedTuple):
 def repair_text(text: _Value, encoding: str | None = None, read_as: str | None = None) -> _Value:
     """Undo mojibake, and change nothing else. What is not a string is returned as it is.
 
-    *encoding* says what happened: text in it was read as Latin-1, or UTF-8 was read as it.
+    *encoding* and *read_as* say what happened: text in the one was read as the other.
 
     >>> repair_text("CafetiÃ¨re"), repair_text("×àéíèê ñî ñâèñòêîì")
     ('Cafetière', 'Чайник со свистком')
     """
     evidence = stated(encoding, read_as)
-    if not isinstance(text, str) or text.isascii():
+    if not isinstance(text, str) or text.isascii() or not (evidence or may_be_garbled(text)):
         return text
     return repair(text, evidence).text  # type: ignore[return-value]
 
@@ -77,98 +72,114 @@ def explain_repair(
     >>> explain_repair("Un cafÃ©")
     [Repair(start=6, end=8, before='Ã©', after='é', explanation='utf-8 read as windows-1252')]
     """
+    evidence = stated(encoding, read_as)
+    return steps_of(repair(text, evidence).layers) if evidence or may_be_garbled(text) else []
+
+
+def steps_of(layers: Iterable[Layer]) -> list[Repair]:
     steps = []
-    for layer in repair(text, stated(encoding, read_as)).layers:
-        edits = layer.edits
-        if edits is None:
-            edits = next(misreadings.proposals_for(layer.before, [layer.misreading])).edits
+    for layer in layers:
         # From the end, so that no step moves the span of a later one.
-        for start, end, new, *_ in reversed(edits):
-            steps.append(Repair(start, end, layer.before[start:end], new, str(layer.misreading)))
+        for match in reversed([*proposer_for(layer.misreading.row).words.finditer(layer.before)]):
+            if (new := layer.words.get(old := match[0], old)) != old:
+                head = len(commonprefix([old, new]))
+                tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))
+                start, end = match.start() + head, match.end() - tail
+                before, after = layer.before[start:end], new[head : len(new) - tail]
+                steps.append(Repair(start, end, before, after, str(layer.misreading)))
     return steps
 
 
-def repair(text: str, evidence: Evidence = NO_EVIDENCE, *, triggered: bool = False) -> Repaired:
-    """*triggered* says that the caller has already found that the text may be garbled."""
-    may_be_garbled = triggers().may_be_garbled
-    current = text
+def repair(text: str, evidence: Evidence = NO_EVIDENCE, *, only_utf8: bool = False) -> Repaired:
+    """For text that the screen has not cleared, or that there is evidence about."""
+    current, suspect = text, 0
     layers: list[Layer] = []
-    for _ in range(MOST_LAYERS + 1):
-        if current.isascii() or not (triggered or evidence or may_be_garbled(current)):
-            return Repaired(current, tuple(layers))
-        layer, suspect = _plainly_western(current), 0
-        if layer is None:
-            layer, suspect = _rank(current, evidence)
-        if layer is None:
-            return Repaired(current, tuple(layers), max(suspect, suspects.count_noise(current)))
+    broken: list[str] = []  # words that a repair passed over
+    while not current.isascii() and (not layers or may_be_garbled(current)):
+        if len(layers) > priors.MOST_LAYERS:
+            return Repaired(text, (), 1)
+        if not (layer := _plainly_western(current)):
+            screened = screening.screened(current)
+            judged, suspect = decide(screened, evidence)
+            if not judged:
+                break
+            layer, lossy = _undo(current, judged, screened)
+            # Legacy text with a byte missing may be out of step, or in another encoding.
+            is_unsafe = lossy and is_legacy_guess(layer.misreading)
+            if is_unsafe or not layer.words or (only_utf8 and layer.misreading.written != UTF8):
+                suspect = len(layer.words) + len(lossy)
+                break
+            broken += lossy
         layers.append(layer)
         current = layer.after
-        evidence, triggered = NO_EVIDENCE, False  # they speak of what the string came as
-    return Repaired(text, (), 1)
+        # The evidence was about what the string came as. What misread UTF-8 may have done so twice.
+        row = layer.misreading.row
+        evidence = vouched_for([layer]) if row.written == UTF8 else NO_EVIDENCE
+    suspect = suspect or int(CONTROL.search(current) is not None)
+    if not suspect and broken and broken[0] in current:
+        return Repaired(text, (), len(broken))  # half a repair would hide the rest
+    return Repaired(current, tuple(layers), suspect)
 
 
 def _plainly_western(text: str) -> Layer | None:
-    """A shortcut for the commonest garble, where the ranking could have no other outcome."""
-    page = code_pages()[WESTERN]
-    if (original := page.undo(text)) is None:
-        return None
-    saved = 0.0
-    for word, undone in zip(text.split(" "), original.split(" "), strict=True):
-        if word == undone:
-            continue
-        if _LONG_RUN.search(word):  # four characters of valid UTF-8 are no accident
-            saved += priors.PLAINLY_GARBLED
-        elif _ASCII_LETTER.search(word) or saved < priors.PLAINLY_GARBLED:
-            if (after := look(undone)) > priors.ODD_SHAPE / 2 and _INNER_CAPITAL.search(undone):
-                return None  # another code page may explain it better
-            gain = look(word) - after if _ASCII_LETTER.search(word) else 0
-            if gain < priors.PLAINLY_GARBLED / (1 + (saved >= priors.PLAINLY_GARBLED)):
-                gain = word_gain(word, undone)
-            if gain < 0:
-                return None
-            saved += gain
-    return Layer(text, original, _AS_WESTERN, saved) if saved >= priors.PLAINLY_GARBLED else None
+    """A shortcut for the commonest garble: it is valid UTF-8 throughout, and plainly so."""
+    data = to_bytes(text, WESTERN) if len(text) <= priors.LONGEST_SHORTCUT else None
+    if data is None or (original := from_utf8(data)) is None or _INNER_CAPITAL.search(original):
+        return None  # another code page may explain an odd capital
+    words = dict(zip(text.split(" "), original.split(" "), strict=True))
+    margin = -priors.UTF8_AS_WESTERN
+    for word, undone in words.items():
+        if len(word) - len(undone) >= priors.TELLING_TAILS:
+            margin += 2 * priors.PLAINLY_GARBLED
+        elif word != undone:
+            gain = look(word) - look(undone) if _SMALL_LETTER.search(word) else 0
+            if gain < priors.PLAINLY_GARBLED and not (
+                margin > 2 * priors.PLAINLY_GARBLED and _is_telling(word, undone, UTF8_AS_WESTERN)
+            ):
+                weighed = weigh(word, UTF8_AS_WESTERN)
+                if not weighed or weighed.gain <= 0 or weighed.reading.text != undone:
+                    return None
+                gain = weighed.gain
+            margin += gain
+    is_plain = margin >= priors.MARGIN_OF_A_BLANK
+    return Layer(text, original, UTF8_AS_WESTERN, margin, words) if is_plain else None
 
 
-def _rank(text: str, evidence: Evidence) -> tuple[Layer | None, int]:
-    """The repair to make, or else how many words are garbled beyond a safe repair."""
-    ranking = [] if evidence else _ranked(text, misreadings.whole_utf8(text), evidence)
-    best = ranking[0][0] if ranking else None
-    if not best or best.margin < priors.DECISIVE or len(best.edits) < len(best.proposal.edits):
-        proposals = chain(misreadings.proposals_for(text, evidence), misreadings.proposals(text))
-        ranking = _ranked(text, proposals, evidence)
-    if not ranking or ranking[0][0].margin <= 0:
-        return None, 0
-    (best, result), *rest = ranking
-    rival = next((judged for judged, other in rest if other != result), None)
-    is_close = rival is not None and best.margin - rival.margin < priors.RUNNER_UP
-    is_guess = (
-        best.proposal.misreading.written != UTF8 and best.proposal.prior > priors.STRAY_CONTROL
-    )
-    if best.proposal.is_lossy or (is_guess and is_close):
-        return None, len(best.edits)
-    return Layer(text, result, best.proposal.misreading, best.margin, best.edits), 0
+def _undo(text: str, judged: Judged, screened: Screened) -> tuple[Layer, list[str]]:
+    """The repair, and the words that have lost too much for it."""
+    row = judged.misreading.row
+    parts = proposer_for(row).words.split(text)
+    distinct = dict.fromkeys(parts[1::2])
+    readings = {word.text: word.reading for word in judged.chosen if word.text in distinct}
+    if screened.sample is not text:
+        known = {word.text for word in judged.chosen + judged.refused}
+        others = (word for word in distinct if not word.isascii() and word not in known)
+        readings |= _beyond_the_sample(others, judged, screened)
+    words = {word: new.text for word, new in readings.items() if not new.is_lossy}
+    parts[1::2] = map(words.get, parts[1::2], parts[1::2])
+    layer = Layer(text, "".join(parts), judged.misreading, judged.margin, words)
+    return layer, [word for word in readings if word not in words]
 
 
-def _ranked(
-    text: str, proposals: Iterable[Proposal], evidence: Evidence
-) -> list[tuple[Judged, str]]:
-    """Each proposal that has a chance, with its result, the best first."""
-    ranking, seen = [], set()
-    for proposal in proposals:
-        known = evidence.get(proposal.misreading._replace(afterwards=""))
-        prior = proposal.prior if known is None else min(known, proposal.prior)
-        key = (proposal.misreading.written, *(edit[:3] for edit in proposal.edits))
-        judged = None if key in seen else judge(text, proposal, prior)
-        seen.add(key)
-        if judged and (judged.reads_well or known is not None):
-            ranking.append((judged, _apply(text, judged.edits)))
-    return sorted(ranking, key=lambda pair: -pair[0].margin)
+def _beyond_the_sample(
+    words: Iterable[str], judged: Judged, screened: Screened
+) -> Iterator[tuple[str, Reading]]:
+    """These follow the sample if that was all garbled. If not, each has to show that it is."""
+    row = judged.misreading.row
+    is_whole = judged.is_whole and not screened.is_contradicted(row)
+    undo = proposer_for(row).ways[0]
+    # Damage is mended only if the sample had the same.
+    mend = next((word.way for word in judged.chosen if word.reading.afterwards), None)
+    for word in words:
+        reading = (mend and mend(word)) or undo(word)
+        if reading and reading.text != word and (is_whole or _is_telling(word, reading.text, row)):
+            yield word, reading
 
 
-def _apply(text: str, edits: list[Edit]) -> str:
-    parts, at = [], 0
-    for edit in edits:
-        parts += [text[at : edit.start], edit.new]
-        at = edit.end
-    return "".join([*parts, text[at:]])
+def _is_telling(word: str, undone: str, row: Misreading) -> bool:
+    """Does the word show the misreading on its own, at a glance?"""
+    if row.written == UTF8 and len(word) - len(undone) >= priors.TELLING_TAILS:
+        return True
+    if not byte_numbers(row.read_as):  # too many pairs for the screen to remember
+        return look(word[:40]) - look(undone[:40]) >= priors.ODD_SHAPE
+    return screening.gain(word.replace("\xa0", " "), row) >= priors.TELLING_WORD

@@ -1,186 +1,208 @@
-"""Proposals for UTF-8 that was read as something else, and for what loaders then did to it."""
+"""Proposals for UTF-8 that was read as something else, and for what then happened to it."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterable
 from itertools import product
 
+from ..language.encodings import WESTERN, byte_numbers, from_utf8, to_bytes, to_text
 from ..language.model import least_cost, score
-from ..language.screen import codec_of
-from ..language.tokens import count_non_ascii
 from . import priors
-from .codepages import WESTERN, CodePage, code_pages, from_utf8
-from .proposals import Edit, Misreading, Proposal
+from .legacy_misreadings import CONTROL
+from .proposals import BLANKS, WORD, Reading, Way
 
-UTF8 = "utf-8"
-MULTI_BYTE = ("gbk", "shift_jis", "big5", "euc-kr")
-NOT_ASCII_RUN = re.compile("[^\x00-\x7f]+")
-
-_LONGEST_SPAN = 36
-_CONTEXT = 14
-_SPACE = re.compile("[ \t\r\n]")
-_SHORTEST_LOSSY = 4
-# Bytes that `strip` and `split` take for white space.
-_BLANK_BYTES = (b"\xa0", b"\x85")
-
-_Piece = tuple[int, int, str, float]  # start, end, what it should be, and an extra prior
+# What software leaves in the place of a byte that it cannot spell.
+_LOSS_MARK = "[?_\ufffd]"
+_NOT_ASCII = re.compile("[^\x00-\x7f]+")
 
 
-def _edits(text: str, pieces: Iterable[_Piece]) -> list[Edit]:
-    """Join the pieces of one word, and give each span the rest of its word as context."""
-    spans: list[_Piece] = []
-    for piece in pieces:
-        start, end, new, prior = piece
-        if spans and start - spans[-1][0] < _LONGEST_SPAN:
-            first, last, old, earlier = spans[-1]
-            if text[last:start].isascii() and not _SPACE.search(text, last, start):
-                spans[-1] = (first, end, old + text[last:start] + new, earlier + prior)
-                continue
-        spans.append(piece)
-    edits = []
-    for index, (start, end, new, prior) in enumerate(spans):
-        floor = max(start - _CONTEXT, spans[index - 1][1] if index else 0)
-        ceiling = min(
-            end + _CONTEXT, spans[index + 1][0] if spans[index + 1 : index + 2] else len(text)
+class Utf8Proposer:
+    """For UTF-8 that was read in a single-byte code page."""
+
+    def __init__(self, read_as: str) -> None:
+        self._read_as = read_as
+        self._lead, self._tail = self._spelling(0xC2, 0xF4), self._spelling(0x80, 0xBF)
+        # An even number, so that CESU-8's pairs stay together.
+        self._run = re.compile(f"(?={self._lead}){self._character(self._tail)}{{1,12}}")
+        self._broken = re.compile(
+            f"{self._lead}(?:{self._tail}|{_LOSS_MARK}){{0,3}}|({self._tail})"
         )
-        left = _SPACE.split(text[floor:start])[-1]
-        right = _SPACE.split(text[end:ceiling], maxsplit=1)[0]
-        edits.append(
-            Edit(start, end, new, left + text[start:end] + right, left + new + right, prior)
-        )
-    return edits
-
-
-def _propose(
-    text: str, misreading: Misreading, prior: float, pieces: list[_Piece]
-) -> Iterator[Proposal]:
-    if pieces:
-        covered = sum(count_non_ascii(text[start:end]) for start, end, _, _ in pieces)
-        yield Proposal(misreading, prior, _edits(text, pieces), covered == count_non_ascii(text))
-
-
-def _undone(runs: Iterable[re.Match[str]], undo: Callable[[str], str | None]) -> list[_Piece]:
-    return [(*run.span(), new, 0.0) for run in runs if (new := undo(run[0])) is not None]
-
-
-def in_code_page(text: str, page: CodePage) -> Iterator[Proposal]:
-    whole = _undone(page.run.finditer(text), page.undo)
-    yield from _propose(text, Misreading(UTF8, page.name), page.prior, whole)
-    if page.damaged_run and (len(whole) > 1 or page.name == WESTERN):
-        pieces = _with_lost_bytes(text, page, page.damaged_run)
-        if any(prior for *_, prior in pieces):
-            misreading = Misreading(UTF8, page.name, "trimmed or its spaces collapsed")
-            prior = page.prior + priors.ONLY_LOST_BYTES * (not whole)
-            if not whole and all(_erases_a_word(text, piece) for piece in pieces):
-                prior += priors.ONLY_ERASED_WORDS
-            yield from _propose(text, misreading, prior, pieces)
-
-
-def _erases_a_word(text: str, piece: _Piece) -> bool:
-    """Less text always costs less, but a letter on its own may head an index."""
-    start, _, new, _ = piece
-    return new.isspace() and not text[start - 1 : start].strip()
-
-
-def _with_lost_bytes(text: str, page: CodePage, pattern: re.Pattern[str]) -> list[_Piece]:
-    def undone(part: str) -> str:
-        return page.run.sub(lambda run: page.undo(run[0]) or run[0], part)
-
-    pieces: list[_Piece] = []
-    for run in pattern.finditer(text):
-        start, end = run.span()
-        if not run[1]:
-            pieces += _undone([run], page.undo)
-        elif choices := _restorations(run[1], page, text[end : end + 1]):
-            left = undone(_SPACE.split(text[max(0, start - _CONTEXT) : start])[-1])
-            right = undone(_SPACE.split(text[end : end + _CONTEXT], maxsplit=1)[0])
-            new = min(
-                choices, key=lambda c: choices[c] + least_cost(score((left + c + right).split(" ")))
+        # Text without spaces is cut into words, between two characters.
+        word = f"[^{BLANKS}]{{1,{priors.JUDGED_CHARACTERS}}}{self._tail}{{0,3}}"
+        word += f"(?:{self._spelling(0xED, 0xED)}{self._tail}{{2}})?"  # CESU-8's second half
+        self.words = self._gapless_words = re.compile(f"({word})")
+        self.ways: tuple[Way, ...] = (self._undo, self._drop_broken)
+        if to_bytes("\xa0", read_as) == b"\xa0":
+            self._gaps = bytes(
+                b
+                for b in range(0x80, 0xA0)
+                if read_as == WESTERN and to_text(bytes([b]), read_as) == chr(b)
             )
-            pieces.append((start, end, new, priors.LOST_BYTE + choices[new]))
-    return pieces
+            gapped = self._character(f"(?:{self._tail}| |\\Z)")
+            self._gapped = re.compile(f"{self._run.pattern}|(?={self._lead})({gapped})")
+            self.words = re.compile(f"({word}(?:(?= ){self._gap()}(?:{word})?){{0,8}})")
+            self.ways += (self._restore_blanks,)
+        if read_as == WESTERN:
+            self.ways += (_drop_own_tails,)
+
+    def _spelling(self, first: int, last: int) -> str:
+        """A pattern for what the bytes from *first* to *last* turn into."""
+        numbers = byte_numbers(self._read_as).items()
+        return f"[{''.join(chr(code) for code, byte in numbers if first <= byte <= last)}]"
+
+    def _leads(self) -> tuple[str, str, str]:
+        return self._spelling(0xC2, 0xDF), self._spelling(0xE0, 0xEF), self._spelling(0xF0, 0xF4)
+
+    def _character(self, tail: str) -> str:
+        of_two, of_three, of_four = self._leads()
+        return f"(?:{of_two}{tail}|{of_three}{tail}{{2}}|{of_four}{tail}{{3}})"
+
+    def _gap(self) -> str:
+        """A pattern for a space that may stand for one byte of a character."""
+        places = (
+            f"(?<={lead}{self._tail * before}) (?={self._tail * (tails - 1 - before)})"
+            for tails, lead in enumerate(self._leads(), 1)
+            for before in range(tails)
+        )
+        return f"(?:{'|'.join(places)})"
+
+    def _undo_runs(self, word: str) -> str:
+        return self._run.sub(lambda run: _decode(run[0], self._read_as) or run[0], word)
+
+    def _undo(self, word: str) -> Reading:
+        return Reading(_decode(word, self._read_as) or self._undo_runs(word))
+
+    def _drop_broken(self, word: str) -> Reading | None:
+        """Whole characters are undone, and the remains of others count as lost."""
+        between = self._run.split(word)
+        # Beside whole characters, a lone first byte is no odder than other remains.
+        parts = [self._drop_remains(part, fewest=1 if between[1:] else 2) for part in between]
+        if not (prior := sum(prior for _, prior in parts)):
+            return None
+        runs = [*map(self._undo_runs, self._run.findall(word)), ""]
+        text = "".join(rest + run for (rest, _), run in zip(parts, runs, strict=True))
+        return Reading(text, priors.BROKEN_WORD + prior, is_lossy=True)
+
+    def _drop_remains(self, text: str, fewest: int = 2) -> tuple[str, float]:
+        prior = sum(
+            priors.ORPHAN_BYTE
+            if remains[1]
+            else priors.LOST_CHARACTER
+            + priors.LOST_BYTE * max(fewest - len(remains[0]), 0, len(remains[0]) - 2)
+            for remains in self._broken.finditer(text)
+        )
+        return self._broken.sub("", text), prior
+
+    def _restore_blanks(self, word: str) -> Reading | None:
+        # What `strip` and `split` take for white space. Byte 85 is that only in Latin-1.
+        blanks = b"\xa0\x85" if max(word) <= "\xff" else b"\xa0"
+        # The bytes that the page has no character for get lost too, but leave no trace to go by.
+        gaps = b"" if CONTROL.search(word) else self._gaps
+        restored = []
+
+        def restore(match: re.Match[str]) -> str:
+            if not match[1]:
+                return self._undo_runs(match[0])
+            is_last = match.end() == len(word)
+            found = self._completions(match[1], blanks, is_last=is_last)
+            lost = [char + " " * (not is_last) for char in self._completions(match[1], gaps)]
+            best = found and _likeliest(found + lost, match, self._undo_runs)
+            restored.append(best in found)
+            return best if best in found else match[0]
+
+        text = self._gapped.sub(restore, word)
+        afterwards = "trimmed or its spaces collapsed"
+        prior = priors.LOST_BLANK * sum(restored)
+        return Reading(text, prior, afterwards) if any(restored) and not text.isspace() else None
+
+    def _completions(self, gapped: str, missing: bytes, *, is_last: bool = True) -> list[str]:
+        """What a character could be, if a space or its end stands for one of these bytes."""
+        head, space, tail = (to_bytes(gapped, self._read_as) or b"").partition(b" ")
+        chars = list(filter(None, (from_utf8(head + bytes([byte]) + tail) for byte in missing)))
+        # The space may stand for both the byte and the end of the word.
+        is_both = space and not tail and not is_last
+        return chars + [f"{char} " for char in chars if is_both and not char.isspace()]
 
 
-def _restorations(damaged: str, page: CodePage, following: str) -> dict[str, float]:
-    """What a character with one lost byte could have been, each with an extra prior."""
-    data = page.encode(damaged) or b""
-    choices: dict[str, float] = {}
-    for extra, byte in zip((0.0, 2.0), _BLANK_BYTES, strict=True):
-        if data.count(b" ") == 1:
-            char = from_utf8(data.replace(b" ", byte))
-        else:
-            char = None if following else from_utf8(data + byte)
-        if char:
-            choices[char] = extra
-            # The space may stand for both the byte and the end of the word.
-            if data.endswith(b" ") and following.strip() and not char.isspace():
-                choices[char + " "] = extra
-    return choices
+class MangledProposer(Utf8Proposer):
+    def __init__(self) -> None:
+        super().__init__(WESTERN)
+        self.words, self.ways = self._gapless_words, (self._drop_all,)
+
+    def _drop_all(self, word: str) -> Reading:
+        """Even whole characters may be wrong ones."""
+        text, prior = self._drop_remains(word)
+        valid = sum(len(self._undo_runs(run)) for run in self._run.findall(word))
+        prior += priors.BROKEN_WORD + priors.VALID_BY_CHANCE * valid
+        return Reading(text, prior, is_lossy=True)
 
 
-@cache
-def _lower_cased_run() -> re.Pattern[str]:
-    page = code_pages()[WESTERN]
-    tail, leads = f"[{page.tails}ÿ]", page.between(0xC2, 0xDF).lower()
-    return re.compile(f"{page.sequence(tail)}|[{leads}]{tail}")
+class LowerCasedProposer(Utf8Proposer):
+    def __init__(self) -> None:
+        super().__init__(WESTERN)
+        tail, lowered = self._tail[:-1] + "ÿ]", self._leads()[0].lower()
+        self._run = re.compile(f"{self._character(tail)}|{lowered}{tail}")
+        self.words, self.ways = self._gapless_words, (self._undo_lowering,)
+
+    def _undo_lowering(self, word: str) -> Reading | None:
+        def choices(garbled: str) -> list[str]:
+            # š, œ and ž may have been capitals too, which are other bytes.
+            spellings = product(*({char, char.upper()} for char in garbled))
+            chars = (_decode("".join(spelling), WESTERN) for spelling in spellings)
+            return sorted(c.lower() for c in chars if c and len(c) == 1 and not CONTROL.match(c))
+
+        def guess(part: str) -> str:
+            return self._run.sub(lambda run: "".join(choices(run[0])[:1]), part)
+
+        def restore(match: re.Match[str]) -> str:
+            return _likeliest(found, match, guess) if (found := choices(match[0])) else match[0]
+
+        return Reading(self._run.sub(restore, word)) if word.islower() else None
 
 
-def lower_cased(text: str) -> Iterator[Proposal]:
-    page = code_pages()[WESTERN]
+class MultiByteProposer:
+    """For UTF-8 that was read as GBK or the like."""
 
-    if text.islower() and not page.undo(text):
-        misreading = Misreading(UTF8, WESTERN, "lower-cased")
-        pieces: list[_Piece] = []
-        for run in _lower_cased_run().finditer(text):
-            start, end = run.span()
-            lead, tails = run[0][0], run[0][1:]
-            lead = lead.upper() if len(tails) == 1 and lead != "ß" else lead
-            # š, œ and ž may have been capitals, which are other bytes.
-            cases = ({tail, tail.upper()} & set(page.tails) for tail in tails)
-            spellings = ("".join(chars) for chars in product([lead], *cases))
-            if choices := sorted(char.lower() for char in map(page.undo, spellings) if char):
-                left = (
-                    pieces[-1][2]
-                    if pieces and pieces[-1][1] == start
-                    else text[start - 1 : start].strip()
-                )
-                new = min(choices, key=lambda char: least_cost(score([left + char])))
-                pieces.append((start, end, new, 0.0))
-        yield from _propose(text, misreading, page.prior + priors.LOWER_CASED, pieces)
+    words = WORD
+
+    def __init__(self, read_as: str) -> None:
+        self._read_as = read_as
+        self.ways: tuple[Way, ...] = (self._undo,)
+
+    def _undo(self, word: str) -> Reading:
+        text = _NOT_ASCII.sub(lambda run: _decode(run[0], self._read_as) or run[0], word)
+        if text != word:
+            return Reading(text)
+        # A byte that the encoding cannot read is lost, and those after it are out of step.
+        data = to_bytes(word.replace("\ufffd", "").rstrip("?"), self._read_as) or b""
+        first, *rest = data.decode(errors="replace").split("\ufffd")
+        if len(first.encode()) - len(first) < priors.TELLING_TAILS:
+            return Reading(word)
+        prior = priors.BROKEN_WORD + priors.LOST_CHARACTER * max(1, len(rest))
+        return Reading("".join([first, *rest]), prior, is_lossy=True)
 
 
-def valid_start(run: str, encoding: str) -> tuple[str, bool]:
-    """As much of a run as is UTF-8 in disguise, and whether that is all of it."""
-    codec = codec_of(encoding)
-    try:
-        data, is_all = run.encode(codec), True
-    except UnicodeEncodeError as error:
-        data, is_all = run[: error.start].encode(codec), False
-    try:
-        return data.decode(), is_all
-    except UnicodeDecodeError as error:
-        return data[: error.start].decode(), False
+def _decode(garbled: str, read_as: str) -> str | None:
+    data = to_bytes(garbled, read_as)
+    return None if data is None else from_utf8(data)
 
 
-def is_telling(start: str, is_all: bool) -> bool:
-    return is_all or len(start) >= _SHORTEST_LOSSY
+def _drop_own_tails(word: str) -> Reading | None:
+    """`ß\\x9f`: a letter, and then the second byte of its own UTF-8."""
+    pairs = (pair for pair in re.findall("[À-ß][\x80-\x9f]", word))
+    found = [pair for pair in pairs if pair[0].encode()[1] == ord(pair[1])]
+    for pair in set(found):
+        word = word.replace(pair, pair[0])
+    return Reading(word, priors.HALF_MENDED * len(found), "half mended") if found else None
 
 
-def in_multi_byte(text: str, encoding: str) -> Iterator[Proposal]:
-    pieces: list[_Piece] = []
-    long: list[Edit] = []
-    is_whole, is_lossy = True, False
-    for run in NOT_ASCII_RUN.finditer(text):
-        (start, end), (new, is_all) = run.span(), valid_start(run[0], encoding)
-        is_whole &= is_all
-        if is_all and end - start <= _LONGEST_SPAN:
-            pieces.append((start, end, new, 0.0))
-        elif is_telling(new, is_all):  # judged by its start
-            is_lossy |= not is_all
-            judged = new[:_CONTEXT].encode().decode(codec_of(encoding), "ignore")
-            long.append(Edit(start, end, new, judged, new[:_CONTEXT]))
-    if edits := sorted(_edits(text, pieces) + long):
-        misreading = Misreading(UTF8, encoding)
-        yield Proposal(misreading, priors.UTF8_AS_MULTI_BYTE, edits, is_whole, is_lossy)
+def _likeliest(choices: Iterable[str], match: re.Match[str], undo: Callable[[str], str]) -> str:
+    """The choice that reads best in the place of a match, between its undone neighbours."""
+    first, *others = choices
+    if not others:
+        return first
+    word, reach = match.string, priors.JUDGED_CHARACTERS // 3
+    left = undo(word[max(0, match.start() - reach) : match.start()])
+    right = undo(word[match.end() : match.end() + reach])
+    return min(choices, key=lambda text: least_cost(score((left + text + right).split(" "))))

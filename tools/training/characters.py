@@ -17,7 +17,8 @@ _ORDINALS = "ºª"
 _LETTER = rf"[[\p{{L}}\p{{M}}]--[\p{{Common}}\p{{Inherited}}{_ORDINALS}]]"
 # The first class that fits.
 CLASSES = {
-    "!": r"[\p{Cc}\p{Cn}\p{Co}\p{Cs}\ufffd]",
+    "!": r"[\p{Cc}\p{Cn}\p{Cs}\ufffd]",
+    "i": r"\p{Co}",  # icon fonts, and the emoji of older phones
     "_": r"[\p{Z}]",
     "s": r"\xad",
     "z": r"[\p{Default_Ignorable_Code_Point}]",
@@ -76,7 +77,9 @@ def class_ranges() -> tuple[list[int], str]:
 
 
 def _pattern(script: str) -> str:
-    return CLASSES["k"] if script == "Han" else rf"[[\p{{Script={script}}}&&{_LETTER}]--ƒ]"
+    if script in ("Han", "Kana"):
+        return f"[{CLASSES['k']}{'--' if script == 'Han' else '&&'}[ｦ-ﾟ]]"
+    return rf"[[\p{{Script={script}}}&&{_LETTER}]--ƒ]"
 
 
 def script_ranges(keys: dict[str, str]) -> tuple[list[int], str]:

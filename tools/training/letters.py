@@ -23,8 +23,6 @@ FLATTENING = 0.75
 DOUBT = 2.0
 # The most words that one language adds to "any other".
 POOLED_WORDS = 1500
-# How a language was spelt when its legacy encodings lacked some letters.
-_LEGACY_SPELLINGS = {"ro": str.maketrans("șțşţ", "şţșț"), "fa": str.maketrans("ی", "ي")}
 # National standards list everyday characters first, which is all that is known of most of them.
 _EVERYDAY_ROWS = {
     "ja": ("euc_jp", [0xA4, 0xA5, *range(0xB0, 0xD0)], range(0xD0, 0xF5)),
@@ -32,7 +30,6 @@ _EVERYDAY_ROWS = {
     "zh-hant": ("big5", range(0xA4, 0xC7), range(0xC9, 0xFA)),
     "ko": ("euc_kr", range(0xB0, 0xC9), [0xA4]),
 }
-_HALF_WIDTH_SHARE = 0.003
 # The scripts that people write today, other than those of the listed languages (ISO 15924).
 _OTHER_SCRIPTS = """
     Adlm Bali Bamu Bass Batk Bopo Bugi Buhd Cakm Cans Cham Cher Copt Gong Gonm Gukh Hano Hmng Hmnp
@@ -55,7 +52,7 @@ def _own_letters(code: str) -> set[str] | None:
         return None
     script = LANGUAGES[code].script[:3].replace("Lat", "Latn").replace("Cyr", "Cyrl")
     base = sources.alphabets()[f"{code}_{script}"].letters
-    return set(tokens.fold(base + base.translate(_LEGACY_SPELLINGS.get(code, {})))) | set(
+    return set(tokens.fold(base + base.translate(sources.LEGACY_SPELLINGS.get(code, {})))) | set(
         "abcdefghijklmnopqrstuvwxyz"
     )
 
@@ -67,8 +64,6 @@ def collect_words(texts: Iterable[sources.Text]) -> dict[str, dict[str, Counts]]
     words: dict[str, dict[str, Counts]] = {name: defaultdict(Counter) for name in script_keys()}  # type: ignore[arg-type]
     for locale, text, weight, _ in texts:
         forms = [(text, weight)]
-        if locale in _LEGACY_SPELLINGS:
-            forms.append((text.translate(_LEGACY_SPELLINGS[locale]), weight))
         if locale in ("el", "tr", "az"):  # capitals drop Greek accents, and merge two Turkish i's
             forms.append((_without_accents(text.upper(), locale), weight / 20))
         for form, share in forms:
@@ -89,8 +84,6 @@ def _standard_floor(code: str, other: Callable[[str], float]) -> Callable[[str],
     for rows, share in zip(tiers, (0.85, 0.1), strict=True):
         members = [bytes([row, t]).decode(codec, "ignore") for row in rows for t in trails]
         shares |= dict.fromkeys(members, share / len(members))
-    if code == "ja":
-        shares |= dict.fromkeys(map(chr, range(0xFF66, 0xFFA0)), _HALF_WIDTH_SHARE)
     return lambda letter: shares.get(letter, 0) + 0.05 * other(letter)
 
 

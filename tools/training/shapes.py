@@ -26,10 +26,12 @@ DOUBT = 2.0
 UNREADABLE = 6.0
 # A sign that is in no source and of no common kind.
 RARE_SIGN = 5.0
+# A no-break or fixed-width space, beyond the choice of which.
+FIXED_SPACE = 1.0
 _PLACEHOLDER = re.compile(r"\[([^\]…]+)\]|(?<![a-z])[wWUn](?![a-z]{2})")
 
 
-def _typeset(words: list[str]) -> Iterator[tuple[str, float]]:
+def typeset(words: list[str]) -> Iterator[tuple[str, float]]:
     chance = random.Random(0)
 
     def pick(choices: Any) -> str:
@@ -63,8 +65,8 @@ def _tokens(texts: list[Text]) -> dict[str, float]:
             found[token.upper()] += count * scale * CAPITALS_SHARE
         if scale < 1:
             words += [token for token in counts if token.isalpha()][:1000]
-    for line, weight in _typeset(words):
-        for token in line.split():
+    for line, weight in typeset(words):
+        for token in line.split(" "):
             found[token] += weight
     return found
 
@@ -76,7 +78,8 @@ def train(texts: list[Text]) -> dict[str, Any]:
     for token, weight in _tokens(texts).items():
         classes = token.translate(table)
         if not re.search("!|[ae]E|[AE]{2}e", classes):  # the sources' own mojibake
-            shapes[tokens.shape_of(classes)] += weight
+            for part in tokens.shape_of(classes).replace("_", " ").split():
+                shapes[part] += weight
             for at in tokens.signs_of(classes):
                 signs[classes[at]][token[at]] += weight
     symbols = [" ", "U", "V", *signs]
@@ -91,7 +94,10 @@ def train(texts: list[Text]) -> dict[str, Any]:
         unseen[name] = round(-UNITS * log(spare / total / sizes[name]))
         for sign, count in flat.items():
             known[sign] = round(-UNITS * log((count + spare / sizes[name]) / total))
+    unseen["_"] += round(UNITS * (FIXED_SPACE + RARE_SIGN))
     unseen["w"] += round(UNITS * RARE_SIGN)
     unseen["!"] = round(UNITS * UNREADABLE)
+    for space in signs["_"]:
+        known[space] += round(UNITS * FIXED_SPACE)
     grams = {gram: round(UNITS * cost) for gram, cost in rows.items()}
     return {"grams": grams, "signs": known, "unseen_signs": unseen}

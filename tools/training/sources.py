@@ -6,6 +6,7 @@ import ast
 import gettext
 import json
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -54,6 +55,15 @@ _PROSE_SCRIPTS = (
 )
 # Names of people and places teach spelling, but are not what most words look like.
 _NAMES_WEIGHT = 0.4
+_HALF_WIDTH = {
+    ord(whole): half
+    for kana in map(chr, range(0xFF66, 0xFF9E))
+    for half in (kana, kana + "ﾞ", kana + "ﾟ")
+    if len(whole := unicodedata.normalize("NFKC", half)) == 1
+}
+_FULL_SIZE = str.maketrans("ｧｨｩｪｫｬｭｮｯ", "ｱｲｳｴｵﾔﾕﾖﾂ")
+# How a language was spelt when its legacy encodings lacked some letters.
+LEGACY_SPELLINGS = {"ro": str.maketrans("șțşţ", "şţșț"), "fa": str.maketrans("ی", "ي")}
 
 
 class Text(NamedTuple):
@@ -209,4 +219,16 @@ def texts() -> list[Text]:
         for reader in readers
         for text in reader()
     )
-    return list(dict.fromkeys(found))
+    distinct = list(dict.fromkeys(found))
+    return distinct + [*_respelt(distinct)]
+
+
+def _respelt(texts: list[Text]) -> Iterator[Text]:
+    for locale, text, weight, _ in texts:
+        if locale in LEGACY_SPELLINGS:
+            yield Text(locale, text.translate(LEGACY_SPELLINGS[locale]), weight, is_prose=False)
+        for word in re.findall("[ァ-ヴー]{2,}", text) if locale == "ja" else ():
+            half = word.translate(_HALF_WIDTH)
+            # Old systems have no small kana.
+            for form in (half, half.translate(_FULL_SIZE)):
+                yield Text("kana", form, weight, is_prose=False)

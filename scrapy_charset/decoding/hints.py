@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from urllib.parse import urlsplit
 
-from .languages import LANGUAGES, language_of
+from ..language.languages import LANGUAGES, language_of
 
 _BY_COUNTRY = {
     country: code for code, entry in LANGUAGES.items() for country in entry.countries if country

@@ -4,20 +4,16 @@ from __future__ import annotations
 
 import codecs
 import re
-from collections.abc import Iterator
 from encodings.aliases import aliases
 from functools import cache, lru_cache
 
 from . import whatwg
-from .result import Reading
 
 UTF8 = "utf-8"
-LATIN1 = "windows-1252"  # what the web means by ISO-8859-1 and US-ASCII
+WESTERN = "windows-1252"  # what the web means by ISO-8859-1 and US-ASCII
 WIDE = ("utf-32le", "utf-32be", "utf-16le", "utf-16be")
 ASCII_BYTES = bytes(range(128))
 LONGEST_LABEL = 40
-_PART_SIZE = 4096
-_SAME_AS_LATIN1 = bytes(range(0xA0, 0x100))
 
 _NOT_CHARSETS = ("_codec", "rot_13", "mbcs", "oem")
 _WITHOUT_PYTHON_ALIAS = (
@@ -25,7 +21,7 @@ _WITHOUT_PYTHON_ALIAS = (
 )
 # Keyed by a label's letters and digits alone.
 _NICKNAMES = {
-    "ansi": LATIN1,
+    "ansi": WESTERN,
     "big5hkscs": "big5",
     "cp51932": "euc-jp",
     "eucjpms": "euc-jp",
@@ -45,6 +41,8 @@ _NICKNAMES = {
     "windows31j": "shift_jis",
     "zhcn": "gbk",
 }
+# With Microsoft's additions, as the software that garbles text has them.
+_WIDEST_CODECS = {"big5": "cp950", "euc-kr": "cp949", "gbk": "gbk", "shift_jis": "cp932"}
 _CODE_PAGE = re.compile(r"(?:windows?|win|ms|cp|windowscp)(\d{3,5})")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -111,31 +109,39 @@ def to_text(body: bytes, encoding: str) -> str:
     return _SURROGATE.sub("\ufffd", text) if encoding == "utf-7" else text
 
 
-def read(body: bytes, encoding: str) -> Reading:
-    text = to_text(body, encoding)
-    errors = text.count("\ufffd") if "\ufffd" in text else 0
-    if errors and encoding.startswith(("utf-", "gb18030", "gbk")):
-        # A U+FFFD that the page itself spells out is its content, not our failure.
-        spelled = "\ufffd".encode("gb18030" if encoding == "gbk" else encoding)
-        errors = max(0, errors - body.count(spelled))
-    return Reading(text, encoding, errors)
+def from_utf8(data: bytes) -> str | None:
+    """The text, or None if this is not UTF-8. CESU-8, which spells an emoji in halves, counts."""
+    try:
+        text = data.decode("utf-8", "surrogatepass")
+        if 0xED in data and _SURROGATE.search(text):
+            return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le")
+    except UnicodeError:
+        return None
+    return text
 
 
-def read_latin1(body: bytes, high_bytes: bytes) -> Reading:
-    """`read` for windows-1252, but faster: it is Latin-1 but for a few punctuation marks."""
-    if not high_bytes.translate(None, _SAME_AS_LATIN1):
-        return Reading(body.decode("latin-1"), LATIN1)
-    table = byte_table(LATIN1)
-    texts = [
-        part.decode() if part.isascii() else codecs.charmap_decode(part, "strict", table)[0]
-        for part in parts_of(body)
-    ]
-    return Reading("".join(texts), LATIN1)
+def to_bytes(text: str, encoding: str) -> bytes | None:
+    """The bytes that read as *text* in this encoding, if there are any."""
+    try:
+        if numbers := byte_numbers(encoding):
+            return codecs.charmap_encode(text, "strict", numbers)[0]
+        return text.encode(_widest_codec(encoding))
+    except UnicodeError:
+        return None
 
 
-def parts_of(body: bytes) -> Iterator[bytes]:
-    """Most parts of a page are ASCII markup, which is quick to tell and to pass over."""
-    return (body[at : at + _PART_SIZE] for at in range(0, len(body), _PART_SIZE))
+@cache
+def _widest_codec(encoding: str) -> str:
+    return _WIDEST_CODECS.get(encoding) or whatwg.python_codec(encoding)
+
+
+@cache
+def byte_numbers(encoding: str) -> dict[int, int]:
+    """The byte behind each code point of a single-byte encoding. Empty for any other."""
+    table = byte_table(encoding) or ""
+    # Where a page has gaps, or is taken for its ISO sibling, the byte's own number is left.
+    own = {byte: byte for byte in range(0xA0) if table and encoding.startswith("windows")}
+    return own | {byte if char == "\ufffd" else ord(char): byte for byte, char in enumerate(table)}
 
 
 def is_seven_bit(encoding: str) -> bool:

@@ -1,0 +1,58 @@
+"""What it costs to believe in each encoding, before its text is read."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from math import exp
+
+from ..language.encodings import UTF8, WESTERN, is_seven_bit
+from ..language.languages import LANGUAGES, is_latin
+from . import priors
+from .page import Page
+
+
+def stories(
+    page: Page, labels: tuple[str, ...], guesses: list[str], bonus: float = 0
+) -> dict[str, float]:
+    """The labels, the guesses and UTF-8, each with its cost. *bonus* is added to the guesses."""
+    legacy = [name for name in dict.fromkeys(labels) if name != UTF8]
+    if page.utf8 is not None:
+        extra = priors.CHOSEN_OVER_UTF8 * (legacy[0] != WESTERN)
+        extra += priors.LABEL_OVER_UTF8_META * page.claims_utf8
+        extra += priors.LABEL_OVER_UTF8_JSON * (page.kind == "json")
+        return {UTF8: 0.0} | {name: story(name, labels) + extra for name in legacy}
+    costs = {name: story(name, labels) for name in legacy}
+    for name in guesses:
+        guess = story(name, labels) + bonus
+        if page.leans_utf8 and name != WESTERN:
+            from_one_byte = priors.FROM_ONE_BYTE if is_latin(name) else priors.SCRIPT_FROM_ONE_BYTE
+            guess += priors.SECOND_GUESS + from_one_byte * (page.valid_utf8[1] == 1)
+        costs[name] = min(guess, costs.get(name, guess))
+    if page.claims_utf8 or not costs or page.valid_utf8[0]:
+        costs[UTF8] = 0.0 if page.claims_utf8 else priors.UTF8_UNLABELLED
+        costs[UTF8] += priors.HARDLY_UTF8 * (not page.leans_utf8)
+    return costs
+
+
+@lru_cache(maxsize=4096)
+def story(encoding: str, labels: tuple[str, ...]) -> float:
+    """For a legacy encoding, on a page with these labels."""
+    first = next((name for name in labels if name != UTF8 and not is_seven_bit(name)), None)
+    if encoding == first or (first is None and encoding in labels):
+        return 0.0
+    if encoding in labels:
+        return priors.LATER_DEFAULT if encoding == WESTERN else priors.LATER_LABEL
+    if first is None:
+        return priors.GUESS_UNOPPOSED
+    if first == WESTERN:
+        return priors.GUESS_OVER_DEFAULT if is_latin(encoding) else priors.SCRIPT_OVER_DEFAULT
+    is_kindred = any({first, encoding} <= entry.encodings.keys() for entry in LANGUAGES.values())
+    if is_kindred and encoding != WESTERN:
+        return priors.GUESS_OVER_KINDRED
+    return priors.GUESS_OVER_CHOSEN
+
+
+def confidence(margins: list[float]) -> float:
+    """The winner's share of the odds, if other texts lost by these margins."""
+    odds = sum(exp(min(50, -margin / priors.OVERCONFIDENCE)) for margin in margins)
+    return round(1 / (1 + odds), 3)

@@ -1,0 +1,51 @@
+"""The screen's table: what each pair of bytes costs in each encoding, as training counted it.
+
+All of a pair's costs share one integer, 16 bits each, so one addition scores every encoding.
+"""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Iterable
+from functools import cache
+from itertools import chain, islice, pairwise
+
+from . import store
+from .store import UNITS
+
+_PAIRS = 1 << 16
+# More could overflow 16 bits.
+_MOST_PAIRS = 1000
+
+
+class _PairCosts(dict[tuple[int, int], int]):
+    def __init__(self) -> None:
+        self.encodings: list[str] = store.read_json("screen.json")["encodings"]
+        self.lanes = struct.Struct(f"<{len(self.encodings)}H")
+        self.table = store.archive().read("pairs.bin")
+        self.starts = {name: lane * _PAIRS for lane, name in enumerate(self.encodings)}
+
+    def __missing__(self, pair: tuple[int, int]) -> int:
+        costs = self.table[pair[0] << 8 | pair[1] :: _PAIRS]
+        self[pair] = packed = int.from_bytes(self.lanes.pack(*costs), "little")
+        return packed
+
+
+_pair_costs = cache(_PairCosts)
+
+
+def costs_by_encoding(snippets: Iterable[bytes]) -> dict[str, float]:
+    """What the snippets roughly cost in each encoding, in nats."""
+    costs = _pair_costs()
+    pairs = islice(chain.from_iterable(map(pairwise, snippets)), _MOST_PAIRS)
+    total = sum(map(costs.__getitem__, pairs))
+    lanes = costs.lanes.unpack(total.to_bytes(costs.lanes.size, "little"))
+    return {name: cost / UNITS for name, cost in zip(costs.encodings, lanes, strict=True)}
+
+
+def cost_in(encoding: str, data: bytes) -> float:
+    """The same for two or three bytes, in one encoding."""
+    costs = _pair_costs()
+    table, start = costs.table, costs.starts[encoding]
+    cost = table[start + (data[0] << 8 | data[1])]
+    return (cost + table[start + (data[1] << 8 | data[2])] if data[2:] else cost) / UNITS

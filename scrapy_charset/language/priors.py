@@ -1,0 +1,36 @@
+"""The numbers by which the model and the screen judge, in nats: one is odds of about 1 to 2.7."""
+
+# A word that is in another language than its text.
+FOREIGN_WORD = 7.0
+ENGLISH_WORD = 3.5  # brands and jargon are English everywhere
+FOREIGN_SCRIPT = 9.0  # unlike Latin, other scripts seldom stray into foreign text
+DEAD_LETTER = 16.0  # each letter of a script that nobody writes today
+REPEATED_SIGN = 0.5  # rules and ornaments repeat one sign, so a repeat costs little
+
+# A text in a language that the model does not know.
+UNKNOWN_LANGUAGE = 4.0
+UNKNOWN_IN_OTHER_SCRIPT = 8.0  # most such languages are written in Latin letters
+UNUSUAL_ENCODING = 8.0  # for the language: English is hardly ever windows-1250, so `£5` is not `Ł5`
+UNUSUAL_LABELLED = 3.0  # the same, if a label names the encoding
+HINTED_LANGUAGE = -5.0  # a language that <html lang> or the country domain names
+
+# Any word may be a list of letters, a code or an ornament, so none costs more than noise does.
+# That keeps a slug function's alphabet from outvoting a page.
+NOISE_A_WORD = 12.0
+NOISE_A_BYTE = 5.5
+NOISE_A_LISTED_BYTE = 3.0  # in a word whose bytes ascend, or all repeat one
+SHORTEST_LIST = 5  # bytes: fewer ascend by chance
+
+# The screen, for strings. A pair of characters costs about 4 in ordinary text.
+NOISE_A_PAIR = 6.0  # what a pair costs beyond this is a sign of damage
+CONTROL_PAIR = 12.0  # the cost of a pair with a C1 control, which no text has
+ELSEWHERE = 3.0  # the most that a pair costs over its cost where it is most usual
+SPACE_FOR_A_BYTE = 1.0  # garbled UTF-8 has a space where byte A0 was
+UNCHANGED_PAIR = (
+    1.5  # the most gain from a pair that stays: it tells of the language, not of garble
+)
+LEAST_CHANGE = 1.0  # an alarm needs this much gain from pairs that do change
+FOREIGN_PAIR = -4.0  # the gain from a pair that a legacy misreading cannot have produced
+WORST_RUN = -8.0  # the least gain from one run, since only some of the words may be garbled
+CHANCE_RUN = 2.0  # taken off each run where chance alone gives some gain, lest it add up
+SCREENED_RUN = 6  # characters of a run that are looked at, after its first

@@ -1,0 +1,49 @@
+"""What both cores add to the model's costs: a limit for noise, and how likely each language is."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from operator import lt
+
+from . import priors
+from .encodings import UTF8
+from .languages import LANGUAGES, rarity_of
+from .model import Priors, Score, flat, least_cost, model, score, score_token
+from .store import UNITS
+
+
+def noise_cost(word: bytes) -> float:
+    """What a word costs if it is no language at all."""
+    is_list = all(map(lt, word, word[1:])) or not word.strip(word[:1])
+    if is_list and len(word) >= priors.SHORTEST_LIST and word[0] > 0x7F:
+        return priors.NOISE_A_LISTED_BYTE * len(word)
+    return priors.NOISE_A_WORD + priors.NOISE_A_BYTE * len(word)
+
+
+def score_at_most(word: str, nats: float) -> Score:
+    scored = score(word.split(" ")) if " " in word else score_token(word)
+    return flat(nats) if least_cost(scored) > nats else scored
+
+
+@lru_cache(maxsize=512)
+def language_priors(
+    encoding: str = UTF8, *, labelled: bool = False, hint: str | None = None, scale: int = 1
+) -> Priors:
+    """What each language costs, together with its being written in this encoding."""
+    unusual = priors.UNUSUAL_ENCODING + rarity_of(encoding)
+    costs = []
+    for code in model().languages:
+        if language := LANGUAGES.get(code):
+            rarity, usual = language.rarity, language.encodings.get(encoding)
+        else:
+            is_latin = code == "und-Latin"
+            rarity = priors.UNKNOWN_LANGUAGE if is_latin else priors.UNKNOWN_IN_OTHER_SCRIPT
+            usual = None
+        if encoding == UTF8:
+            fit = 0.0
+        elif labelled:
+            fit = priors.UNUSUAL_LABELLED if usual is None else 0
+        else:
+            fit = unusual if usual is None else usual
+        costs.append(rarity + fit + priors.HINTED_LANGUAGE * (code == hint))
+    return tuple(round(cost * UNITS * scale) for cost in costs)

@@ -1,0 +1,158 @@
+"""The decision: which misreading explains a string best, and whether it wins clearly enough."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ..language.encodings import UTF8
+from ..language.model import look
+from . import priors, screening
+from .evidence import Evidence
+from .judge import Judged, Word, judge, proposer_for, weigh, words_of
+from .legacy_misreadings import CONTROL
+from .misreadings import (
+    CENTRAL_CONTROLS,
+    DAMAGED,
+    LOWER_CASED,
+    MANGLED,
+    STRAY_CONTROLS,
+    UTF8_AS_WESTERN,
+    WESTERN_CONTROLS,
+    Misreading,
+    table,
+)
+from .screening import Screened
+
+_ASCII_SIGNS = re.compile("[!-@[-`{-~]")
+_TWO_SCRIPTS = re.compile("[a-zA-Z][\u0370-\u1cff\u3000-\uffef]")
+
+
+class Ranked(NamedTuple):
+    judged: Judged
+    needed: float  # the margin
+
+    @property
+    def clearance(self) -> float:
+        return self.judged.margin - self.needed
+
+
+class Decision(NamedTuple):
+    undo: Judged | None = None
+    suspect: int = 0  # words that are garbled, but stay as they are
+
+
+def decide(screened: Screened, evidence: Evidence) -> Decision:
+    sample = screened.sample
+    likely = [row for row in screened.likely() if _has_a_chance(sample, row)]
+    if MANGLED in likely:
+        likely += [UTF8_AS_WESTERN, *DAMAGED]
+    ranking = rank(sample, [*evidence, *likely], evidence)
+    if not ranking or ranking[0].judged.margin <= 0:
+        return Decision()
+    rivals = rank(sample, (row for row in screened.rivals() if row not in likely), evidence)
+    best, *rest = sorted(ranking + rivals, key=_by_clearance)
+    judged = best.judged
+    if best.clearance < 0:
+        reads_badly = judged.margin >= priors.SUSPICIOUS and any(map(_is_odd, judged.chosen))
+        return Decision(suspect=len(judged.chosen) * reads_badly)
+    is_guess = best.needed >= priors.MARGIN_OF_A_GUESS and judged.misreading.row != LOWER_CASED
+    if is_guess and any(
+        best.clearance - rival.clearance < priors.RUNNER_UP
+        and _changes(rival.judged) != _changes(judged)
+        for rival in rest
+        if rival.judged.misreading.row != MANGLED
+    ):
+        return Decision(suspect=len(judged.chosen))
+    return Decision(judged)
+
+
+def rank(sample: str, misreadings: Iterable[Misreading], evidence: Evidence) -> list[Ranked]:
+    """Those that change anything for the better, the best first."""
+    ranking = []
+    for misreading in dict.fromkeys(misreadings):
+        if misreading == LOWER_CASED and not sample.islower():
+            continue
+        prior = evidence[misreading] if misreading in evidence else table()[misreading].prior
+        if judged := judge(sample, misreading, prior):
+            ranking.append(Ranked(judged, _needed(judged, evidence.get(misreading))))
+    return sorted(ranking, key=_by_clearance)
+
+
+def is_legacy_guess(misreading: Misreading) -> bool:
+    return misreading.written != UTF8 and misreading.row not in STRAY_CONTROLS
+
+
+def _by_clearance(ranked: Ranked) -> float:
+    return -ranked.clearance
+
+
+def _changes(judged: Judged) -> list[str]:
+    return [word.reading.text for word in judged.chosen]
+
+
+def _has_a_chance(sample: str, row: Misreading) -> bool:
+    """Most alarms are false, and end here: even the word that raised it does not get better."""
+    if row == MANGLED and CONTROL.search(sample):
+        return True
+    if row in (UTF8_AS_WESTERN, MANGLED):  # these also take words that they cannot undo
+        words = words_of(sample, row)
+    else:
+        undo = proposer_for(row).ways[0]
+        if (whole := undo(sample)) and whole.text == sample and "\ufffd" not in sample:
+            return False
+        words = [word for word in words_of(sample, row) if (new := undo(word)) and new.text != word]
+    worst = max(words, key=lambda word: screening.gain(word, row)) if words[1:] else "".join(words)
+    if row == MANGLED and look(worst) > priors.NOISY_SHAPE:
+        return True
+    return (weighed := weigh(worst, row)) is not None and weighed.gain > priors.A_CHANCE
+
+
+def _needed(judged: Judged, known: float | None) -> float:
+    """The margin by which a reading has to beat the string as it is."""
+    row, words = judged.misreading.row, judged.chosen
+    if known is not None:
+        return priors.MARGIN_IF_VOUCHED_FOR if known > priors.STATED else 0
+    if row == WESTERN_CONTROLS:
+        return priors.MARGIN
+    if row in (MANGLED, CENTRAL_CONTROLS):
+        return priors.MARGIN_OF_A_GUESS
+    if row != UTF8_AS_WESTERN and all(_is_name(word.text) for word in words):
+        return priors.MARGIN_OF_A_NAME
+    if row.written != UTF8:
+        return priors.MARGIN_OF_A_GUESS
+    is_shown = any(_has_whole_character(word.text, row) for word in words)
+    if all(map(_only_deletes, words)) or (
+        not is_shown and judged.misreading[:3] != UTF8_AS_WESTERN[:3]
+    ):
+        return priors.MARGIN_OF_A_BLANK
+    return priors.MARGIN if is_shown and row != LOWER_CASED else priors.MARGIN_OF_A_GUESS
+
+
+def _only_deletes(word: Word) -> bool:
+    """Less text always costs less, so turning a lone letter into nothing proves little."""
+    after = word.reading.text
+    return (
+        not word.reading.is_lossy
+        and set(after) < set(word.text)
+        and not after[:1].isalnum()
+        and not any(map(str.isalpha, after))
+    )
+
+
+def _has_whole_character(word: str, row: Misreading) -> bool:
+    """One that holds a no-break space does not count: `é\\xa0½` is valid UTF-8 too."""
+    undo = proposer_for(row).ways[0]
+    return any((reading := undo(part)) and reading.text != part for part in word.split("\xa0"))
+
+
+def _is_name(word: str) -> bool:
+    """Capitalized, with no odd case or sign, and in one script."""
+    parts = _ASCII_SIGNS.sub(" ", word).split()
+    is_plain = all(part.isalpha() and (part.istitle() or part.islower()) for part in parts)
+    return is_plain and not word.islower() and not _TWO_SCRIPTS.search(word)
+
+
+def _is_odd(word: Word) -> bool:
+    return not _is_name(word.text) and look(word.text) - look(word.reading.text) > priors.ODD_SHAPE

@@ -1,0 +1,110 @@
+"""Asking the screen about the table of misreadings, for a string of any length."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+from ..language.encodings import WESTERN, to_text
+from ..language.screen import MOST_CHARACTERS, NOISE, TextScreen
+from . import priors
+from .misreadings import DAMAGED, MANGLED, UTF8_AS_WESTERN, Misreading, table
+
+_NOT_ASCII = re.compile("[^\x00-\x7f]")
+# A C1 control, or what two bytes of UTF-8 look like in windows-1252.
+_TAILS = to_text(bytes(range(0x80, 0xC0)), WESTERN)
+_COMMONEST_GARBLE = re.compile(f"[Â-ô\x80-\x9f](?:(?<=[\x80-\x9f])|[{_TAILS}\x80-\x9f])")
+
+
+class Screened(NamedTuple):
+    sample: str
+    worst: int  # the gains of the piece that looks worst
+    pieces: list[int]  # and of every piece that was looked at
+
+    def likely(self) -> list[Misreading]:
+        """The misreadings that are worth ranking on the sample. MANGLED stands for all damage."""
+        screen = _screen()
+        rows = [screen.rows[lane] for lane in screen.alarmed(self.worst)]
+        if len(rows) > priors.RIVALS:
+            best = (*self.rivals(), UTF8_AS_WESTERN, MANGLED)
+            return [row for row in rows if row in best]
+        return rows
+
+    def rivals(self) -> list[Misreading]:
+        """The best by the screen, with an alarm or without. A winner has to beat those too."""
+        screen, rows = _screen(), table()
+        found = {screen.rows[lane]: gain for lane, gain in screen.positive(self.worst).items()}
+        found.pop(MANGLED, None)
+        return sorted(found, key=lambda row: rows[row].prior - found[row])[: priors.RIVALS]
+
+    def is_contradicted(self, row: Misreading) -> bool:
+        """Does some piece clearly speak against the misreading?"""
+        screen = _screen()
+        lowest = min(screen.gain(gains, screen.lane_of(row)) for gains in self.pieces)
+        return lowest < -priors.TELLING_WORD
+
+
+class _Screen(TextScreen):
+    def __init__(self) -> None:
+        rows = table()
+        self.rows = [row for row in rows if row == MANGLED or row not in DAMAGED]
+        self._lane_of = {row: lane for lane, row in enumerate(self.rows)}
+        pairs = [(NOISE if row == MANGLED else row.written, row.read_as) for row in self.rows]
+        super().__init__({pair: rows[row].bar for pair, row in zip(pairs, self.rows, strict=True)})
+
+    def lane_of(self, row: Misreading) -> int:
+        """What has no lane of its own shows as noise."""
+        return self._lane_of.get(row, self._lane_of[MANGLED])
+
+
+_screen = cache(_Screen)
+
+
+def may_be_garbled(text: str) -> bool:
+    if len(text) <= MOST_CHARACTERS:
+        return _screen().is_alarmed(text)
+    return any(map(_screen().is_alarmed, _pieces(text)))
+
+
+def gain(word: str, row: Misreading) -> float:
+    screen = _screen()
+    return screen.gain(screen.gains(word[:MOST_CHARACTERS]), screen.lane_of(row))
+
+
+def screened(text: str) -> Screened:
+    """A long string's sample is the piece that looks worst, and others that may speak for it."""
+    screen = _screen()
+    if len(text) <= MOST_CHARACTERS:
+        gains = screen.gains(text)
+        return Screened(text, gains, [gains])
+    pieces = {piece: screen.gains(piece) for piece in _pieces(text)}
+
+    def badness(piece: str) -> float:
+        gains = pieces[piece]
+        return max((screen.gain(gains, lane) for lane in screen.alarmed(gains)), default=0)
+
+    worst = max(pieces, key=badness)
+    spread = list(pieces)[:: len(pieces) // priors.SAMPLED_PIECES + 1]
+    return Screened(" ".join(dict.fromkeys([worst, *spread])), pieces[worst], [*pieces.values()])
+
+
+def _pieces(text: str) -> list[str]:
+    """One from each stretch of a long string: at the commonest garble, else beyond ASCII."""
+    reach = MOST_CHARACTERS // 5
+    step = max(MOST_CHARACTERS - 2 * reach, len(text) // priors.SCREENED_PIECES)
+    pieces = []
+    for start in range(0, len(text), step):
+        if first := _NOT_ASCII.search(text, start, start + step):
+            is_all_seen = step + 2 * reach <= MOST_CHARACTERS
+            at = (
+                start
+                if is_all_seen
+                else (_COMMONEST_GARBLE.search(text, start, start + step) or first).start()
+            )
+            # From the start of a word to the end of one, where the text has spaces.
+            begin = text.rfind(" ", max(0, at - reach), at) + 1 or at * (at > reach)
+            piece = text[begin : begin + MOST_CHARACTERS]
+            end = piece.rfind(" ", MOST_CHARACTERS - reach)
+            pieces.append(piece[:end] if end > 0 and len(piece) == MOST_CHARACTERS else piece)
+    return pieces
