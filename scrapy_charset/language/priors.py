@@ -25,11 +25,11 @@ SHORTEST_LIST = 5  # bytes: fewer ascend by chance
 NOISE_A_PAIR = 6.0  # what a pair costs beyond this is a sign of damage
 CONTROL_PAIR = 12.0  # the cost of a pair with a C1 control, which no text has
 ELSEWHERE = 3.0  # the most that a pair costs over its cost where it is most usual
-SPACE_FOR_A_BYTE = 1.0  # garbled UTF-8 has a space where byte A0 was
 UNCHANGED_PAIR = (
     1.5  # the most gain from a pair that stays: it tells of the language, not of garble
 )
-LEAST_CHANGE = 1.0  # an alarm needs this much gain from pairs that do change
+LEAST_CHANGE = 0.5  # an alarm needs this much gain from pairs that do change
+ODD_RUN = 0.5  # and one run with this much gain, so that trifles do not add up
 FOREIGN_PAIR = -4.0  # the gain from a pair that a legacy misreading cannot have produced
 WORST_RUN = -8.0  # the least gain from one run, since only some of the words may be garbled
 CHANCE_RUN = 2.0  # taken off each run where chance alone gives some gain, lest it add up

@@ -33,6 +33,8 @@ _ZERO = 1 << LANE_BITS - 1  # in a lane that may be negative
 _CONTROL = re.compile("[\x80-\x9f]")
 _WIDE_PAIR = re.compile("[\u3000-\uff60]{2}")  # two bytes each in the legacy encodings
 _TWO_HIGH_BYTES = re.compile(rb"[\x80-\xff]{2}")
+_LEAD_AND_TAIL = re.compile(rb"[\xc2-\xf4][\x80-\xbf]")
+_IN_PLACE_OF_A_TAIL = (b" ", b"?", b"_")  # of a no-break space, or of a byte that was lost
 _LONGEST_REMEMBERED, _MOST_REMEMBERED = 4, 40_000
 
 
@@ -48,6 +50,8 @@ class TextScreen:
         self._zeros = _ZERO * store.ones(2 * len(bars))
         self._bars = _pack([*bars.values(), *[priors.LEAST_CHANGE] * len(bars)])
         self._below_bars = self._zeros - self._bars
+        odd = [priors.ODD_RUN * bool(bar) for bar in bars.values()]
+        self._below_odd = self._zeros - _pack([*odd, *[priors.LEAST_CHANGE] * len(bars)])
         # Valid UTF-8 says as much beside right text as alone, so nothing counts against it.
         is_legacy = [written not in (UTF8, NOISE) for written, _ in bars]
         self._foreign = _pack(priors.FOREIGN_PAIR * legacy for legacy in is_legacy)
@@ -60,15 +64,17 @@ class TextScreen:
         self._spellings = lru_cache(maxsize=4096)(self._spell)
         self._pair_gain = _Memo(self._weigh_pair).__getitem__
         self._run_gain = _Memo(self._weigh_run).__getitem__
-        self._runs = _run_pattern(self._rows).findall
+        self.runs = _run_pattern(self._rows).findall  # of a string with a space at each end
+        # Does the run show any misreading at all? In most strings none does, and that is all.
+        self.is_odd = _Memo(self._is_odd).__getitem__
 
-    def is_alarmed(self, text: str) -> bool:
-        """Is any misreading worth a ranking? This is all that most strings cost."""
-        passed = sum(map(self._run_gain, self._runs(f" {text} ")), self._below_bars) & self._zeros
+    def is_alarmed(self, runs: Iterable[str]) -> bool:
+        """Is any misreading worth a ranking?"""
+        passed = sum(map(self._run_gain, runs), self._below_bars) & self._zeros
         return bool(passed & passed >> self._upper)
 
-    def gains(self, text: str) -> int:
-        return sum(map(self._run_gain, self._runs(f" {text} ")), self._zeros)
+    def gains(self, runs: Iterable[str]) -> int:
+        return sum(map(self._run_gain, runs), self._zeros)
 
     def alarmed(self, gains: int) -> list[int]:
         """The lanes whose misreadings are worth a ranking."""
@@ -85,17 +91,22 @@ class TextScreen:
         return {lane: (value - _ZERO) / UNITS for lane, value in enumerate(lanes) if value > _ZERO}
 
     def _weigh_run(self, run: str) -> int:
-        above = sum(map(self._pair_gain, map(add, run, run[1:])), self._above_worst)
+        pairs: Iterable[str] = map(add, run, run[1:])
+        if _WIDE_PAIR.search(run):  # too many to remember, so the second stands for both
+            pairs = [p[1] if "\u3000" <= min(p) and max(p) <= "\uff60" else p for p in pairs]
+        above = sum(map(self._pair_gain, pairs), self._above_worst)
         # max(0, above) in every lane at once: a lane keeps its top bit unless it is negative.
         kept = above & self._zeros
         return (above & kept - (kept >> LANE_BITS - 1)) + self._worst_run
+
+    def _is_odd(self, run: str) -> bool:
+        positive = self._run_gain(run) + self._below_odd & self._zeros
+        return bool(positive & positive >> self._upper)
 
     def _spell(self, char: str) -> dict[str, bytes]:
         return {name: data for name in self._rows if (data := to_bytes(char, name))}
 
     def _weigh_pair(self, pair: str) -> int:
-        if _WIDE_PAIR.match(pair):  # too many to remember, so the second stands for both
-            return self._pair_gain(pair[1])
         firsts, spelt = self._spellings(pair[0]), self._spellings(pair[-1])
         if len(pair) == 2:
             spelt = {name: firsts[name][-1:] + spelt[name] for name in spelt if name in firsts}
@@ -126,14 +137,16 @@ def _gains(
     else:
         as_it_is = min(own, least + priors.ELSEWHERE)
     gain = as_it_is - cost_in(written, data)
-    if misreading == (UTF8, WESTERN) and data[1:] == b" ":  # it may have been a no-break space
-        restored = as_it_is - cost_in(UTF8, data[:1] + b"\xa0") - priors.SPACE_FOR_A_BYTE
+    if misreading == (UTF8, WESTERN) and data[1:] in _IN_PLACE_OF_A_TAIL:
+        restored = as_it_is - cost_in(UTF8, data[:1] + b"\xa0")
         if restored > max(0, gain):
             return restored, restored
     is_unchanged = gain <= 0 or (
         not _TWO_HIGH_BYTES.search(data) if written == UTF8 else to_text(data, written) == pair
     )
     gain, change = (min(gain, priors.UNCHANGED_PAIR), 0) if is_unchanged else (gain, gain)
+    if written == UTF8 and not _LEAD_AND_TAIL.search(data):
+        change = 0
     # Every legacy lane starts out as if the pair could not be spelt.
     return gain - priors.FOREIGN_PAIR * (written != UTF8), change
 

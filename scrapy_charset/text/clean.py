@@ -71,11 +71,11 @@ def clean_text(
     """
     if normalization and normalization not in FORMS:
         raise ValueError(f"normalization must be 'NFC', 'NFKC' or None, not {normalization!r}")
-    if isinstance(repair, str) and repair != "utf-8":
+    if repair is not True and isinstance(repair, str) and repair != "utf-8":
         raise ValueError(f"repair must be True, False or 'utf-8', not {repair!r}")
     if not isinstance(text, str):
         return text
-    alarmed = bool(repair) and not text.isascii() and may_be_garbled(text)
+    alarmed = not text.isascii() and may_be_garbled(text) if repair else False
     if not (alarmed or may_be_invisible(text)) and _is_normalized(normalization or "NFC", text):
         return text.strip() if trim else text  # type: ignore[return-value]
     options = Options(repair, strip_invisible, normalization, trim)

@@ -7,8 +7,8 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from ..language.encodings import UTF8, byte_table, to_bytes
-from ..language.model import Costs, Score, flat, least_cost, model, score
+from ..language.encodings import UTF8, WESTERN, byte_table, from_utf8, to_bytes
+from ..language.model import Costs, Score, flat, least_cost, look, model, score
 from ..language.scoring import language_priors, noise_cost, score_at_most
 from . import priors
 from .legacy_misreadings import CONTROL, ControlProposer, LegacyProposer
@@ -105,15 +105,15 @@ def judge(text: str, misreading: Misreading, prior: float) -> Judged | None:
 
 def weigh(word: str, row: Misreading) -> Word | None:
     """None if the misreading would not change the word."""
-    best, before, noise = None, 0, 0.0
+    best, before = None, 0
     for way in proposer_for(row).ways:
         if (reading := way(word)) is None or reading.text == word:
             continue
-        if not before:
-            noise = noise_cost(_WIDE.sub("ab", word).encode("cp1252", "replace"))
-            before = _as_it_is(word, noise)
+        if reading.is_lossy and _is_well_shaped(word, reading, row):
+            continue
+        before = before or sum(map(_as_it_is, word.split(" ")))
         if reading.prior < (least_cost(best.after) if best else least_cost(before)):
-            after = _beneath(reading.text, row, noise) + flat(reading.prior)
+            after = _beneath(reading.text, row, _noise(word)) + flat(reading.prior)
             gain = least_cost(before) - least_cost(after)
             if not best or gain > best.gain:
                 best = Word(word, way, reading, before, after, gain)
@@ -122,7 +122,19 @@ def weigh(word: str, row: Misreading) -> Word | None:
     return best
 
 
-def _as_it_is(text: str, noise: float) -> Score:
+def _is_well_shaped(word: str, rest: Reading, row: Misreading) -> bool:
+    """`Zoë’s` could be the remains of a character. It takes an odd shape to think so."""
+    return row[:2] == UTF8_AS_WESTERN[:2] and look(word) - look(rest.text) < priors.ODD_REMAINS
+
+
+def _noise(text: str) -> float:
+    return noise_cost(_WIDE.sub("ab", text).encode("cp1252", "replace"))
+
+
+def _as_it_is(text: str) -> Score:
+    noise, undone = _noise(text), from_utf8(to_bytes(text, WESTERN) or b"")
+    if undone and undone != text and to_bytes(undone, WESTERN):
+        noise += priors.NOISE_THAT_FITS
     scored = score_at_most(text, noise)
     if (strays := _CYRILLIC.findall(text)) and _LATIN.search(text):
         slips = sum(priors.LOOK_ALIKE if c in _LOOK_ALIKES else priors.SOUND_ALIKE for c in strays)

@@ -20,8 +20,8 @@ class Misreading(NamedTuple):
     @property
     def row(self) -> Misreading:
         """Without what one string adds to the table's entry."""
-        named = Misreading(*self[:3])
-        return named if named in DAMAGED else Misreading(*self[:2])
+        named = Misreading(*self[:3]) if self.language else self
+        return named if not self.afterwards or named in DAMAGED else Misreading(*self[:2])
 
     def __str__(self) -> str:
         then = f", then {self.afterwards}" if self.afterwards else ""
@@ -38,7 +38,9 @@ STRAY_CONTROLS = (WESTERN_CONTROLS, CENTRAL_CONTROLS)
 # These follow no encoding's rules, so the screen finds them as noise.
 DAMAGED = (LOWER_CASED, MANGLED, *STRAY_CONTROLS)
 
-_LATIN = "windows-1250 iso-8859-2 windows-1254 windows-1257"
+_MULTI_BYTE = "gbk shift_jis big5 euc-kr"
+UTF8_AS_MULTI_BYTE = [Misreading(UTF8, name) for name in _MULTI_BYTE.split()]
+_LATIN = "windows-1250 iso-8859-2 windows-1254"
 _USUAL_PAGES = """windows-1250 windows-1251 windows-1253 windows-1254 windows-1257 iso-8859-2
     macintosh cp437 cp850 ibm866 koi8-r"""
 _RARE_PAGES = """windows-1255 windows-1256 windows-1258 windows-874 koi8-u cp852 x-mac-cyrillic
@@ -60,8 +62,9 @@ def table() -> dict[Misreading, Row]:
         (UTF8, WESTERN, p.UTF8_AS_WESTERN, 0),
         (UTF8, _USUAL_PAGES, p.UTF8_AS_USUAL_PAGE, p.BAR_OF_A_SIGN),
         (UTF8, _RARE_PAGES, p.UTF8_AS_RARE_PAGE, p.BAR_OF_WORDS),
-        (UTF8, "gbk shift_jis big5 euc-kr", p.UTF8_AS_MULTI_BYTE, p.BAR_OF_UTF8),
-        (_LATIN, WESTERN, p.LATIN_AS_WESTERN, p.BAR_OF_A_LETTER),
+        (UTF8, _MULTI_BYTE, p.UTF8_AS_MULTI_BYTE, p.BAR_OF_A_TWIN),
+        (_LATIN, WESTERN, p.LATIN_AS_WESTERN, p.BAR_OF_A_TWIN),
+        ("windows-1257", WESTERN, p.LATIN_AS_WESTERN, p.BAR_OF_A_LETTER),
         (_OTHER_SCRIPTS, WESTERN, p.OTHER_SCRIPT_AS_WESTERN, p.BAR_OF_WORDS),
         ("macintosh cp850", WESTERN, p.MAC_OR_DOS_AS_WESTERN, p.BAR_OF_A_SIGN),
         (WESTERN, "windows-1251 shift_jis gbk", p.WESTERN_AS_OTHER_SCRIPT, p.BAR_OF_A_LETTER),

@@ -11,7 +11,7 @@ MARGIN_OF_A_GUESS = 7.0  # but any bytes are valid legacy text
 MARGIN_OF_A_NAME = 12.0  # if only capitalized, well-shaped words change: names are spelt any way
 MARGIN_OF_A_BLANK = 11.5
 MARGIN_IF_VOUCHED_FOR = 2.0  # the strings beside it show that misreading
-RUNNER_UP = 3.5  # a guess must also beat every other reading by this much
+RUNNER_UP = 5.0  # a guess must also beat every other reading by this much
 # A reading that wins by less leaves the string as it is. That is marked as suspect if
 SUSPICIOUS = 3.0  # the reading still wins by this much,
 ODD_SHAPE = 4.0  # and some word's shape alone costs this much more as it is
@@ -30,7 +30,8 @@ HALF_MENDED = 8.0  # each first byte that somebody replaced with the right lette
 BROKEN_WORD = 2.5  # a word lacks other bytes, so that nobody can say what it was
 LOST_CHARACTER = 7.0  # added for each of its characters of which two bytes are left,
 LOST_BYTE = 4.0  # and this for each byte more or less than two
-ORPHAN_BYTE = 14.0  # each byte of a character that lacks even its first
+ODD_REMAINS = 9.0
+ORPHAN_BYTE = 16.0  # each byte of a character that lacks even its first
 VALID_BY_CHANCE = 9.0  # each character in mangled text that is nevertheless valid UTF-8
 
 # Legacy text was read as other legacy text. How rare its encoding is comes on top of these.
@@ -45,6 +46,7 @@ ONE_SCRIPT_TWO_WAYS = 9.0  # Cyrillic, or Japanese as Chinese
 
 # What the model does not know about right and wrong text.
 CONTROL = 10.0  # each C1 control, on top of its shape: no text has those
+NOISE_THAT_FITS = 5.0  # codes and ornaments are hardly ever the exact garble of Western text
 LOOK_ALIKE = 5.0  # a Cyrillic letter that was typed for the Latin one that it looks like
 SOUND_ALIKE = 11.0  # or for the one that it sounds like
 GREEK_SYMBOL = 7.0  # a Greek letter on its own in other text, as in `TNFα`
@@ -68,14 +70,14 @@ JUDGED_CHARACTERS = 36  # of one word
 MOST_LAYERS = 8  # real text is garbled three times at most, but crafted text peels without end
 
 # The screen's gain at which a misreading is ranked. The less it shows, the lower its bar.
-BAR_OF_UTF8 = 3.0  # as windows-1252 or a multi-byte encoding: one character can be all there is
+BAR_OF_A_TWIN = 1.5  # as windows-1252 or a multi-byte encoding: one character can be all there is
 BAR_OF_A_LETTER = 3.0  # one Latin letter is taken for another
 BAR_OF_A_SIGN = 5.0  # a letter is taken for a sign, or for another script's
 BAR_OF_WORDS = 10.0  # whole words are changed
 BAR_OF_NOISE = 1.5  # for damaged UTF-8 and controls
 LONGEST_SHORTCUT = 1000
-PLAINLY_GARBLED = 10.0
-NOISY_SHAPE = 14.0
+PLAINLY_GARBLED = 11.0
+PLAIN_CHARACTERS = 4
 A_CHANCE = 2.0
 RIVALS = 5  # misreadings that are ranked beside a winner
 TELLING_WORD = 6.0  # a word with this gain shows the misreading on its own,

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ..language.encodings import UTF8
+from ..language.encodings import UTF8, from_utf8, to_bytes
 from ..language.model import look
-from . import priors, screening
+from . import priors
 from .evidence import Evidence
-from .judge import Judged, Word, judge, proposer_for, weigh, words_of
+from .judge import Judged, Word, judge, proposer_for, weigh
 from .legacy_misreadings import CONTROL
 from .misreadings import (
     CENTRAL_CONTROLS,
@@ -45,7 +45,7 @@ class Decision(NamedTuple):
 
 def decide(screened: Screened, evidence: Evidence) -> Decision:
     sample = screened.sample
-    likely = [row for row in screened.likely() if _has_a_chance(sample, row)]
+    likely = [row for row in screened.likely() if _has_a_chance(screened, row)]
     if MANGLED in likely:
         likely += [UTF8_AS_WESTERN, *DAMAGED]
     ranking = rank(sample, [*evidence, *likely], evidence)
@@ -57,12 +57,15 @@ def decide(screened: Screened, evidence: Evidence) -> Decision:
     if best.clearance < 0:
         reads_badly = judged.margin >= priors.SUSPICIOUS and any(map(_is_odd, judged.chosen))
         return Decision(suspect=len(judged.chosen) * reads_badly)
-    is_guess = best.needed >= priors.MARGIN_OF_A_GUESS and judged.misreading.row != LOWER_CASED
+    alike = [r for r in (best, *rest) if r.clearance >= 0 and _changes(r.judged) == _changes(judged)]
+    is_guess = all(
+        r.needed >= priors.MARGIN_OF_A_GUESS and r.judged.misreading.row != LOWER_CASED for r in alike
+    )
     if is_guess and any(
         best.clearance - rival.clearance < priors.RUNNER_UP
         and _changes(rival.judged) != _changes(judged)
         for rival in rest
-        if rival.judged.misreading.row != MANGLED
+        if not _only_finds(rival.judged)
     ):
         return Decision(suspect=len(judged.chosen))
     return Decision(judged)
@@ -92,21 +95,29 @@ def _changes(judged: Judged) -> list[str]:
     return [word.reading.text for word in judged.chosen]
 
 
-def _has_a_chance(sample: str, row: Misreading) -> bool:
+def _only_finds(judged: Judged) -> bool:
+    """Damaged UTF-8 explains any odd word a little, and offers no text in its place."""
+    return judged.misreading.written == UTF8 and all(w.reading.is_lossy for w in judged.chosen)
+
+
+def _has_a_chance(screened: Screened, row: Misreading) -> bool:
     """Most alarms are false, and end here: even the word that raised it does not get better."""
-    if row == MANGLED and CONTROL.search(sample):
+    sample = screened.sample
+    if screened.gain(row) >= priors.PLAINLY_GARBLED or (row == MANGLED and CONTROL.search(sample)):
         return True
-    if row in (UTF8_AS_WESTERN, MANGLED):  # these also take words that they cannot undo
-        words = words_of(sample, row)
-    else:
-        undo = proposer_for(row).ways[0]
-        if (whole := undo(sample)) and whole.text == sample and "\ufffd" not in sample:
-            return False
-        words = [word for word in words_of(sample, row) if (new := undo(word)) and new.text != word]
-    worst = max(words, key=lambda word: screening.gain(word, row)) if words[1:] else "".join(words)
-    if row == MANGLED and look(worst) > priors.NOISY_SHAPE:
+    if row.written == UTF8 and row != MANGLED and from_utf8(to_bytes(sample, row.read_as) or b""):
         return True
-    return (weighed := weigh(worst, row)) is not None and weighed.gain > priors.A_CHANCE
+    run = screened.worst_run(row)
+    if row != MANGLED:
+        return _reads_better(sample, run, row)
+    kinds = (MANGLED, UTF8_AS_WESTERN, *[LOWER_CASED] * sample.islower())
+    return any(_reads_better(sample, run, kind) for kind in kinds)
+
+
+def _reads_better(sample: str, run: str, row: Misreading) -> bool:
+    words = proposer_for(row).words.findall(sample)
+    found = (word for part in (run.strip(), run[1:2]) for word in words if part in word)
+    return (weighed := weigh(next(found, ""), row)) is not None and weighed.gain > priors.A_CHANCE
 
 
 def _needed(judged: Judged, known: float | None) -> float:

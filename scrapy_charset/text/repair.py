@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from os.path import commonprefix
 from typing import NamedTuple, TypeVar
 
-from ..language.encodings import UTF8, WESTERN, byte_numbers, from_utf8, to_bytes
+from ..language.encodings import ASCII_BYTES, UTF8, WESTERN, byte_numbers, from_utf8, to_bytes
 from ..language.model import look
 from . import priors, screening
 from .evidence import NO_EVIDENCE, Evidence, stated, vouched_for
@@ -20,6 +20,7 @@ from .ranking import decide, is_legacy_guess
 from .screening import Screened, may_be_garbled
 
 _SMALL_LETTER, _INNER_CAPITAL = re.compile("[a-z]"), re.compile("[a-z][À-Þ]")
+_ASCII = frozenset(ASCII_BYTES.decode())
 _Value = TypeVar("_Value")
 
 
@@ -127,21 +128,24 @@ def _plainly_western(text: str) -> Layer | None:
     if data is None or (original := from_utf8(data)) is None or _INNER_CAPITAL.search(original):
         return None  # another code page may explain an odd capital
     words = dict(zip(text.split(" "), original.split(" "), strict=True))
+    unshown = set(original).difference(_ASCII)
+    if len(unshown) >= priors.PLAIN_CHARACTERS:
+        return Layer(text, original, UTF8_AS_WESTERN, priors.PLAINLY_GARBLED, words)
+    # So few characters can be valid by chance, so each has to read better in one of its words.
     margin = -priors.UTF8_AS_WESTERN
     for word, undone in words.items():
-        if len(word) - len(undone) >= priors.TELLING_TAILS:
-            margin += 2 * priors.PLAINLY_GARBLED
-        elif word != undone:
+        if not unshown.isdisjoint(undone) or (word != undone and margin < priors.PLAINLY_GARBLED):
             gain = look(word) - look(undone) if _SMALL_LETTER.search(word) else 0
-            if gain < priors.PLAINLY_GARBLED and not (
-                margin > 2 * priors.PLAINLY_GARBLED and _is_telling(word, undone, UTF8_AS_WESTERN)
-            ):
+            if len(word) - len(undone) >= priors.TELLING_TAILS:
+                gain = priors.PLAINLY_GARBLED + priors.UTF8_AS_WESTERN
+            elif gain < priors.PLAINLY_GARBLED:
                 weighed = weigh(word, UTF8_AS_WESTERN)
                 if not weighed or weighed.gain <= 0 or weighed.reading.text != undone:
                     return None
                 gain = weighed.gain
             margin += gain
-    is_plain = margin >= priors.MARGIN_OF_A_BLANK
+            unshown.difference_update(undone)
+    is_plain = margin >= priors.PLAINLY_GARBLED
     return Layer(text, original, UTF8_AS_WESTERN, margin, words) if is_plain else None
 
 

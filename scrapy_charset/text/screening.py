@@ -6,10 +6,10 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from ..language.encodings import WESTERN, to_text
+from ..language.encodings import WESTERN, byte_numbers, to_text
 from ..language.screen import MOST_CHARACTERS, NOISE, TextScreen
 from . import priors
-from .misreadings import DAMAGED, MANGLED, UTF8_AS_WESTERN, Misreading, table
+from .misreadings import DAMAGED, MANGLED, UTF8_AS_MULTI_BYTE, UTF8_AS_WESTERN, Misreading, table
 
 _NOT_ASCII = re.compile("[^\x00-\x7f]")
 # A C1 control, or what two bytes of UTF-8 look like in windows-1252.
@@ -19,8 +19,20 @@ _COMMONEST_GARBLE = re.compile(f"[Â-ô\x80-\x9f](?:(?<=[\x80-\x9f])|[{_TAILS}\x
 
 class Screened(NamedTuple):
     sample: str
-    worst: int  # the gains of the piece that looks worst
-    pieces: list[int]  # and of every piece that was looked at
+    runs: list[str]  # of the piece that looks worst
+    worst: int  # its gains
+    pieces: list[int]  # and those of every piece that was looked at
+
+    def gain(self, row: Misreading) -> float:
+        screen = _screen()
+        return screen.gain(self.worst, screen.lane_of(row))
+
+    def worst_run(self, row: Misreading) -> str:
+        screen = _screen()
+        lane, odd = screen.lane_of(row), list(filter(screen.is_odd, self.runs))
+        if len(odd) < 2:
+            return "".join(odd)
+        return max(odd, key=lambda run: screen.gain(screen.gains([run]), lane))
 
     def likely(self) -> list[Misreading]:
         """The misreadings that are worth ranking on the sample. MANGLED stands for all damage."""
@@ -28,7 +40,10 @@ class Screened(NamedTuple):
         rows = [screen.rows[lane] for lane in screen.alarmed(self.worst)]
         if len(rows) > priors.RIVALS:
             best = (*self.rivals(), UTF8_AS_WESTERN, MANGLED)
-            return [row for row in rows if row in best]
+            rows = [row for row in rows if row in best]
+        # Pairs of bytes hardly tell these encodings apart. Whether the text is valid in them does.
+        if not all(byte_numbers(row.read_as) for row in rows):
+            rows += [row for row in UTF8_AS_MULTI_BYTE if row not in rows]
         return rows
 
     def rivals(self) -> list[Misreading]:
@@ -62,23 +77,28 @@ _screen = cache(_Screen)
 
 
 def may_be_garbled(text: str) -> bool:
-    if len(text) <= MOST_CHARACTERS:
-        return _screen().is_alarmed(text)
-    return any(map(_screen().is_alarmed, _pieces(text)))
+    if len(text) > MOST_CHARACTERS:
+        return any(map(may_be_garbled, _pieces(text)))
+    screen = _screen()
+    runs = screen.runs(f" {text} ")
+    if not any(map(screen.is_odd, runs)):
+        return False
+    return _COMMONEST_GARBLE.search(text) is not None or screen.is_alarmed(runs)
 
 
 def gain(word: str, row: Misreading) -> float:
     screen = _screen()
-    return screen.gain(screen.gains(word[:MOST_CHARACTERS]), screen.lane_of(row))
+    gains = screen.gains(screen.runs(f" {word[:MOST_CHARACTERS]} "))
+    return screen.gain(gains, screen.lane_of(row))
 
 
 def screened(text: str) -> Screened:
     """A long string's sample is the piece that looks worst, and others that may speak for it."""
     screen = _screen()
     if len(text) <= MOST_CHARACTERS:
-        gains = screen.gains(text)
-        return Screened(text, gains, [gains])
-    pieces = {piece: screen.gains(piece) for piece in _pieces(text)}
+        gains = screen.gains(runs := screen.runs(f" {text} "))
+        return Screened(text, runs, gains, [gains])
+    pieces = {piece: screen.gains(screen.runs(f" {piece} ")) for piece in _pieces(text) or [""]}
 
     def badness(piece: str) -> float:
         gains = pieces[piece]
@@ -86,7 +106,8 @@ def screened(text: str) -> Screened:
 
     worst = max(pieces, key=badness)
     spread = list(pieces)[:: len(pieces) // priors.SAMPLED_PIECES + 1]
-    return Screened(" ".join(dict.fromkeys([worst, *spread])), pieces[worst], [*pieces.values()])
+    sample = " ".join(dict.fromkeys([worst, *spread]))
+    return Screened(sample, screen.runs(f" {worst} "), pieces[worst], [*pieces.values()])
 
 
 def _pieces(text: str) -> list[str]:
