@@ -32,8 +32,9 @@ def test_pages(name):
     assert list(decoded.problems) == case.get("problems", list(decoded.problems))
 
 
-@pytest.mark.parametrize(("garbled", "right"), STRINGS["repaired"])
-def test_repaired_and_explained(garbled, right):
+@pytest.mark.parametrize("name", STRINGS["repaired"])
+def test_repaired_and_explained(name):
+    garbled, right = STRINGS["repaired"][name]
     assert repair_text(garbled) == right
     for step in explain_repair(garbled):
         assert garbled[step.start : step.end] == step.before
@@ -41,23 +42,30 @@ def test_repaired_and_explained(garbled, right):
     assert garbled == right
 
 
-@pytest.mark.parametrize("text", STRINGS["left_alone"])
-def test_left_alone(text):
-    assert repair_text(text) == text
+@pytest.mark.parametrize("name", STRINGS["left_alone"])
+def test_left_alone(name):
+    text = STRINGS["left_alone"][name]
+    assert (repair_text(text), scan_text(text).suspect) == (text, 0)
 
 
-@pytest.mark.parametrize("text", STRINGS["suspect"])
-def test_suspect_text_is_reported_and_stays_recoverable(text):
-    assert (scan_text(text).suspect > 0, clean_text(text + "\0")) == (True, text)
+@pytest.mark.parametrize("name", STRINGS["suspect"])
+def test_suspect_text_is_reported_and_stays_recoverable(name):
+    text = STRINGS["suspect"][name]
+    assert (scan_text(text).suspect > 0, clean_text("\0 " + text)) == (True, text)
 
 
-@pytest.mark.parametrize("text", STRINGS["kept_by_cleaning"])
-def test_data_is_kept(text):
-    assert clean_text(text) == text
+@pytest.mark.parametrize("name", STRINGS["kept_by_cleaning"])
+def test_data_is_kept(name):
+    assert clean_text(STRINGS["kept_by_cleaning"][name]) == STRINGS["kept_by_cleaning"][name]
 
 
-def test_known_failures_still_fail():
-    assert all(
-        decoded.text != text for decoded, text in map(read, PAGES["known_failures"].values())
-    )
-    assert all(repair_text(given) != right for given, right in STRINGS["known_failures"])
+@pytest.mark.parametrize("name", PAGES["known_failures"])
+def test_a_page_that_is_known_to_fail_still_does(name):
+    decoded, text = read(PAGES["known_failures"][name])
+    assert decoded.text != text
+
+
+@pytest.mark.parametrize("name", STRINGS["known_failures"])
+def test_a_string_that_is_known_to_fail_still_does(name):
+    given, right = STRINGS["known_failures"][name]
+    assert repair_text(given) != right

@@ -2,6 +2,7 @@ import codecs
 import dataclasses
 import gzip
 import random
+import random
 
 import httpx
 import pytest
@@ -422,3 +423,25 @@ def test_gzip_in_many_members_or_with_a_wrong_checksum():
         + bytes(8)
     )
     assert decode(named * 3000, UTF8).text == "thé " * 3000
+
+
+def test_emoji_in_cesu8_are_read():
+    halves = "\ud83d\ude00".encode(errors="surrogatepass")
+    decoded = decode("<p>Très bien ".encode() + halves * 3 + b"</p>", UTF8)
+    assert (decoded.text, decoded.encoding) == ("<p>Très bien 😀😀😀</p>", "utf-8")
+    assert decoded.problems == ("cesu-8",)
+
+
+@pytest.mark.parametrize(
+    ("label", "first", "last"), [("shift_jis", 0x889F, 0x9872), ("gbk", 0xB0A1, 0xD7F9)]
+)
+def test_a_long_valid_page_is_not_called_mixed(label, first, last):
+    letters = [code.to_bytes(2, "big").decode(label, "ignore") for code in range(first, last)]
+    letters, chance = [letter for letter in letters if letter >= "一"], random.Random(0)
+    page = "".join(f"<td>{''.join(chance.choices(letters, k=3))}</td>" for _ in range(5000))
+    assert read(page.encode(label), labelled(label)) == (page, label)
+
+
+def test_a_verdict_that_was_not_ranked_is_never_certain():
+    assert 0.9 < decode(html(GERMAN).encode("cp1252"), LATIN1).confidence < 1
+    assert 0.9 < decode(html(JAPANESE * 3).encode("cp932"), "text/html").confidence < 1

@@ -1,9 +1,12 @@
 """The model's file agrees with the tables that it was trained for."""
 
+import pytest
+
 from scrapy_charset.language import store
 from scrapy_charset.language.languages import LANGUAGES
-from scrapy_charset.language.model import least_cost, model, score_token
+from scrapy_charset.language.model import Costs, least_cost, model, score_token
 from scrapy_charset.language.priors import DEAD_LETTER
+from scrapy_charset.language.scoring import language_priors
 
 
 def test_it_knows_every_listed_language_and_is_small():
@@ -28,3 +31,9 @@ def test_living_scripts_cost_less_than_dead_ones():
     ]
     costs = {word: least_cost(score_token(word)) / len(word) for word in [*living, "𐀀𐀁𐀂"]}
     assert [word for word, cost in costs.items() if cost > DEAD_LETTER * 0.7] == ["𐀀𐀁𐀂"]
+
+
+def test_a_long_text_cannot_overflow_a_score():
+    word = score_token("będzie")
+    short, long = (Costs(word * count).least(language_priors()) / count for count in (10, 100_000))
+    assert long == pytest.approx(short, rel=0.1)

@@ -178,3 +178,47 @@ def test_the_user_can_say_what_happened():
 @pytest.mark.parametrize("blank", ["", " ", "\n", "\r\n", "\t"])
 def test_one_cleaning_mends_what_its_own_trim_uncovers(blank):
     assert clean_text("et voilÃ" + blank) == "et voilà"
+
+
+def test_the_user_can_name_any_pair():
+    for text, written, read_as in [("Χάρτης", "cp1253", "cp866"), ("東京", "shift_jis", "gbk")]:
+        garbled = text.encode(written).decode(read_as)
+        assert repair_text(garbled, encoding=written, read_as=read_as) == text
+    assert repair_text("Café crème", encoding="cp1253", read_as="cp866") == "Café crème"
+    assert repair_text("×àé", "win-1251") == "Чай"
+    with pytest.raises(LookupError):
+        repair_text("a", read_as="utf-16")
+
+
+def test_repair_can_be_held_to_utf8():
+    legacy = "×àéíèê ñî ñâèñòêîì"
+    assert [clean_text(text, repair="utf-8") for text in ("cafÃ©", legacy)] == ["café", legacy]
+    with pytest.raises(ValueError, match="'utf-8'"):
+        clean_text("a", repair="gbk")
+
+
+@pytest.mark.parametrize(
+    ("unit", "right"),
+    [
+        ("cafÃ© ", "café "),
+        ("×àéíèê ñî ñâèñòêîì ", "Чайник со свистком "),
+        ("Café crème, cafÃ© crÃ¨me. ", "Café crème, café crème. "),
+        (misread("欢迎光临我们的商店"), "欢迎光临我们的商店"),
+        (misread("欢迎光临我们的商店") * 20 + "“好”", "欢迎光临我们的商店" * 20 + "“好”"),
+        ("NESTLÉ™ Ні ", "NESTLÉ™ Ні "),
+    ],
+    ids=["UTF-8", "legacy", "in part", "without spaces", "without spaces, in part", "right"],
+)
+def test_a_long_value_is_settled_on_a_sample(unit, right):
+    assert repair_text(unit * 3000) == right * 3000
+
+
+def test_one_garbled_word_in_a_long_value_is_found():
+    around = FRENCH * 3000
+    assert repair_text(f"{around} cafÃ© {around}") == f"{around} café {around}"
+
+
+def test_a_long_value_that_is_garbled_in_places_is_mended_in_all():
+    phrases = [f"{FRENCH} «\xa0n°{n}\xa0» à voir{n}\xa0: {n}€" for n in range(2000)]
+    patchy = (misread(phrase) if n % 2 else phrase for n, phrase in enumerate(phrases))
+    assert repair_text(" ".join(patchy)).split(" ") == " ".join(phrases).split(" ")

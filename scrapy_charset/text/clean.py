@@ -13,8 +13,9 @@ from .invisible import is_barcode, may_be_invisible, strip_invisible, strip_unex
 from .losses import count_lost, may_have_lost
 from .normalization import Form, normalize
 from .proposals import BLANKS
-from .repair import Layer, repair
+from .repair import repair
 from .screening import may_be_garbled
+from .undoing import Layer
 
 FORMS = ("NFC", "NFKC")
 # Every misreading, none, or only those of UTF-8.

@@ -11,7 +11,7 @@ from . import priors
 from .misreadings import DAMAGED, UTF8_AS_WESTERN, Misreading, table
 
 if TYPE_CHECKING:
-    from .repair import Layer
+    from .undoing import Layer
 
 # Misreadings that are known to have happened, and what their stories cost instead.
 Evidence = Mapping[Misreading, float]

@@ -65,16 +65,17 @@ def proposer_for(row: Misreading) -> Proposer:
     return Utf8Proposer(row.read_as) if byte_table(row.read_as) else MultiByteProposer(row.read_as)
 
 
-def words_of(text: str, row: Misreading) -> list[str]:
-    """The distinct words beyond ASCII."""
-    words = dict.fromkeys(proposer_for(row).words.findall(text))
-    return [word for word in words if not word.isascii()]
+def _words_of(text: str, row: Misreading) -> list[str]:
+    """The distinct words beyond ASCII. Pieces of a long word all count: each row cuts its own."""
+    found = [word for word in proposer_for(row).words.findall(text) if not word.isascii()]
+    pieces = [word for word in found if len(word) >= priors.JUDGED_CHARACTERS]
+    return [*dict.fromkeys(word for word in found if word not in pieces), *pieces]
 
 
 def judge(text: str, misreading: Misreading, prior: float) -> Judged | None:
     """None if the misreading changes nothing for the better."""
     row = misreading.row
-    distinct = words_of(text, row)
+    distinct = _words_of(text, row)
     words = list(filter(None, (weigh(word, row) for word in distinct)))
     if row.written == UTF8:
         may_be_whole = len(words) == len(distinct)
@@ -128,7 +129,7 @@ def _is_well_shaped(word: str, rest: Reading, row: Misreading) -> bool:
 
 
 def _noise(text: str) -> float:
-    return noise_cost(_WIDE.sub("ab", text).encode("cp1252", "replace"))
+    return sum(map(noise_cost, _WIDE.sub("ab", text).encode("cp1252", "replace").split(b" ")))
 
 
 def _as_it_is(text: str) -> Score:
@@ -161,11 +162,16 @@ def _beneath(text: str, row: Misreading, noise: float) -> Score:
     return min(scores, key=least_cost)
 
 
+def cost_in_part(row: Misreading) -> float:
+    """Of treating one word unlike the others."""
+    return priors.WORD_IN_PART if row.written == UTF8 else priors.LEGACY_WORD_IN_PART
+
+
 def _choose_words(
     words: list[Word], row: Misreading, may_be_whole: bool
 ) -> tuple[list[Word], float, bool]:
     """The garbled words, what that story costs, and whether it is that all are garbled."""
-    each = priors.WORD_IN_PART if row.written == UTF8 else priors.LEGACY_WORD_IN_PART
+    each = cost_in_part(row)
     paying = [word for word in words if word.gain > each]
     in_part = (paying, priors.IN_PART + each * len(paying), False)
     if not may_be_whole:

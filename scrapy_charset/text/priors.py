@@ -65,6 +65,7 @@ STATED = -4.0  # the user named the misreading, which then needs no margin eithe
 # The work on one string is bounded. Its misreading is settled on a sample.
 SCREENED_PIECES = 48  # of a long string, each of up to 250 characters
 SAMPLED_PIECES = 2  # of those, besides the one that looks worst
+WEIGHED_BEYOND = 200  # words outside the sample that do not show the misreading at a glance
 CONTEXT_WORDS = 12  # that it does not change, which name the language
 JUDGED_CHARACTERS = 36  # of one word
 MOST_LAYERS = 8  # real text is garbled three times at most, but crafted text peels without end
@@ -75,7 +76,7 @@ BAR_OF_A_LETTER = 3.0  # one Latin letter is taken for another
 BAR_OF_A_SIGN = 5.0  # a letter is taken for a sign, or for another script's
 BAR_OF_WORDS = 10.0  # whole words are changed
 BAR_OF_NOISE = 1.5  # for damaged UTF-8 and controls
-LONGEST_SHORTCUT = 1000
+GLANCE = 1000
 PLAINLY_GARBLED = 11.0
 PLAIN_CHARACTERS = 4
 A_CHANCE = 2.0

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ..language.encodings import UTF8, from_utf8, to_bytes
@@ -40,7 +40,7 @@ class Ranked(NamedTuple):
 
 class Decision(NamedTuple):
     undo: Judged | None = None
-    suspect: int = 0  # words that are garbled, but stay as they are
+    suspects: Sequence[Word] = ()  # words that are garbled, but stay as they are
 
 
 def decide(screened: Screened, evidence: Evidence) -> Decision:
@@ -56,7 +56,7 @@ def decide(screened: Screened, evidence: Evidence) -> Decision:
     judged = best.judged
     if best.clearance < 0:
         reads_badly = judged.margin >= priors.SUSPICIOUS and any(map(_is_odd, judged.chosen))
-        return Decision(suspect=len(judged.chosen) * reads_badly)
+        return Decision(suspects=judged.chosen if reads_badly else ())
     alike = [r for r in (best, *rest) if r.clearance >= 0 and _changes(r.judged) == _changes(judged)]
     is_guess = all(
         r.needed >= priors.MARGIN_OF_A_GUESS and r.judged.misreading.row != LOWER_CASED for r in alike
@@ -67,7 +67,7 @@ def decide(screened: Screened, evidence: Evidence) -> Decision:
         for rival in rest
         if not _only_finds(rival.judged)
     ):
-        return Decision(suspect=len(judged.chosen))
+        return Decision(suspects=judged.chosen)
     return Decision(judged)
 
 

@@ -24,20 +24,20 @@ class Screened(NamedTuple):
     pieces: list[int]  # and those of every piece that was looked at
 
     def gain(self, row: Misreading) -> float:
-        screen = _screen()
-        return screen.gain(self.worst, screen.lane_of(row))
+        lanes = _lanes()
+        return lanes.gain(self.worst, lanes.lane_of(row))
 
     def worst_run(self, row: Misreading) -> str:
-        screen = _screen()
-        lane, odd = screen.lane_of(row), list(filter(screen.is_odd, self.runs))
+        lanes = _lanes()
+        lane, odd = lanes.lane_of(row), list(filter(lanes.is_odd, self.runs))
         if len(odd) < 2:
             return "".join(odd)
-        return max(odd, key=lambda run: screen.gain(screen.gains([run]), lane))
+        return max(odd, key=lambda run: lanes.gain(lanes.gains([run]), lane))
 
     def likely(self) -> list[Misreading]:
         """The misreadings that are worth ranking on the sample. MANGLED stands for all damage."""
-        screen = _screen()
-        rows = [screen.rows[lane] for lane in screen.alarmed(self.worst)]
+        lanes = _lanes()
+        rows = [lanes.rows[lane] for lane in lanes.alarmed(self.worst)]
         if len(rows) > priors.RIVALS:
             best = (*self.rivals(), UTF8_AS_WESTERN, MANGLED)
             rows = [row for row in rows if row in best]
@@ -48,15 +48,15 @@ class Screened(NamedTuple):
 
     def rivals(self) -> list[Misreading]:
         """The best by the screen, with an alarm or without. A winner has to beat those too."""
-        screen, rows = _screen(), table()
-        found = {screen.rows[lane]: gain for lane, gain in screen.positive(self.worst).items()}
+        lanes, rows = _lanes(), table()
+        found = {lanes.rows[lane]: gain for lane, gain in lanes.positive(self.worst).items()}
         found.pop(MANGLED, None)
         return sorted(found, key=lambda row: rows[row].prior - found[row])[: priors.RIVALS]
 
     def is_contradicted(self, row: Misreading) -> bool:
         """Does some piece clearly speak against the misreading?"""
-        screen = _screen()
-        lowest = min(screen.gain(gains, screen.lane_of(row)) for gains in self.pieces)
+        lanes = _lanes()
+        lowest = min(lanes.gain(gains, lanes.lane_of(row)) for gains in self.pieces)
         return lowest < -priors.TELLING_WORD
 
 
@@ -73,41 +73,41 @@ class _Screen(TextScreen):
         return self._lane_of.get(row, self._lane_of[MANGLED])
 
 
-_screen = cache(_Screen)
+_lanes = cache(_Screen)
 
 
 def may_be_garbled(text: str) -> bool:
     if len(text) > MOST_CHARACTERS:
         return any(map(may_be_garbled, _pieces(text)))
-    screen = _screen()
-    runs = screen.runs(f" {text} ")
-    if not any(map(screen.is_odd, runs)):
+    lanes = _lanes()
+    runs = lanes.runs(f" {text} ")
+    if not any(map(lanes.is_odd, runs)):
         return False
-    return _COMMONEST_GARBLE.search(text) is not None or screen.is_alarmed(runs)
+    return _COMMONEST_GARBLE.search(text) is not None or lanes.is_alarmed(runs)
 
 
 def gain(word: str, row: Misreading) -> float:
-    screen = _screen()
-    gains = screen.gains(screen.runs(f" {word[:MOST_CHARACTERS]} "))
-    return screen.gain(gains, screen.lane_of(row))
+    lanes = _lanes()
+    gains = lanes.gains(lanes.runs(f" {word[:MOST_CHARACTERS]} "))
+    return lanes.gain(gains, lanes.lane_of(row))
 
 
-def screened(text: str) -> Screened:
+def screen(text: str) -> Screened:
     """A long string's sample is the piece that looks worst, and others that may speak for it."""
-    screen = _screen()
+    lanes = _lanes()
     if len(text) <= MOST_CHARACTERS:
-        gains = screen.gains(runs := screen.runs(f" {text} "))
+        gains = lanes.gains(runs := lanes.runs(f" {text} "))
         return Screened(text, runs, gains, [gains])
-    pieces = {piece: screen.gains(screen.runs(f" {piece} ")) for piece in _pieces(text) or [""]}
+    pieces = {piece: lanes.gains(lanes.runs(f" {piece} ")) for piece in _pieces(text) or [""]}
 
     def badness(piece: str) -> float:
         gains = pieces[piece]
-        return max((screen.gain(gains, lane) for lane in screen.alarmed(gains)), default=0)
+        return max((lanes.gain(gains, lane) for lane in lanes.alarmed(gains)), default=0)
 
     worst = max(pieces, key=badness)
     spread = list(pieces)[:: len(pieces) // priors.SAMPLED_PIECES + 1]
     sample = " ".join(dict.fromkeys([worst, *spread]))
-    return Screened(sample, screen.runs(f" {worst} "), pieces[worst], [*pieces.values()])
+    return Screened(sample, lanes.runs(f" {worst} "), pieces[worst], [*pieces.values()])
 
 
 def _pieces(text: str) -> list[str]:
