@@ -73,10 +73,14 @@ def run_python(*arguments: object) -> Usage:
     )
 
 
-def new_middleware() -> CharsetMiddleware:
-    crawler = Crawler(Spider)
+def new_crawler(**settings: object) -> Crawler:
+    crawler = Crawler(Spider, settings)
     crawler.stats = MemoryStatsCollector(crawler)
-    return CharsetMiddleware.from_crawler(crawler)
+    return crawler
+
+
+def new_middleware(**settings: object) -> CharsetMiddleware:
+    return CharsetMiddleware.from_crawler(new_crawler(**settings))
 
 
 def download(url: str, content_type: str, body: bytes) -> tuple[Request, Response]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import gettext
 import json
+import random
 import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
@@ -14,8 +15,30 @@ from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
+from scrapy_charset import decode
+
 # The values that a set itself has garbled, and what they should be. Model-labelled.
 GARBLED: dict[str, str] = json.loads(Path(__file__).with_name("real_garble.json").read_bytes())
+# Each label's codec, and letters for which a site would choose it.
+_LABELS = {
+    "iso-8859-1": ("cp1252", "\x80-\uffff"),
+    "windows-1250": ("cp1250", "Ā-ſ"),
+    "iso-8859-2": ("iso8859-2", "Ā-ſ"),
+    "windows-1254": ("cp1254", "ğış"),
+    "windows-1257": ("cp1257", "Ā-ſ"),
+    "windows-1251": ("cp1251", "А-я"),
+    "koi8-r": ("koi8-r", "А-я"),
+    "iso-8859-7": ("iso8859-7", "Α-ω"),
+    "windows-1255": ("cp1255", "א-ת"),
+    "windows-1256": ("cp1256", "ا-ي"),
+    "windows-874": ("cp874", "ก-ฮ"),
+    "shift_jis": ("cp932", "ぁ-ヶ"),
+    "euc-jp": ("euc_jp", "ぁ-ヶ"),
+    "gbk": ("gbk", "一-鿿"),
+    "big5": ("big5", "一-鿿"),
+    "euc-kr": ("euc_kr", "가-힣"),
+}
+_PAGE_SIZES = (1, 2, 5, 20)
 
 
 def _strings(value: Any) -> Iterator[str]:
@@ -77,3 +100,23 @@ def values(package: str) -> list[str]:
     _, pattern, read = SETS[package]
     paths = Path(str(distribution(package).locate_file(""))).glob(pattern)
     return sorted({text for path in paths for text in read(path) if not text.isascii()})
+
+
+def names_in(locale: str) -> list[str]:
+    """Of countries, regions and languages, from pycountry."""
+    folder = Path(str(distribution("pycountry").locate_file(f"pycountry/locales/{locale}")))
+    return sorted({t for path in folder.glob("*/*.mo") for t in _catalog(path) if not t.isascii()})
+
+
+def honest_pages(values: list[str]) -> Iterator[tuple[str, bytes, str]]:
+    """Lists of the values, each with its body and its true Content-Type."""
+    chance = random.Random(0)
+    some = chance.sample(values, min(len(values), 20_000))
+    for label, (codec, letters) in _LABELS.items():
+        needing = filter(re.compile(f"[{letters}]").search, some)
+        fitting = [text for text in needing if text.encode(codec, "ignore").decode(codec) == text]
+        for size in _PAGE_SIZES * min(40, len(fitting) // max(_PAGE_SIZES)):
+            page = "<ul>" + "".join(f"<li>{text}</li>" for text in chance.sample(fitting, size))
+            body = page.encode(codec)
+            header = f"text/html; charset={label}"
+            yield decode(body, encoding=label).text, body, header

@@ -12,8 +12,6 @@ import sys
 from collections.abc import Callable
 from functools import partial
 
-from scrapy_charset import clean_text
-
 from .measuring import best_times, download, new_middleware, print_row, read, run_python
 
 
@@ -47,14 +45,6 @@ BODIES: dict[str, Callable[[int], bytes]] = {
     ),
 }
 MEMORY_CAP = 1024 * 1024 * 1024
-STRINGS = {
-    "combining marks": "\u0301\u0316",
-    "mojibake": "cafÃ© ",
-    "one unbroken run of mojibake": "Ð°",
-    "legacy garble": "×àéíèê ",
-    "near-mojibake": "NESTLÉ™ Ні ",
-    "invisible characters": "a\u200d\u200b\ufe0f",
-}
 
 
 def bodies() -> None:
@@ -62,13 +52,6 @@ def bodies() -> None:
     for name in BODIES:
         runs = [run_python("-m", __name__, name, size) for size in (1, 30, 50)]
         print_row(name, *(run.output for run in runs), f"{max(r.megabytes for r in runs):.0f} MB")
-
-
-def strings() -> None:
-    print_row("string", "time for 10 times the length", heading=True)
-    for name, unit in STRINGS.items():
-        short, long = (best_times([clean_text], [unit * n], 3)[0] for n in (3000, 30_000))
-        print_row(name, f"{long / short:.1f}x")
 
 
 def hosts() -> None:

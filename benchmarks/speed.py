@@ -8,13 +8,16 @@ import unicodedata
 import chardet
 import charset_normalizer
 import ftfy
+import plsfix
 
 from scrapy_charset import clean_text
 
-from . import corpus
+from . import corpus, real
 from .measuring import best_times, download, new_middleware, print_row, read, run_python
 
 _NAIVE = str.maketrans({"\xa0": " ", "\u200b": "", "\ufeff": ""})
+# Walloon, Friulian, Crimean Tatar, Sardinian, Kabyle, Wolof, Bashkir, Pashto, Odia, Dzongkha
+_UNKNOWN_LANGUAGES = "wa fur crh sc kab wo ba ps or dz".split()  # noqa: SIM905
 
 
 def run() -> None:
@@ -44,19 +47,34 @@ def run() -> None:
             rounds=2,
         )
         print_row(scenario, *(f"{time / stock:.2f}x" for time in (ours, *peers)))
-    naive, ours = best_times(
-        [lambda text: unicodedata.normalize("NFC", text).translate(_NAIVE).strip(), clean_text],
-        corpus.catalog(),
-    )
-    print(f"\nclean_text over normalize-translate-strip: {ours / naive:.2f}x")
+    strings()
+
+
+def strings() -> None:
     garbled = [corpus.misread(text, "cp1252") for text in corpus.catalog()[::5]]
-    theirs, ours = best_times([ftfy.fix_encoding, clean_text], garbled)
-    print(f"clean_text over ftfy.fix_encoding, on garbled strings: {ours / theirs:.2f}x")
+    patchy = " ".join(corpus.misread(t, "cp1252") if n % 2 else t for n, t in enumerate(corpus.catalog()[::10]))
+    unknown = [text for locale in _UNKNOWN_LANGUAGES for text in real.names_in(locale)]
+    print()
+    print_row("strings", "time over that of", "clean_text", "ftfy", "plsfix", heading=True)
+    for name, texts, is_right in (
+        ("right, from the catalogs", corpus.catalog(), True),
+        ("right, in languages that the model does not know", unknown, True),
+        ("right, real names of towns", real.values("countrystatecity-countries"), True),
+        ("garbled", garbled, False),
+        (f"one of {len(patchy):,} characters, garbled in places", [patchy], False),
+    ):
+        bare, *times = best_times([_tidy, clean_text, ftfy.fix_encoding, plsfix.fix_text], texts)
+        peer, unit = ("a two-line cleaner", bare) if is_right else ("ftfy", times[1])
+        print_row(name, peer, *(f"{time / unit:.2f}x" for time in times))
+
+
+def _tidy(text: str) -> str:
+    return unicodedata.normalize("NFC", text).translate(_NAIVE).strip()
 
 
 _TIMED = "import time; {}; t = time.process_time(); {}; print(time.process_time() - t)"
 _LOAD_ALL = (
-    "from scrapy_charset.language import model, screen; "
+    "from scrapy_charset.language import model; "
     "[script.score('a') for script in model.model().scripts.values()]; "
     "import scrapy_charset as c; c.decode(b'\\xe9\\xe8'); c.repair_text('\\xe8a \\u8336')"
 )

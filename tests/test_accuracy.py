@@ -1,11 +1,12 @@
 """The accuracy gate: text that the model was not trained on, scored deterministically.
 
-`cases/gate.json` holds how many of each kind go wrong. No count may rise. When one falls, store it
-with `python -m tests.test_accuracy`. Pages are tiny on purpose: on long ones little ever fails.
+`cases/gate.json` names every case that goes wrong, so that no new miss can hide behind a fix. After
+a change, store it with `python -m tests.test_accuracy` and read the diff. Pages are tiny on
+purpose: on long ones little ever fails.
 """
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -131,27 +132,27 @@ def strings():
 
 @cache
 def measure():
-    wrong, total = Counter(), Counter()
+    wrong, total = defaultdict(set), Counter()
     for kind, body, header, page in chain(pages(), latin1_pages()):
         total[f"pages, {kind}"] += 1
-        wrong[f"pages, {kind}"] += decode(body, labelled(header)).text != page
+        if (decoded := decode(body, labelled(header))).text != page:
+            text = page.rpartition("<p>")[2].partition("</p>")[0]
+            wrong[f"pages, {kind}"].add(f"{text} (read as {decoded.encoding})")
     for kind, given, right in strings():
-        result = repair_text(given)
         total[f"strings, {kind}"] += 1
-        wrong[f"strings, {kind}"] += result != right
-        if given != right:
-            total["strings, harm: garble changed wrongly"] += 1
-            wrong["strings, harm: garble changed wrongly"] += result not in (given, right)
-    return {kind: {"wrong": wrong[kind], "of": total[kind]} for kind in sorted(total)}
+        if (result := repair_text(given)) != right:
+            wrong[f"strings, {kind}"].add(right if result == given else f"{right} (became {result})")
+    return {kind: {"of": total[kind], "wrong": sorted(wrong[kind])} for kind in sorted(total)}
 
 
-@pytest.mark.parametrize("harm", [True, False], ids=["harm", "accuracy"])
-def test_nothing_got_worse(harm):
-    stored, now = json.loads(GATE.read_bytes()), measure()
-    assert {kind: row["of"] for kind, row in now.items()} == {k: r["of"] for k, r in stored.items()}
-    kinds = [kind for kind in stored if ("harm" in kind) == harm]
-    assert not {kind: now[kind] for kind in kinds if now[kind]["wrong"] > stored[kind]["wrong"]}
+STORED = json.loads(GATE.read_bytes())
+
+
+@pytest.mark.parametrize("kind", STORED)
+def test_the_same_cases_go_wrong(kind):
+    assert measure().keys() == STORED.keys()
+    assert measure()[kind] == STORED[kind]
 
 
 if __name__ == "__main__":
-    GATE.write_text(json.dumps(measure(), indent=1) + "\n")
+    GATE.write_text(json.dumps(measure(), indent=1, ensure_ascii=False) + "\n", encoding="utf-8")

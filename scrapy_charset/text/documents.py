@@ -4,11 +4,16 @@ from __future__ import annotations
 
 import html
 import re
+from itertools import islice
 from typing import NamedTuple
 
-from .clean import REPAIR_ONLY, Cleaned, clean
+from .addresses import is_address
 from .evidence import Evidence, vouched_for
 from .misreadings import Misreading
+from .priors import JUDGED_PIECES
+from .repair import repair
+from .screening import may_be_garbled
+from .undoing import Layer
 
 # What stands between two tags or quotation marks.
 _PIECE = re.compile(r"""[^<>"\n]+""")
@@ -27,38 +32,51 @@ class Mended(NamedTuple):
 
 def mend_document(text: str, stated: Evidence) -> Mended | None:
     """None if nothing in it is garbled. Its pieces are judged together, as an item's are."""
+    found = dict.fromkeys(_PIECE.findall(text))
     pieces = {
-        piece
-        for match in _PIECE.finditer(text)
-        if not match[0].isascii() or _ESCAPE.search(match[0])
-        for piece in _BARE_LINK.split(match[0])[::2]
+        piece: _ESCAPE.sub(_unescape, piece)
+        for whole in found
+        if not whole.isascii() or _ESCAPE.search(whole)
+        for piece in _BARE_LINK.split(whole)[::2]
     }
-    repaired = _repair_all(pieces, stated)
-    if vouched := vouched_for(layer for done in repaired.values() for layer in done.layers[:1]):
-        repaired = _repair_all(pieces, {**vouched, **stated})
+    repaired, layers = _repair_all(pieces, stated)
+    if vouched := vouched_for(found[0] for found in layers):
+        repaired, layers = _repair_all(pieces, {**vouched, **stated})
 
     def replace(match: re.Match[str]) -> str:
+        if match[0].isascii() and not _ESCAPE.search(match[0]):
+            return match[0]
         if _LINK.search(text, max(0, match.start() - 12), match.start()):
             return match[0]
         parts = _BARE_LINK.split(match[0])
-        parts[::2] = (repaired[part].text if part in repaired else part for part in parts[::2])
+        parts[::2] = map(repaired.get, parts[::2], parts[::2])
         return "".join(parts)
 
     if not repaired or (mended := _PIECE.sub(replace, text)) == text:
         return None
-    misreadings = {layer.misreading for done in repaired.values() for layer in done.layers}
+    misreadings = {layer.misreading for found in layers for layer in found}
     return Mended(mended, tuple(sorted(misreadings)))
 
 
-def _repair_all(pieces: set[str], evidence: Evidence) -> dict[str, Cleaned]:
-    repaired = {}
-    for piece in pieces:
-        plain = _ESCAPE.sub(_unescape, piece)
-        done = clean(plain, REPAIR_ONLY, evidence)
+def _repair_all(
+    pieces: dict[str, str], evidence: Evidence
+) -> tuple[dict[str, str], list[tuple[Layer, ...]]]:
+    """What each garbled piece becomes, and the layers of each repair."""
+    plain = [text for text in pieces.values() if not (text.isascii() or is_address(text))]
+    doubted = plain if evidence else list(islice(filter(may_be_garbled, plain), JUDGED_PIECES + 1))
+    if len(doubted) > JUDGED_PIECES:  # then they are settled on a sample, as one long value is
+        results = [repair("\n".join(plain), evidence)]
+        texts = dict(zip(plain, results[0].text.split("\n"), strict=True))
+    else:
+        results = [repair(text, evidence) for text in doubted]
+        texts = {text: result.text for text, result in zip(doubted, results, strict=True)}
+    repaired = {
+        piece: new
+        for piece, old in pieces.items()
         # The second byte of a Shift_JIS or GBK character can be a backslash.
-        if done.layers and _SYNTAX.findall(done.text) == _SYNTAX.findall(plain):
-            repaired[piece] = done
-    return repaired
+        if (new := texts.get(old, old)) != old and _SYNTAX.findall(new) == _SYNTAX.findall(old)
+    }
+    return repaired, [result.layers for result in results if result.layers]
 
 
 def _unescape(match: re.Match[str]) -> str:

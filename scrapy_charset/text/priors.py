@@ -66,6 +66,7 @@ STATED = -4.0  # the user named the misreading, which then needs no margin eithe
 SCREENED_PIECES = 48  # of a long string, each of up to 250 characters
 SAMPLED_PIECES = 2  # of those, besides the one that looks worst
 WEIGHED_BEYOND = 200  # words outside the sample that do not show the misreading at a glance
+JUDGED_PIECES = 100  # of a page that is repaired, each on its own
 CONTEXT_WORDS = 12  # that it does not change, which name the language
 JUDGED_CHARACTERS = 36  # of one word
 MOST_LAYERS = 8  # real text is garbled three times at most, but crafted text peels without end
