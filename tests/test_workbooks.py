@@ -249,3 +249,21 @@ def test_a_workbook_with_macros_keeps_its_suffix(tmp_path):
         for name in ("o.xlsx", "o.txt", "o.xlsm")
     ]
     assert [run.returncode for run in runs] == [2, 2, 0]
+
+
+def test_each_row_counts_once_when_strings_were_written_by_column(tmp_path):
+    """As pandas writes them. A row that has lost text in any column cannot be mended."""
+    with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
+        first, second = book.add_worksheet(), book.add_worksheet()
+        first.write_column("A1", ["a", "ok", "thÃ© 3", "thÃ© 4"])
+        first.write_column("B1", ["b", "cafÃ© 2", "caf\ufffd 3", "cafÃ© 4"])
+        second.write_column("A1", ["a", "ok", "crÃ¨me 3"])
+    found = scan(tmp_path)
+    assert (found["repairable_rows"], found["rescrape_rows"]) == ([2, 4, 3], [3])
+    assert b"Changed 5 values in 4 of 5 rows" in repair(tmp_path)[0].stdout
+
+
+def test_another_zip_file_is_not_called_a_damaged_workbook(tmp_path):
+    with zipfile.ZipFile(tmp_path / "in.xlsx", "w") as archive:
+        archive.writestr("content.xml", "<a/>")
+    assert "no .xlsx workbook. Unpack it" in scan(tmp_path)["error"]

@@ -6,7 +6,9 @@ import json
 import os
 import sys
 from array import array
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import IO, TYPE_CHECKING, Any
 
 from ..printable import printable
@@ -18,33 +20,42 @@ if TYPE_CHECKING:
 MOST_REFUSALS = 20
 MOST_KEYS = 10_000
 SNIPPET_SIZE = 60
+_SHEET = 1 << 40  # above any row's number
 
 
 class Numbers(list[int]):
-    """Ascending row or line numbers. A list to `json`, but millions of them stay small."""
+    """Row or line numbers, ascending in each sheet. A list to `json`, but millions stay small."""
 
     def __init__(self) -> None:
-        self._numbers = array("I")
+        self._numbers = array("Q")
 
-    def add(self, number: int) -> None:
-        if not self._numbers or self._numbers[-1] != number:
-            self._numbers.append(number)
+    def _find(self, number: int, sheet: int) -> tuple[int, bool]:
+        at = bisect_left(self._numbers, wanted := sheet * _SHEET + number)
+        return at, at < len(self._numbers) and self._numbers[at] == wanted
 
-    def drop(self, number: int) -> None:
-        if self._numbers and self._numbers[-1] == number:
-            self._numbers.pop()
+    def add(self, number: int, sheet: int = 0) -> bool:
+        """Is it new? A workbook's strings come in any order."""
+        at, is_there = self._find(number, sheet)
+        if not is_there:
+            self._numbers.insert(at, sheet * _SHEET + number)
+        return not is_there
 
-    def ends_with(self, number: int) -> bool:
-        return bool(self._numbers) and self._numbers[-1] == number
+    def drop(self, number: int, sheet: int) -> None:
+        at, is_there = self._find(number, sheet)
+        if is_there:
+            del self._numbers[at]
+
+    def has(self, number: int, sheet: int) -> bool:
+        return self._find(number, sheet)[1]
 
     def __iter__(self) -> Iterator[int]:
-        return iter(self._numbers)
+        return (number % _SHEET for number in self._numbers)
 
     def __len__(self) -> int:
         return len(self._numbers)
 
     def __str__(self) -> str:
-        shown = ", ".join(map(str, self._numbers[:12]))
+        shown = ", ".join(map(str, islice(self, 12)))
         return shown + (", … (--json lists all)" if len(self) > 12 else "")
 
 

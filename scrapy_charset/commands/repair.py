@@ -50,7 +50,7 @@ class Repairer(Tally):
             self.changes_file.write(json.dumps(line | locate(place)).encode() + b"\n")
         if (after := cleaned.text) != before:
             self.changed_values += 1
-            self.changed_rows.add(place.row)
+            self.changed_rows.add(place.row, place.sheet)
             if len(self.examples) < PREVIEWED_CHANGES:
                 texts = {"before": snippet(before, after), "after": snippet(after, before)}
                 self.examples.append({**locate(place), "field": place.field, **texts})

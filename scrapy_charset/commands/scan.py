@@ -56,10 +56,11 @@ class Scanner(Tally):
             if count and sum(e["signal"] == signal for e in findings.examples) < MOST_EXAMPLES:
                 shown = _example(text, cleaned, signal)
                 findings.examples.append({"signal": signal, **locate(place), "text": shown})
-        if self.lost.ends_with(place.row) or self.suspect.ends_with(place.row):
-            self.repairable.drop(place.row)
+        row = place.row, place.sheet
+        if self.lost.has(*row) or self.suspect.has(*row):
+            self.repairable.drop(*row)
         elif self.mislabelled.keys().isdisjoint(place.path[:1]):
-            self.repairable.add(place.row)
+            self.repairable.add(*row)
 
 
 def _example(text: str, cleaned: Cleaned, signal: str) -> str:

@@ -34,16 +34,11 @@ class Tally:
         for outcome in self._workers.run(jobs, self.task, self.columns):
             for place, before, cleaned in outcome.findings:
                 row = place.row + self.rows
-                if "\ufffd" in cleaned.text:
-                    if (
-                        place.key
-                        and not self.lost.ends_with(row)
-                        and len(self.lost_keys) < MOST_KEYS
-                    ):
-                        self.lost_keys.append(key_of(place))
-                    self.lost.add(row)
+                is_newly_lost = "\ufffd" in cleaned.text and self.lost.add(row, place.sheet)
+                if is_newly_lost and place.key and len(self.lost_keys) < MOST_KEYS:
+                    self.lost_keys.append(key_of(place))
                 if cleaned.suspect:
-                    self.suspect.add(row)
+                    self.suspect.add(row, place.sheet)
                 self.add(Finding(place._replace(row=row), before, cleaned))
             for kept in outcome.kept:
                 self._add_kept(kept)
@@ -89,8 +84,7 @@ class Tally:
 
     def _add_fault(self, fault: Fault, has_lines: bool) -> None:
         number = fault.line if has_lines else fault.line + self.rows
-        self.unread_lines += fault.is_unread and not self.malformed_lines.ends_with(number)
-        self.malformed_lines.add(number)
+        self.unread_lines += self.malformed_lines.add(number) and fault.is_unread
         if len(self.malformed_lines) <= MOST_COMPLAINTS:
             fate = "left as it is" if fault.is_unread else "its text was still read"
             complain(

@@ -31,6 +31,7 @@ class Place(NamedTuple):
     spreadsheet: bool = False  # could the text be taken for a formula?
     key: Any = None  # a database row's primary key
     alone: bool = False  # must it get the same verdict in every part, whatever they have shown?
+    sheet: int = 0  # of a workbook, where each has its own row numbers
 
     @property
     def field(self) -> str:

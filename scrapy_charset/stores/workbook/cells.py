@@ -106,14 +106,14 @@ def filled_cells(block: str, row: int) -> list[tuple[int, str, int | None]]:
 
 
 class Uses:
-    """Each shared string's first row and field, in a few bytes."""
+    """Each shared string's first row, sheet and field, in a few bytes."""
 
     def __init__(self) -> None:
         self._rows, self._fields = array("I"), array("I")
-        self._names: dict[str, int] = {"": 0}
+        self._names: dict[tuple[int, str], int] = {(0, ""): 0}
         self.needed = 0  # how many strings there must be
 
-    def add(self, index: int, row: int, field: str, *, wins: bool) -> None:
+    def add(self, index: int, row: int, sheet: int, field: str, *, wins: bool) -> None:
         if index >= self.needed:
             self.needed = index + 1
         if index >= len(self._rows):
@@ -123,9 +123,9 @@ class Uses:
                 numbers.frombytes(bytes(numbers.itemsize * (index + 1024 - len(numbers))))
         if wins or not self._rows[index]:
             self._rows[index] = row
-            self._fields[index] = self._names.setdefault(field, len(self._names))
+            self._fields[index] = self._names.setdefault((sheet, field), len(self._names))
 
-    def between(self, start: int, end: int) -> list[tuple[int, str]]:
+    def between(self, start: int, end: int) -> list[tuple[int, int, str]]:
         names = list(self._names)
         pairs = zip(self._rows[start:end], self._fields[start:end], strict=True)
-        return [(row, names[field]) for row, field in pairs]
+        return [(row, *names[field]) for row, field in pairs]

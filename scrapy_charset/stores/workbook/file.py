@@ -21,6 +21,7 @@ _ITEM = re.compile(f"<si><t>[^<]*</t></si>|{element('si')}")  # the usual one fi
 
 
 class _Header(NamedTuple):
+    sheet: int
     row: int
     names: dict[str, str]  # by column
 
@@ -58,7 +59,7 @@ class Workbook:
             yield from self._other_text()
 
     def _sheet_jobs(self, sheet: str, dependents: Dependents, uses: Uses) -> Iterator[Job[Part]]:
-        header = self._header(sheet)
+        header = _Header(self._sheets.index(sheet), *self._header(sheet))
         last, counted = 0, header.row
         for block in self.package.blocks(sheet, "row"):
             if may_hold_text(block):
@@ -70,9 +71,9 @@ class Workbook:
                     self.rows, counted = self.rows + 1, last
                 if shared is not None:
                     field = header.field(last, column)
-                    uses.add(shared, last, field, wins=field in self._skip)
+                    uses.add(shared, last, header.sheet, field, wins=field in self._skip)
 
-    def _header(self, sheet: str) -> _Header:
+    def _header(self, sheet: str) -> tuple[int, dict[str, str]]:
         """The first of the top rows that has the most strings."""
         rows: dict[int, dict[str, int | str]] = {}
         for cell in cells_of(next(self.package.blocks(sheet, "row")), 0):
@@ -87,7 +88,7 @@ class Workbook:
         items = (item[0] for block in blocks for item in _ITEM.finditer(block))
         numbered = zip(range(max(wanted, default=-1) + 1), items, strict=False)
         texts: dict[int | str, str] = {i: text_of(item) for i, item in numbered if i in wanted}
-        return _Header(row, {c: texts.get(v, str(v)).strip() for c, v in rows.get(row, {}).items()})
+        return row, {c: texts.get(v, str(v)).strip() for c, v in rows.get(row, {}).items()}
 
     def _dependents(self) -> Dependents:
         names = frozenset(
@@ -140,27 +141,28 @@ def _rewrite_sheet(
     for cell in cells_of(block, last, cache(examiner.is_suspect)):
         if cell.shared is not None or not (cell.is_text or may_hold_text(cell.content)):
             continue
-        field = header.field(cell.row, cell.column)
+        place = Place((header.field(cell.row, cell.column),), cell.row, sheet=header.sheet)
         if cell.is_formula:
             if examiner.is_suspect(text := text_of(cell.content)):
-                examiner.visit(
-                    text, Place((field,), cell.row), lambda new: "it is a formula's result"
-                )
-        elif (
-            new := edit_string(cell.content, cell.row, field, dependents, examiner)
-        ) != cell.content:
+                examiner.visit(text, place, lambda new: "it is a formula's result")
+        elif (new := edit_string(cell.content, place, dependents, examiner)) != cell.content:
             pieces += [block[at : cell.start], new]
             at = cell.start + len(cell.content)
     return _part(name, block, "".join([*pieces, block[at:]]))
 
 
 def _rewrite_strings(
-    name: str, block: str, uses: list[tuple[int, str]], dependents: Dependents, examiner: Examiner
+    name: str,
+    block: str,
+    uses: list[tuple[int, int, str]],
+    dependents: Dependents,
+    examiner: Examiner,
 ) -> Part:
     places = iter(uses)
 
     def replace(item: re.Match[str]) -> str:
-        row, field = next(places, (0, ""))
-        return edit_string(item[0], row, field, dependents, examiner) if row else item[0]
+        row, sheet, field = next(places, (0, 0, ""))
+        place = Place((field,), row, sheet=sheet)
+        return edit_string(item[0], place, dependents, examiner) if row else item[0]
 
     return _part(name, block, _ITEM.sub(replace, block))

@@ -56,6 +56,8 @@ class Package:
         members = {name.replace("\\", "/").lower(): name for name in self._zip.namelist()}
         if len(members) < len(self._zip.namelist()):
             raise StoreError("the workbook is damaged: two of its parts have the same name")
+        if "[content_types].xml" not in members:
+            raise StoreError("this zip file is no .xlsx workbook. Unpack it, or save it as .xlsx")
         self._kinds: dict[str, str] = {}
         for kind, target in self._listed(members):
             if name := members.get(target.lower()) or members.get(unquote(target).lower()):

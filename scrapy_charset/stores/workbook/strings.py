@@ -42,25 +42,23 @@ def text_of(xml: str) -> str:
     return "".join([read_text(run[3]) for run in runs_of(xml)])
 
 
-def edit_string(xml: str, row: int, field: str, dependents: Dependents, examiner: Examiner) -> str:
+def edit_string(xml: str, place: Place, dependents: Dependents, examiner: Examiner) -> str:
     if (plain := _PLAIN.fullmatch(xml)) and not examiner.is_suspect(plain[1]):
         return xml
-    new = _edit(xml, row, field, dependents, examiner)
+    new = _edit(xml, place, dependents, examiner)
     if new != xml and not is_well_formed(new) and is_well_formed(xml):
-        raise Unverified(f"row {row} would no longer be XML")
+        raise Unverified(f"row {place.row} would no longer be XML")
     return new
 
 
-def _edit(xml: str, row: int, field: str, dependents: Dependents, examiner: Examiner) -> str:
+def _edit(xml: str, place: Place, dependents: Dependents, examiner: Examiner) -> str:
     runs = runs_of(xml)
     texts = [read_text(run[3]) for run in runs]
     old = "".join(texts)
     if "rPh" not in xml and not examiner.is_suspect(old):
         return xml
-    place, since = (
-        Place((field,), row, trim=len(runs) == 1 and field != "(header)"),
-        len(examiner.edits),
-    )
+    place = place._replace(trim=len(runs) == 1 and place.field != "(header)")
+    since = len(examiner.edits)
     new = examiner.visit(old, place, partial(_objection, old, dependents.names))
     if new == old and "rPh" not in xml:
         return xml
@@ -69,7 +67,7 @@ def _edit(xml: str, row: int, field: str, dependents: Dependents, examiner: Exam
         ends = [0, *map(moved, accumulate(map(len, texts[:-1]))), len(new)]
         for run, (start, end) in reversed(list(zip(runs, pairwise(ends), strict=True))):
             xml = xml[: run.start()] + _respell(run, new[start:end]) + xml[run.end() :]
-        examiner.confirm(since, [old], [text_of(xml)], f"row {row}")
+        examiner.confirm(since, [old], [text_of(xml)], f"row {place.row}")
         dependents.literals.check(old, new, examiner)
 
     def edit_aid(aid: re.Match[str]) -> str:
