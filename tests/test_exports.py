@@ -263,3 +263,11 @@ def test_a_quoted_cell_past_the_limit_is_taken_for_a_missing_quote(monkeypatch):
     table = 'a,b\n1,"open\n' + "2,thÃ©\n" * 500 + '3,closed"\n'
     text, tally = repair(table.encode(), "a.csv")
     assert (text, list(tally.malformed_lines)) == (table.replace("Ã©", "é"), [2])
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_a_counted_string_that_runs_over_lines_keeps_its_length(end):
+    inner = end.join(["tea", "cafÃ©", "crÃ¨me"])
+    value = f'a:1:{{i:0;s:{len(inner.encode())}:"{inner}";}}{end}'
+    text, tally = repair(f"thÃ©{end}{value}thÃ©".encode(), "a.txt")
+    assert (text, tally.summary()["not_repaired"][0]["values"]) == (f"thé{end}{value}thé", 2)

@@ -197,3 +197,21 @@ def test_a_preview_shows_ten_changes_and_stops(charset):
 )
 def test_options_overrule_what_is_detected(charset, options, data, expected):
     assert charset("repair", "-", "-o", "-", *options, stdin=data).stdout.decode() == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", 'id,a\n1,"s:@:""Größe"";"\n'),
+        ("a.jsonl", '{"a": "s:@:\\"Größe\\";"}\n'),
+        ("a.xml", "<items><a>s:@:&quot;Größe&quot;;</a></items>"),
+        ("a.txt", 's:@:"Größe";'),
+    ],
+)
+def test_lengths_in_a_legacy_encoding_are_not_falsified_by_utf8(charset, tmp_path, name, text):
+    put(tmp_path, {name: text.replace("@", "5").encode("cp1252")})
+    run = charset("repair", name, "-o", "out")
+    assert (run.returncode, b"PHP" in run.stderr, os.listdir(tmp_path)) == (2, True, [name])
+    # These were counted in UTF-8, and so come right again.
+    put(tmp_path, {name: text.replace("@", "7").encode("cp1252")})
+    assert charset("repair", name, "-o", "-").stdout.decode() == text.replace("@", "7")

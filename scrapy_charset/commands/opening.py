@@ -93,6 +93,11 @@ def _write_text(
 ) -> None:
     file.write("\ufeff".encode() * has_bom)
     read, _ = write_texts(texts, file)
+    if source.has_legacy_lengths:
+        raise StoreError(
+            "it is not UTF-8, and holds PHP strings whose stated lengths would be wrong in UTF-8. "
+            "Repair them in their database, or serialize them again"
+        )
     if read != source.checksum:
         raise Unverified("some of the text went missing")
 

@@ -144,7 +144,7 @@ class Examiner:
         options = self._options if place.trim else self._untrimmed
         cleaned = clean(text, self._repair_only if is_counted else options, evidence)
         if is_counted and not phptext.lengths_hold(text, cleaned.text):
-            self.kept.append(Kept(place, text, "a repair would falsify a length that PHP stated"))
+            self.kept.append(Kept(place, text, phptext.FALSE_LENGTH))
             return text
         if place.spreadsheet and cleaned.text != text:
             cleaned = cleaned._replace(text=_without_new_formula(text, cleaned.text))

@@ -15,6 +15,7 @@ from .examiner import Examiner, Job, Place
 from .jsonfiles import json_jobs, json_lines_jobs
 from .jsontext import is_json
 from .lines import lines_of, whole_lines
+from .phptext import FALSE_LENGTH, lines_in_strings
 from .rewritten import Rewritten, rewritten
 from .suffixes import FORMATS
 from .xmlfiles import xml_jobs
@@ -76,9 +77,11 @@ def _guess(head: str, named: str) -> str:
 
 def _rewrite_text(is_spreadsheet: bool, start: int, block: str, examiner: Examiner) -> Rewritten:
     lines = (old := list(lines_of(block))).copy()
+    counted = lines_in_strings(old)
     for index, line in enumerate(old):
         examiner.rows += 1
         if examiner.is_suspect(text := line.rstrip("\r\n")):
             place = Place((), examiner.rows, start + index, trim=False, spreadsheet=is_spreadsheet)
-            lines[index] = examiner.visit(text, place) + line[len(text) :]
+            objection = (lambda new: FALSE_LENGTH) if index in counted else None
+            lines[index] = examiner.visit(text, place, objection) + line[len(text) :]
     return rewritten(old, lines)

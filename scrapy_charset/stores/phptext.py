@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from itertools import accumulate
 
+FALSE_LENGTH = "a repair would falsify a length that PHP stated"
 _COUNTED = re.compile(r's:(\d{1,10}):\\?"')  # a dump of SQL escapes the quote
 _COUNTED_BYTES = re.compile(_COUNTED.pattern.encode())
+_ESCAPED_BYTES = re.compile(rb's:(\d{1,10}):(\\"|""|"|&quot;)')  # as any text file may spell it
 _TOKEN = re.compile(
     rb'(?P<kind>[sE]):(?P<size>\d{1,10}):"'
     rb'|(?P<open>(?:a|O:\d+:"[^"]*"):\d+:\{)|(?P<close>\})|N;|[bidrR]:[^;]{1,400};'
@@ -76,6 +80,30 @@ def _counted_strings(text: str) -> list[tuple[bytes, bool]]:
         (data[mark.end() : limit], data.startswith((b'";', b'\\";'), mark.end() + int(mark[1])))
         for mark, limit in zip(marks, limits, strict=False)
     ]
+
+
+def counts_legacy_bytes(data: bytes) -> bool:
+    """Is there a string whose length is right only while it is not UTF-8?"""
+    strings = (data[start:end] for start, end in _spans(data))
+    return any(text.decode(errors="ignore").encode() != text for text in strings)
+
+
+def lines_in_strings(lines: list[str]) -> set[int]:
+    """The indexes of the lines that a counted string runs on into."""
+    spans = list(_spans(_bytes("".join(lines))))
+    starts = [0, *accumulate(len(_bytes(line)) for line in lines)] if spans else []
+    return {
+        index
+        for start, end in spans
+        for index in range(bisect_right(starts, start), bisect_right(starts, end))
+    }
+
+
+def _spans(data: bytes) -> Iterator[tuple[int, int]]:
+    """Of the strings that end where their lengths say."""
+    for mark in _ESCAPED_BYTES.finditer(data):
+        if data.startswith(mark[2] + b";", end := mark.end() + int(mark[1])):
+            yield mark.end(), end
 
 
 def _bytes(text: str) -> bytes:

@@ -19,6 +19,7 @@ from ..decoding.structure import guess_escaped, guess_wide
 from ..language.encodings import UTF8, WIDE, is_seven_bit
 from .compression import DAMAGED, SIGNATURE_SIZE, packing_of
 from .errors import StoreError
+from .phptext import counts_legacy_bytes
 from .suffixes import python_feed
 
 BLOCK_SIZE = 512 * 1024
@@ -67,7 +68,7 @@ class Source:
         self._first = self._first[end:]
         self.has_bom = self._bom is not None
         self.encodings: list[str] = []  # in the order met; ASCII adds none
-        self.undecodable = False
+        self.undecodable = self.has_legacy_lengths = False
         declared = find_meta(self._first, "xml") if self._first.lstrip()[:5] == b"<?xml" else None
         self._label = self._bom or (declared.encoding if declared else None)
 
@@ -128,6 +129,7 @@ class Source:
         self._note(decoded.mixed_with, decoded.encoding)
         self._label = decoded.encoding if decoded.source != "fallback" else self._label
         self.undecodable |= result.REPLACEMENT_CHARS in decoded.problems
+        self.has_legacy_lengths |= counts_legacy_bytes(block)
         return decoded.text
 
     def _note(self, *encodings: str | None) -> None:
