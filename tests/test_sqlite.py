@@ -159,3 +159,16 @@ def test_undo_leaves_a_value_that_was_edited_since(database):
     database.apply()
     database.run("UPDATE t SET a = 'mine' WHERE id = 2")
     assert (database.undo().returncode, texts(database)) == (1, ["thÃ©", "mine", "cafÃ©"])
+
+
+@pytest.mark.parametrize("module", ["fts5(a, content=t)", "FTS4(content = 'T', a)"])
+def test_an_index_that_would_go_stale_is_named_with_its_cure(database, module):
+    three_rows(database)
+    database.run(f"CREATE VIRTUAL TABLE words USING {module}")
+    run = database.apply("--all-tables", "--json")
+    (part,) = json.loads(run.stdout)["parts"]
+    assert (run.returncode, part["table"]) == (0, "t")
+    cure = part["warnings"][0].partition("run: ")[2]
+    assert database.run(cure, "SELECT a FROM words WHERE words MATCH 'thé'") == [("thé",)]
+    database.run(f"CREATE TRIGGER g AFTER UPDATE ON t BEGIN {cure}; END")
+    assert b"full-text" not in database.apply().stderr

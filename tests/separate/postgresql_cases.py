@@ -127,3 +127,19 @@ def test_a_version_1_undo_file_with_an_array_and_padding(postgresql):
     golden = Path(__file__).parents[1] / "golden/undo-1-postgresql.jsonl"
     assert postgresql.charset("undo", golden, postgresql.location).returncode == 0
     assert postgresql.run("SELECT a, b FROM t") == [(["thÃ©", None], "thÃ©  ")]
+
+
+def test_columns_that_a_parent_table_hides_are_named(postgresql):
+    three_rows(postgresql)
+    postgresql.run("CREATE TABLE heir (seen date) INHERITS (t)")
+    assert b"inherit" not in postgresql.apply().stderr
+    postgresql.trigger("NEW.id = 0", None)
+    assert b"the tables that inherit from it also have seen," in postgresql.apply().stderr
+
+
+def test_a_view_is_read_only_if_it_is_named(postgresql):
+    three_rows(postgresql)
+    postgresql.run("CREATE MATERIALIZED VIEW kept AS TABLE t", "CREATE VIEW shown AS TABLE t")
+    assert [part["table"] for part in postgresql.scan("--all-tables")] == ["t"]
+    found = postgresql.scan("--table", "kept", "--table", "shown")
+    assert [part["repairable_rows"] for part in found] == [[1, 2, 3]] * 2

@@ -51,6 +51,8 @@ _LINKED = """SELECT attname FROM family JOIN pg_attribute ON attrelid = member
         OR confrelid = member AND attnum = ANY(confkey))"""
 _UPDATE_TRIGGERS = """SELECT 1 FROM family JOIN pg_trigger ON tgrelid = member
     WHERE NOT tgisinternal AND tgtype & 16 > 0"""
+_HEIRS_COLUMNS = """SELECT DISTINCT attname FROM family JOIN pg_attribute ON attrelid = member
+    WHERE attnum > 0 AND NOT attisdropped ORDER BY 1"""
 
 _NATIVE = ("int2", "int4", "int8", "bool")
 _WITHOUT_TEXT = re.compile(r"uuid|macaddr8?|pg_lsn|geometry|geography|raster|vector|\w+vec")
@@ -82,12 +84,23 @@ class PostgreSQL(Database):
             "SELECT CAST(own AS oid), row_security_active(own) FROM CAST(:name AS regclass) own",
             name=spelt,
         )[0]
+        columns = [self._column(*row) for row in self.rows(_COLUMNS, table=table)]
+        has_triggers = bool(self.rows(_FAMILY + _UPDATE_TRIGGERS, table=table))
+        own = {column.name for column in columns}
+        unseen = ", ".join(
+            name for (name,) in self.rows(_FAMILY + _HEIRS_COLUMNS, table=table) if name not in own
+        )
+        warning = (
+            f"the tables that inherit from it also have {unseen}, and what triggers do to those "
+            "is not checked. To have it checked, repair those tables first"
+        )
         return Layout(
-            [self._column(*row) for row in self.rows(_COLUMNS, table=table)],
+            columns,
             self.inspector.get_pk_constraint(*name)["constrained_columns"],
             {row[0] for row in self.rows(_FAMILY + _LINKED, table=table)},
-            has_triggers=bool(self.rows(_FAMILY + _UPDATE_TRIGGERS, table=table)),
+            has_triggers=has_triggers,
             unread=("any rows that row-level security hides from this user",) * is_filtered,
+            warnings=(warning,) if unseen and has_triggers else (),
         )
 
     def _column(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import partial
 from typing import Any
 
@@ -11,6 +12,10 @@ from ..errors import StoreError
 from .database import LOCK_WAIT, Column, Database, Expression, Layout, Name, Undecodable, decoded
 
 _HIDDEN, _GENERATED = 1, (2, 3)
+# A full-text index that has no text of its own, and the table whose text it indexes.
+_CONTENT = re.compile(
+    r"""\bUSING\s+fts\d\s*\(.*\bcontent\s*=\s*["'`[]?(.*?)["'`\]]?\s*[,)]""", re.I | re.S
+)
 
 
 class SQLite(Database):
@@ -25,9 +30,14 @@ class SQLite(Database):
         self._shadows = (
             {row.name for row in listed if row.type == "shadow"} if listed.returns_rows else set()
         )
+        virtual = self.rows("SELECT name, sql FROM sqlite_master WHERE sql LIKE 'CREATE VIRTUAL%'")
+        self._indexed = {
+            name: content[1].lower() for name, sql in virtual if (content := _CONTENT.search(sql))
+        }
 
     def tables(self) -> list[Name]:
-        return [name for name in super().tables() if name.table not in self._shadows]
+        indexes = {*self._shadows, *self._indexed}
+        return [name for name in super().tables() if name.table not in indexes]
 
     def has_table(self, name: Name) -> bool:
         return name.schema in (None, "main") and super().has_table(name)
@@ -62,12 +72,20 @@ class SQLite(Database):
             table=name.table,
         )
         triggers = self.rows(
-            """SELECT 1 FROM sqlite_master WHERE type = 'trigger'
+            """SELECT sql FROM sqlite_master WHERE type = 'trigger'
             AND tbl_name = :table COLLATE NOCASE AND sql LIKE '%UPDATE%'""",
             table=name.table,
         )
+        quote = self.connection.dialect.identifier_preparer.quote
         key = [row.name for row in sorted(rows, key=lambda row: row.pk) if row.pk]
-        return Layout(columns, key, {row[0] for row in linked}, bool(triggers))
+        warnings = tuple(
+            f"no trigger keeps the full-text index {index} in step. After a repair or an undo, "
+            f"run: INSERT INTO {quote(index)}({quote(index)}) VALUES ('rebuild')"
+            for index, content in self._indexed.items()
+            if content == name.table.lower()
+            and not any(index.lower() in row.sql.lower() for row in triggers)
+        )
+        return Layout(columns, key, {row[0] for row in linked}, bool(triggers), warnings=warnings)
 
     def text_of(self, data: Undecodable) -> Expression:
         # Without the `||`, the cast would make the key's numbers compare as text.
