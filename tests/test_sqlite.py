@@ -172,3 +172,19 @@ def test_an_index_that_would_go_stale_is_named_with_its_cure(database, module):
     assert database.run(cure, "SELECT a FROM words WHERE words MATCH 'thé'") == [("thé",)]
     database.run(f"CREATE TRIGGER g AFTER UPDATE ON t BEGIN {cure}; END")
     assert b"full-text" not in database.apply().stderr
+
+
+def test_an_undo_line_that_lacks_a_field_is_counted(database):
+    three_rows(database)
+    database.apply()
+    path = database.folder / "undo.jsonl"
+    path.write_text(path.read_text().replace('"before"', '"was"', 1))
+    result = json.loads(database.charset("undo", path, database.location, "--json").stdout)
+    assert (result["restored_values"], result["unreadable_lines"]) == (2, 1)
+
+
+def test_the_undo_command_that_is_printed_can_be_pasted(database):
+    three_rows(database)
+    (database.folder / "shop.db").rename(database.folder / "my shop.db")
+    run = database.charset("repair", "my shop.db", "--table", "t", *APPLY)
+    assert b"scrapy charset undo undo.jsonl 'my shop.db'" in run.stdout

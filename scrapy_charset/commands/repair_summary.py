@@ -56,8 +56,8 @@ def _verdict(result: Result) -> Iterator[str]:
             yield f"Found {counts} to change. NOT CHANGED: {refused} values, for the reasons above."
         else:
             yield f"Changed {counts}."
-        undo_file = shlex.quote(result["undo_file"])
-        yield printable(f"To put them back: scrapy charset undo {undo_file} {result['file']}", 2000)
+        arguments = shlex.join([result["undo_file"], result["file"]])
+        yield printable(f"To put them back: scrapy charset undo {arguments}", 2000)
     elif result["output"]:
         target = "standard output" if result["output"] == "-" else printable(result["output"], 1000)
         yield f"Changed {counts}, and wrote {target}."

@@ -111,8 +111,9 @@ class Reversals:
 
     def __iter__(self) -> Iterator[tuple[str, Change]]:
         for entry in map(_parse, filter(None, _lines_backwards(self._file))):
-            self.unreadable += not entry
-            if entry.keys() >= set(Change._fields):
+            if not entry.keys() >= set(Change._fields):
+                self.unreadable += entry.keys().isdisjoint(("format", "columns"))
+            else:
                 key = tuple(map(_unspell, entry["key"]))
                 change = Change(key, entry["column"], entry["after"], entry["before"])
                 yield self.header.table_of(entry), change
