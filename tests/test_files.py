@@ -215,3 +215,26 @@ def test_lengths_in_a_legacy_encoding_are_not_falsified_by_utf8(charset, tmp_pat
     # These were counted in UTF-8, and so come right again.
     put(tmp_path, {name: text.replace("@", "7").encode("cp1252")})
     assert charset("repair", name, "-o", "-").stdout.decode() == text.replace("@", "7")
+
+
+@pytest.mark.parametrize(
+    ("options", "written", "read_as"),
+    [
+        (["--from", "koi8-u", "--read-as", "cp1253"], "koi8-u", "cp1253"),
+        (["--from", "cp866", "--read-as", "cp1251", "--jobs", "2"], "cp866", "cp1251"),
+        (["--read-as", "koi8-r", "-s", "CHARSET_REPAIR=utf-8"], "utf-8", "koi8-r"),
+    ],
+)
+def test_a_named_misreading_is_undone(charset, options, written, read_as):
+    garbled = "Городская библиотека".encode(written).decode(read_as).encode()
+    run = charset("repair", "-", "-o", "-", *options, stdin=garbled)
+    assert (run.stdout.decode(), b"rules out" in run.stderr) == ("Городская библиотека", False)
+    (found,) = json.loads(charset("scan", "-", "--json", *options, stdin=garbled).stdout)["files"]
+    assert found["repairable_rows"] == [1]
+
+
+@pytest.mark.parametrize(("setting", "tea"), [("utf-8", "thé"), ("False", "thÃ©")])
+def test_a_setting_that_rules_out_a_named_misreading_is_told_of(charset, setting, tea):
+    options = ["--from", "gbk", "-s", f"CHARSET_REPAIR={setting}"]
+    run = charset("repair", "-", "-o", "-", *options, stdin="ËÉÎÝ\nthÃ©".encode())
+    assert (run.stdout.decode(), b"rules out" in run.stderr) == (f"ËÉÎÝ\n{tea}", True)

@@ -22,12 +22,11 @@ from ..stores.jobs import Workers
 from ..stores.locations import is_url, store_kind, without_password
 from ..stores.suffixes import check_output_name
 from ..text.clean import Options
-from ..text.evidence import stated
 from .opening import open_input, open_parts
 from .output import Numbers, Refusals, print_json, snippet
 from .parts import Part, Store, naming_errors
 from .repair_summary import Result, describe, total_of
-from .tally import NO_KEY, Tally, locate
+from .tally import NO_KEY, Tally, locate, task_for
 
 PREVIEWED_CHANGES = 10
 
@@ -87,7 +86,7 @@ def run(opts: argparse.Namespace, config: Config, command: ScrapyCommand) -> int
     is_database = store_kind(opts.file) == "sql"
     _check_destinations(opts, is_database)
     options = _options(opts, config, is_database)
-    task = Task(options, config.skip_fields, stated(opts.misread_from, opts.read_as))
+    task = task_for(options, opts, config)
     with (
         closing(Workers(opts.jobs)) as workers,
         open_parts(opts.file, opts) as parts,

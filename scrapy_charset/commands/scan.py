@@ -18,12 +18,11 @@ from ..stores.examiner import Finding, Task
 from ..stores.jobs import Workers
 from ..stores.locations import without_password
 from ..text.clean import Cleaned, Options, count_findings
-from ..text.evidence import stated
 from . import ERROR, complain
 from .opening import open_parts
 from .output import Numbers, excerpt, print_json, quoted, snippet
 from .parts import Part
-from .tally import MOST_FIELDS, Tally, describe_leftovers, locate, spell_location
+from .tally import MOST_FIELDS, Tally, describe_leftovers, locate, spell_location, task_for
 
 SIGNALS = ("mojibake", "replacement_chars", "invisible", "suspect")
 MOST_EXAMPLES = 3
@@ -73,7 +72,7 @@ def _example(text: str, cleaned: Cleaned, signal: str) -> str:
 
 def run(opts: argparse.Namespace, config: Config, command: ScrapyCommand) -> int:
     options = Options(config.repairs, trim=False)
-    task = Task(options, config.skip_fields, stated(opts.misread_from, opts.read_as))
+    task = task_for(options, opts, config)
     results: list[dict[str, Any]] = []
     with closing(Workers(opts.jobs)) as workers:
         for name in opts.files:

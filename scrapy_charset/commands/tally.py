@@ -2,17 +2,33 @@
 
 from __future__ import annotations
 
+import argparse
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ..config import Config
+from ..language.encodings import UTF8
 from ..printable import printable
 from ..stores.examiner import Columns, Fault, Finding, Job, Kept, Output, Place, Task
 from ..stores.jobs import Workers
+from ..text.clean import Options
+from ..text.evidence import stated
 from . import MOST_COMPLAINTS, complain
 from .output import MOST_KEYS, Numbers, quoted, snippet
 
 MOST_FIELDS = 500
 NO_KEY = "its table has no primary key"
+
+
+def task_for(options: Options, opts: argparse.Namespace, config: Config) -> Task:
+    evidence = stated(opts.misread_from, opts.read_as)
+    is_legacy = opts.misread_from and any(named.written != UTF8 for named in evidence)
+    if (evidence and not options.repair) or (is_legacy and options.repair == "utf-8"):
+        complain(
+            f"CHARSET_REPAIR is {options.repair}, which rules out repairs that you named. "
+            "Add -s CHARSET_REPAIR=True"
+        )
+    return Task(options, config.skip_fields, evidence)
 
 
 class Tally:
