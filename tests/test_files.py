@@ -220,7 +220,7 @@ def test_lengths_in_a_legacy_encoding_are_not_falsified_by_utf8(charset, tmp_pat
 @pytest.mark.parametrize(
     ("options", "written", "read_as"),
     [
-        (["--from", "koi8-u", "--read-as", "cp1253"], "koi8-u", "cp1253"),
+        (["--from", "koi8-u", "--read-as", "cp1256"], "koi8-u", "cp1256"),
         (["--from", "cp866", "--read-as", "cp1251", "--jobs", "2"], "cp866", "cp1251"),
         (["--read-as", "koi8-r", "-s", "CHARSET_REPAIR=utf-8"], "utf-8", "koi8-r"),
     ],

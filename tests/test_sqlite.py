@@ -161,7 +161,7 @@ def test_undo_leaves_a_value_that_was_edited_since(database):
     assert (database.undo().returncode, texts(database)) == (1, ["thÃ©", "mine", "cafÃ©"])
 
 
-@pytest.mark.parametrize("module", ["fts5(a, content=t)", "FTS4(content = 'T', a)"])
+@pytest.mark.parametrize("module", ["fts5(a, content=t)", "FTS4(content='T', a)"])
 def test_an_index_that_would_go_stale_is_named_with_its_cure(database, module):
     three_rows(database)
     database.run(f"CREATE VIRTUAL TABLE words USING {module}")
