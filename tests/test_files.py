@@ -233,6 +233,12 @@ def test_a_named_misreading_is_undone(charset, options, written, read_as):
     assert found["repairable_rows"] == [1]
 
 
+def test_inspect_takes_a_named_misreading(charset):
+    garbled = "Городская библиотека".encode("koi8-u").decode("cp1256")
+    run = charset("inspect", "--text", garbled, "--from", "koi8-u", "--read-as", "cp1256")
+    assert 'Repaired: "Городская библиотека"' in run.stdout.decode()
+
+
 @pytest.mark.parametrize(("setting", "tea"), [("utf-8", "thé"), ("False", "thÃ©")])
 def test_a_setting_that_rules_out_a_named_misreading_is_told_of(charset, setting, tea):
     options = ["--from", "gbk", "-s", f"CHARSET_REPAIR={setting}"]
