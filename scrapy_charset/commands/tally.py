@@ -162,7 +162,7 @@ def describe_leftovers(result: dict[str, Any]) -> Iterator[str]:
                 ", ".join("/".join(map(str, k)) for k in keys[:12])
             )
     if result["unread_lines"]:
-        yield f"NOT READ: {result['unread_lines']} of those. Any garbled text in them is as it was."
+        yield f"NOT READ: {result['unread_lines']} of those, in whole or in part."
     for unread in result["not_read"][:MOST_COMPLAINTS]:
         yield f"NOT READ: {printable(unread)}"
     if more := result["not_read"][MOST_COMPLAINTS:]:
