@@ -197,3 +197,50 @@ def test_a_preview_shows_ten_changes_and_stops(charset):
 )
 def test_options_overrule_what_is_detected(charset, options, data, expected):
     assert charset("repair", "-", "-o", "-", *options, stdin=data).stdout.decode() == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", 'id,a\n1,"s:@:""Größe"";"\n'),
+        ("a.jsonl", '{"a": "s:@:\\"Größe\\";"}\n'),
+        ("a.xml", "<items><a>s:@:&quot;Größe&quot;;</a></items>"),
+        ("a.txt", 's:@:"Größe";'),
+    ],
+)
+def test_lengths_in_a_legacy_encoding_are_not_falsified_by_utf8(charset, tmp_path, name, text):
+    put(tmp_path, {name: text.replace("@", "5").encode("cp1252")})
+    run = charset("repair", name, "-o", "out")
+    assert (run.returncode, b"PHP" in run.stderr, os.listdir(tmp_path)) == (2, True, [name])
+    # These were counted in UTF-8, and so come right again.
+    put(tmp_path, {name: text.replace("@", "7").encode("cp1252")})
+    assert charset("repair", name, "-o", "-").stdout.decode() == text.replace("@", "7")
+
+
+@pytest.mark.parametrize(
+    ("options", "written", "read_as"),
+    [
+        (["--from", "koi8-u", "--read-as", "cp1256"], "koi8-u", "cp1256"),
+        (["--from", "cp866", "--read-as", "cp1251", "--jobs", "2"], "cp866", "cp1251"),
+        (["--read-as", "koi8-r", "-s", "CHARSET_REPAIR=utf-8"], "utf-8", "koi8-r"),
+    ],
+)
+def test_a_named_misreading_is_undone(charset, options, written, read_as):
+    garbled = "Городская библиотека".encode(written).decode(read_as).encode()
+    run = charset("repair", "-", "-o", "-", *options, stdin=garbled)
+    assert (run.stdout.decode(), b"rules out" in run.stderr) == ("Городская библиотека", False)
+    (found,) = json.loads(charset("scan", "-", "--json", *options, stdin=garbled).stdout)["files"]
+    assert found["repairable_rows"] == [1]
+
+
+def test_inspect_takes_a_named_misreading(charset):
+    garbled = "Городская библиотека".encode("koi8-u").decode("cp1256")
+    run = charset("inspect", "--text", garbled, "--from", "koi8-u", "--read-as", "cp1256")
+    assert 'Repaired: "Городская библиотека"' in run.stdout.decode()
+
+
+@pytest.mark.parametrize(("setting", "tea"), [("utf-8", "thé"), ("False", "thÃ©")])
+def test_a_setting_that_rules_out_a_named_misreading_is_told_of(charset, setting, tea):
+    options = ["--from", "gbk", "-s", f"CHARSET_REPAIR={setting}"]
+    run = charset("repair", "-", "-o", "-", *options, stdin="ËÉÎÝ\nthÃ©".encode())
+    assert (run.stdout.decode(), b"rules out" in run.stderr) == (f"ËÉÎÝ\n{tea}", True)

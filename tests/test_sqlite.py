@@ -159,3 +159,32 @@ def test_undo_leaves_a_value_that_was_edited_since(database):
     database.apply()
     database.run("UPDATE t SET a = 'mine' WHERE id = 2")
     assert (database.undo().returncode, texts(database)) == (1, ["thÃ©", "mine", "cafÃ©"])
+
+
+@pytest.mark.parametrize("module", ["fts5(a, content=t)", "FTS4(content='T', a)"])
+def test_an_index_that_would_go_stale_is_named_with_its_cure(database, module):
+    three_rows(database)
+    database.run(f"CREATE VIRTUAL TABLE words USING {module}")
+    run = database.apply("--all-tables", "--json")
+    (part,) = json.loads(run.stdout)["parts"]
+    assert (run.returncode, part["table"]) == (0, "t")
+    cure = part["warnings"][0].partition("run: ")[2]
+    assert database.run(cure, "SELECT a FROM words WHERE words MATCH 'thé'") == [("thé",)]
+    database.run(f"CREATE TRIGGER g AFTER UPDATE ON t BEGIN {cure}; END")
+    assert b"full-text" not in database.apply().stderr
+
+
+def test_an_undo_line_that_lacks_a_field_is_counted(database):
+    three_rows(database)
+    database.apply()
+    path = database.folder / "undo.jsonl"
+    path.write_text(path.read_text().replace('"before"', '"was"', 1))
+    result = json.loads(database.charset("undo", path, database.location, "--json").stdout)
+    assert (result["restored_values"], result["unreadable_lines"]) == (2, 1)
+
+
+def test_the_undo_command_that_is_printed_can_be_pasted(database):
+    three_rows(database)
+    (database.folder / "shop.db").rename(database.folder / "my shop.db")
+    run = database.charset("repair", "my shop.db", "--table", "t", *APPLY)
+    assert b"scrapy charset undo undo.jsonl 'my shop.db'" in run.stdout

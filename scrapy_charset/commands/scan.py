@@ -18,12 +18,11 @@ from ..stores.examiner import Finding, Task
 from ..stores.jobs import Workers
 from ..stores.locations import without_password
 from ..text.clean import Cleaned, Options, count_findings
-from ..text.evidence import stated
 from . import ERROR, complain
 from .opening import open_parts
 from .output import Numbers, excerpt, print_json, quoted, snippet
 from .parts import Part
-from .tally import MOST_FIELDS, Tally, describe_leftovers, locate, spell_location
+from .tally import MOST_FIELDS, Tally, describe_leftovers, locate, spell_location, task_for
 
 SIGNALS = ("mojibake", "replacement_chars", "invisible", "suspect")
 MOST_EXAMPLES = 3
@@ -56,10 +55,11 @@ class Scanner(Tally):
             if count and sum(e["signal"] == signal for e in findings.examples) < MOST_EXAMPLES:
                 shown = _example(text, cleaned, signal)
                 findings.examples.append({"signal": signal, **locate(place), "text": shown})
-        if self.lost.ends_with(place.row) or self.suspect.ends_with(place.row):
-            self.repairable.drop(place.row)
+        row = place.row, place.sheet
+        if self.lost.has(*row) or self.suspect.has(*row):
+            self.repairable.drop(*row)
         elif self.mislabelled.keys().isdisjoint(place.path[:1]):
-            self.repairable.add(place.row)
+            self.repairable.add(*row)
 
 
 def _example(text: str, cleaned: Cleaned, signal: str) -> str:
@@ -72,7 +72,7 @@ def _example(text: str, cleaned: Cleaned, signal: str) -> str:
 
 def run(opts: argparse.Namespace, config: Config, command: ScrapyCommand) -> int:
     options = Options(config.repairs, trim=False)
-    task = Task(options, config.skip_fields, stated(opts.misread_from, opts.read_as))
+    task = task_for(options, opts, config)
     results: list[dict[str, Any]] = []
     with closing(Workers(opts.jobs)) as workers:
         for name in opts.files:

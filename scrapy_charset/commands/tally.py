@@ -2,17 +2,33 @@
 
 from __future__ import annotations
 
+import argparse
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ..config import Config
+from ..language.encodings import UTF8
 from ..printable import printable
 from ..stores.examiner import Columns, Fault, Finding, Job, Kept, Output, Place, Task
 from ..stores.jobs import Workers
+from ..text.clean import Options
+from ..text.evidence import stated
 from . import MOST_COMPLAINTS, complain
 from .output import MOST_KEYS, Numbers, quoted, snippet
 
 MOST_FIELDS = 500
 NO_KEY = "its table has no primary key"
+
+
+def task_for(options: Options, opts: argparse.Namespace, config: Config) -> Task:
+    evidence = stated(opts.misread_from, opts.read_as)
+    is_legacy = opts.misread_from and any(named.written != UTF8 for named in evidence)
+    if (evidence and not options.repair) or (is_legacy and options.repair == "utf-8"):
+        complain(
+            f"CHARSET_REPAIR is {options.repair}, which rules out repairs that you named. "
+            "Add -s CHARSET_REPAIR=True"
+        )
+    return Task(options, config.skip_fields, evidence)
 
 
 class Tally:
@@ -34,16 +50,11 @@ class Tally:
         for outcome in self._workers.run(jobs, self.task, self.columns):
             for place, before, cleaned in outcome.findings:
                 row = place.row + self.rows
-                if "\ufffd" in cleaned.text:
-                    if (
-                        place.key
-                        and not self.lost.ends_with(row)
-                        and len(self.lost_keys) < MOST_KEYS
-                    ):
-                        self.lost_keys.append(key_of(place))
-                    self.lost.add(row)
+                is_newly_lost = "\ufffd" in cleaned.text and self.lost.add(row, place.sheet)
+                if is_newly_lost and place.key and len(self.lost_keys) < MOST_KEYS:
+                    self.lost_keys.append(key_of(place))
                 if cleaned.suspect:
-                    self.suspect.add(row)
+                    self.suspect.add(row, place.sheet)
                 self.add(Finding(place._replace(row=row), before, cleaned))
             for kept in outcome.kept:
                 self._add_kept(kept)
@@ -89,8 +100,7 @@ class Tally:
 
     def _add_fault(self, fault: Fault, has_lines: bool) -> None:
         number = fault.line if has_lines else fault.line + self.rows
-        self.unread_lines += fault.is_unread and not self.malformed_lines.ends_with(number)
-        self.malformed_lines.add(number)
+        self.unread_lines += self.malformed_lines.add(number) and fault.is_unread
         if len(self.malformed_lines) <= MOST_COMPLAINTS:
             fate = "left as it is" if fault.is_unread else "its text was still read"
             complain(
@@ -152,7 +162,7 @@ def describe_leftovers(result: dict[str, Any]) -> Iterator[str]:
                 ", ".join("/".join(map(str, k)) for k in keys[:12])
             )
     if result["unread_lines"]:
-        yield f"NOT READ: {result['unread_lines']} of those. Any garbled text in them is as it was."
+        yield f"NOT READ: {result['unread_lines']} of those, in whole or in part."
     for unread in result["not_read"][:MOST_COMPLAINTS]:
         yield f"NOT READ: {printable(unread)}"
     if more := result["not_read"][MOST_COMPLAINTS:]:
