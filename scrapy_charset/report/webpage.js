@@ -72,7 +72,8 @@ function exampleRow(example) {
   );
   if (!example.traceback) return element("tr", "", where, ...sides(example.before, example.after));
   const lines = example.traceback.split("\n").map((line) => element("div", "", ...visible(line)));
-  return element("tr", "", where, Object.assign(element("td", "traceback", ...lines), { colSpan: 2 }));
+  const cells = [element("td"), element("td", "traceback", ...lines)];
+  return element("tr", "", where, ...(example.explanation.startsWith("only without") ? cells.reverse() : cells));
 }
 
 function hostSection(group, kind) {

@@ -70,7 +70,13 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("report")
     write(folder / "changes.jsonl", fleet())
     (folder / "cut.jsonl").write_text('{"version": 1, "spi')
-    for name, files in {"fleet": ["changes.jsonl"], "broken": ["gone", "cut.jsonl"]}.items():
+    errors = [
+        change("fails", "", "error", explanation=f"only {side} the plugin", traceback=side)
+        for side in ("with", "without")
+    ]
+    write(folder / "errors.jsonl", crawled("fails", *errors))
+    inputs = {"fleet": ["changes.jsonl"], "broken": ["gone", "cut.jsonl"]}
+    for name, files in {**inputs, "errors": ["errors.jsonl"]}.items():
         scrapy_command("charset", "report", *files, "--html", f"{name}.html", cwd=folder)
     return folder
 
@@ -180,6 +186,13 @@ def test_examples(page):
     assert texts(page, ".sample") == ["Examples: 3 of 40"]
     command = "scrapy charset report changes.jsonl --list --spider samples --kind repaired"
     assert texts(page, ".beneath code") == [command]
+
+
+def test_a_traceback_is_under_the_run_that_had_it(page, folder):
+    page.goto((folder / "errors.html").as_uri())
+    open_spider(page, "fails")
+    assert texts(page, "tr > :nth-child(2)") == ["Without the plugin", "", "without"]
+    assert texts(page, "tr > :nth-child(3)") == ["With it", "with", ""]
 
 
 def test_scraped_text_stays_text(page):
