@@ -142,6 +142,21 @@ class Mending(Spider):
         yield {"entity": response.css("b::text").get()}
 
 
+def test_items_from_error_pages_check_nothing(server, tmp_path):
+    urls = server.serve({"page": Reply(html("Forbidden").encode(), UTF8, status=403)})
+    settings = {"CHARSET_AUDIT": True, "CHARSET_CHANGES_FILE": str(tmp_path / "changes")}
+    result = crawl(Mending, {**settings, "HTTPERROR_ALLOW_ALL": True}, urls=urls, mends=False)
+    row = report("changes", cwd=tmp_path)["test"]
+    assert (row["verdict"], row["items"]) == ("not checked", 2)
+    assert "the spider is not checked" in result.log
+
+
+def test_a_workaround_for_an_apostrophe_is_flagged(server):
+    urls = server.serve({"page": Reply(html("Men’s – £20").encode(), labelled("latin1"))})
+    result = crawl(Mending, {"CHARSET_AUDIT": True}, urls=urls, mends=True)
+    assert result.charset_stats["workarounds"] == 1
+
+
 @pytest.mark.parametrize("mends", [True, False])
 def test_a_workaround_is_flagged(server, tmp_path, mends):
     page = html("Française") + "<b>Fran&ccedil;ais</b> Français"

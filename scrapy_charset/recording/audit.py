@@ -82,10 +82,11 @@ class Audit(Observer):
     def _summarize(self) -> None:
         kinds, items = self._changes.kinds, self._changes.items
         found = ", ".join(f"{kinds[kind]} {text}" for kind, text in _SUMMARY.items() if kinds[kind])
+        is_checked = items and not self._changes.has_only_error_pages
         logger.info(
             "Audit of %d items, with nothing changed: %s.%s %s",
             items,
-            found or ("no text would change" if items else "the spider is not checked"),
+            found or ("no text would change" if is_checked else "the spider is not checked"),
             f" Look first: {ADVICE}." if self._hosts else "",
             what_an_audit_misses([self._config.field]),
             extra={"spider": self._crawler.spider},

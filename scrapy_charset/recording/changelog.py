@@ -25,7 +25,7 @@ _MOST_TALLIED_HOSTS = 5000
 class ChangeLog:
     def __init__(self, crawler: Crawler, config: Config) -> None:
         self._crawler, self._config = crawler, config
-        self.pages = self.items = 0
+        self.pages = self.items = self._error_pages = 0
         self.kinds: Counter[str] = Counter()
         # Two lines are kept for the opening and the closing of the crawl.
         self._room = config.changes_limit - 2 if config.changes_limit else float("inf")
@@ -45,8 +45,13 @@ class ChangeLog:
     def _mode(self) -> str:
         return changes.AUDIT if self._config.audit else changes.SWITCHED_ON
 
+    @property
+    def has_only_error_pages(self) -> bool:
+        return 0 < self.pages == self._error_pages
+
     def add_page(self, plan: Plan) -> None:
         self.pages += 1
+        self._error_pages += plan.arrived.status >= 400
         for change in page_changes(plan):
             self._add(plan.arrived.url, None, change)
 
@@ -85,6 +90,8 @@ class ChangeLog:
     def _closing(self, reason: str) -> dict[str, Any]:
         closed = changes.Closed(self._mode, self.pages, self.items, reason, self._config.field)
         line = changes.closing_line(self._spider, closed)
+        if self.has_only_error_pages:
+            line["closed"]["unchecked"] = "every page that was checked is an HTTP error"
         if self._omitted:
             more = self._omitted.total()
             line["explanation"] += f"; {more} more changes did not fit CHARSET_CHANGES_LIMIT"

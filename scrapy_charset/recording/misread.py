@@ -17,7 +17,8 @@ _MOST_WORDS = 20  # of one item or value
 _LONGEST_VALUE = 2000
 # Each word is searched for in the whole page, so a page has this many characters to spend.
 _SEARCH_BUDGET = 50_000_000
-_WORD = re.compile(r"\w{2,40}")
+# In English, an apostrophe may be all that is garbled.
+_WORD = re.compile(r"\w{1,20}’\w{1,20}|\w{2,40}")
 _DAMAGED_WORD = re.compile(r"\S{0,4}[^\x00-\x7f]\S{0,4}")
 _JSON_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
 
