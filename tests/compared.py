@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import itertools
 import json
+import logging
 import os
 import random
 import sqlite3
@@ -15,7 +16,7 @@ from pathlib import Path
 from urllib.request import urlopen
 
 import scrapy
-from scrapy.exceptions import DontCloseSpider, DropItem
+from scrapy.exceptions import CloseSpider, DontCloseSpider, DropItem
 from scrapy.http import HtmlResponse
 
 from . import crawling
@@ -119,6 +120,32 @@ class StripsSpaces(Converts):
     custom_settings = with_pipeline(lambda item: {"price": item["price"].replace("\xa0", "")})
 
 
+def store(item):
+    """Like many pipelines that store an item, it does not return it."""
+    item["price"] = item["price"].replace("\xa0", "")
+
+
+class ReturnsNoItem(Converts):
+    name = "returns-no-item"
+    custom_settings = with_pipeline(store)
+
+
+class SlicesIntoAKey(Base):
+    name, page = "slices-into-a-key", "mislabelled"
+
+    def parse(self, response):
+        yield {"key": f"{response.css('b::text').get()[2:]}@{uuid.uuid4()}"}
+
+
+class GivesUp(Base):
+    name, page = "gives-up", "mislabelled"
+
+    def parse(self, response):
+        yield {"done": True}
+        if "PreÃ§o" not in response.text:
+            raise CloseSpider("new layout")
+
+
 class Hashes(Base):
     name = "hashes"
     custom_settings = with_pipeline(
@@ -137,6 +164,19 @@ def insert(item):
 class Inserts(Base):
     name = "inserts"
     custom_settings = with_pipeline(insert)
+
+
+def insert_or_warn(item):
+    try:
+        insert(item)
+    except sqlite3.Error as error:
+        logging.getLogger(__name__).warning("not stored: %s", error)
+    return item
+
+
+class Warns(Base):
+    name = "warns"
+    custom_settings = with_pipeline(insert_or_warn)
 
 
 def number(item):
@@ -218,17 +258,34 @@ class Varies(Base):
         yield scrapy.Request(self.url(f"honest?_={time.time_ns()}&"))
 
     def parse(self, response):
-        for sku in random.sample(range(60), 60):
+        chance = random.SystemRandom()
+        for sku in chance.sample(range(60), 60):
             yield {
                 "sku": sku,
                 "id": str(uuid.uuid4()),
                 "at": datetime.now(),
-                "lot": random.random(),
-                "shard": random.randrange(8),
+                "lot": chance.random(),
+                "shard": chance.randrange(8),
+                "ticket": f"no. {chance.randrange(10**9 // 2)}",
             }
         for page in range(3):
             url = self.url(f"honest?id={10**12 + page}&nonce={uuid.uuid4()}&")
             yield scrapy.Request(url, super().parse)
+
+
+class Shuffles(Base):
+    name = "shuffles"
+
+    def requests(self):
+        return (scrapy.Request(self.url(f"honest?{n}&")) for n in random.sample(range(900), 900))
+
+
+class NamesAKey(Base):
+    name, page = "names-a-key", "mislabelled"
+
+    def parse(self, response):
+        self.logger.warning("%d is no number", "this")
+        yield {"key": f"{response.css('th::text').get()} {uuid.uuid4()}"}
 
 
 @dataclass
@@ -308,6 +365,18 @@ class Endless(Base):
 
 class Blocked(Base):
     name, page = "blocked", "forbidden"
+
+
+class YieldsErrorPages(Blocked):
+    name = "yields-error-pages"
+    custom_settings = {"HTTPERROR_ALLOW_ALL": True}
+
+
+class Unreachable(Plain):
+    name = "unreachable"
+
+    def requests(self):
+        yield scrapy.Request(f"{self.closed_port}/", errback=self.failed)
 
 
 class NeedsAnArgument(Base):

@@ -76,6 +76,8 @@ INVISIBLE = "CHARSET_STRIP_INVISIBLE = False"
         ("selects", "price", "99", "None", REDECODE),
         ("mends", "name", "Men’s – £20", "Mens  20", REDECODE),
         ("strips-spaces", "price", "1299", "1 299", INVISIBLE),
+        ("returns-no-item", "price", "1299", "1 299", INVISIBLE),
+        ("slices-into-a-key", "key", "19.99@*", "9.99@*", REDECODE),
     ],
 )
 def test_an_altered_value(everything, spider, field, before, after, setting):
@@ -117,6 +119,20 @@ def test_other_harm(everything, spider, field, setting):
     assert f"set {setting} (" in row["advice"]
 
 
+@pytest.mark.parametrize(
+    ("spider", "message", "setting"),
+    [
+        ("warns", "warned: not stored: table products has no column named", NO_FIELD),
+        ("gives-up", "the spider closed early: new layout", REDECODE),
+    ],
+)
+def test_trouble_that_raises_no_error(everything, spider, message, setting):
+    row, (example,) = everything.rows[spider], everything.examples[spider]
+    assert (row["verdict"], row["kinds"]) == ("look first", {"error": 1})
+    assert example["explanation"].startswith(f"only with the plugin: {message}")
+    assert f"set {setting} (" in row["advice"]
+
+
 def test_a_key_that_varies_by_itself_must_not_vanish(everything):
     assert [example["after"] for example in everything.examples["reads-the-key"]] == ["None", "0"]
 
@@ -145,6 +161,8 @@ def test_a_crawl_that_fails_only_with_the_plugin(everything):
         ("varies", "nothing changes", {}, 63),
         ("rendered", "nothing changes", {}, 1),
         ("endless", "nothing changes", {}, PAGES),
+        ("shuffles", "nothing changes", {}, PAGES),
+        ("names-a-key", "fixes text", {"decoded": 1}, 1),
         ("padded", "safe: only cleaning", {"invisible": 1}, 1),
         ("garbled", "fixes text", {"decoded": 3, "invisible": 1, "trimmed": 1}, 1),
         ("unordered", "fixes text", {"decoded": 1, "repaired": 3}, 2),
@@ -157,13 +175,20 @@ def test_no_harm(everything, spider, verdict, kinds, items):
 
 
 def test_what_varies_is_named(everything):
-    assert everything.rows["varies"]["notes"][0].endswith(": at, id, lot, shard.")
+    assert everything.rows["varies"]["notes"][0].endswith(": at, id, lot, shard, ticket.")
+
+
+def test_a_spider_that_opts_out_is_told_that_this_was_ignored(everything):
+    told = [name for name, row in everything.rows.items() if "ENABLED = False" in str(row["notes"])]
+    assert told == ["padded"]
 
 
 @pytest.mark.parametrize(
     ("spider", "reason"),
     [
         ("blocked", "no item came from 1 page; 1 got HTTP 403"),
+        ("yields-error-pages", "every request failed; 1 got HTTP 403"),
+        ("unreachable", "every request failed; "),
         ("needs-an-argument", "failed to start: TypeError"),
         ("dies", "exit code 7"),
         ("remembers", "a replay gave 0 of the crawl's 1 item: a pipeline dropped an item: seen"),
@@ -184,7 +209,7 @@ def test_the_site_is_asked_once_and_within_the_limit(everything):
 
 def test_progress_the_page_and_the_same_result_from_report(everything):
     total = len(everything.rows)
-    assert f"[{total}/{total}] varies: nothing changes" in everything.run.stderr.decode()
+    assert f"[{total}/{total}] yields-error-pages: not checked" in everything.run.stderr.decode()
     assert "reads-the-key" in (everything.folder / "page.html").read_text(encoding="utf-8")
     run = scrapy_command("charset", "report", "changes.jsonl", "--json", cwd=everything.folder)
     assert json.loads(run.stdout) == everything.result
@@ -259,13 +284,14 @@ def test_cached_fetches_nothing(server, tmp_path):
     scrapy_command("crawl", "slices", "-s", "HTTPCACHE_ENABLED=1", *site_argument, cwd=tmp_path)
     for stored in (tmp_path / ".scrapy").rglob("pickled_meta"):
         os.utime(stored, (0, 0))
-    run = compare("slices", "selects", "typo", "--cached", "--json", *site_argument, cwd=tmp_path)
+    options = ("--cached", "--json", "-s", "ROBOTSTXT_OBEY=1", *site_argument)
+    run = compare("slices", "selects", "typo", *options, cwd=tmp_path)
     assert verdicts(run) == {
         "slices": "look first",
         "selects": "not checked",
         "typo": "not checked",
     }
-    assert b"1 request not in the HTTP cache" in run.stdout
+    assert b"from 0 pages; 1 request not in the HTTP cache" in run.stdout
     assert server.paths == ["/mislabelled?slices"]
 
 
@@ -325,6 +351,13 @@ def test_bad_input_is_named_before_any_crawl(tmp_path, arguments, spiders, messa
     make_project(tmp_path, spiders)
     run = compare(*arguments, cwd=tmp_path)
     assert (run.returncode, message in run.stderr.decode()) == (2, True), run.stderr
+
+
+def test_no_spider_is_left_out_of_a_result_that_is_stored_nowhere(tmp_path):
+    make_project(tmp_path)
+    names = [f"unknown{number}" for number in range(150)]
+    rows = compare(*names, cwd=tmp_path).stdout.decode().splitlines()[1:151]
+    assert [row.split()[2] for row in rows] == sorted(names)
 
 
 def test_spiders_that_cannot_be_imported(tmp_path):

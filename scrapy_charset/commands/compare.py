@@ -64,7 +64,7 @@ def run(opts: argparse.Namespace, config: Config, command: ScrapyCommand) -> int
             again = "scrapy charset compare --changes FILE"
             listing = listing_command([opts.changes]) if file else again
             page.write(webpage.render(result, listing).encode())
-    print_result(result, as_json=opts.json)
+    print_result(result, as_json=opts.json, is_only_copy=not (opts.html or opts.changes))
     if not is_complete:
         return INTERRUPTED
     return NEEDS_A_LOOK * any(

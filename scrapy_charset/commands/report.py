@@ -53,8 +53,11 @@ def run(opts: argparse.Namespace, config: Config, command: ScrapyCommand) -> int
     return ERROR if inputs.has_failed else 0
 
 
-def print_result(result: dict[str, Any], *, as_json: bool) -> None:
-    print_json(result) if as_json else print(*terminal.describe(result), sep="\n")
+def print_result(result: dict[str, Any], *, as_json: bool, is_only_copy: bool = False) -> None:
+    if as_json:
+        print_json(result)
+    else:
+        print(*terminal.describe(result, is_only_copy=is_only_copy), sep="\n")
 
 
 def listing_command(files: list[str]) -> str:

@@ -49,7 +49,7 @@ class _Comparison:
     def lines(self) -> Iterator[Line]:
         job = self._job
         crawl = self._run("crawl", "record").outcome
-        if reason := crawl.failure or _why_no_items(crawl):
+        if reason := crawl.failure or _why_nothing_seen(crawl):
             last_frame = " ".join(map(str.strip, crawl.frames.splitlines()[-2:]))
             yield _closing_line(job, crawl, [last_frame] if last_frame else [], reason)
             return
@@ -79,7 +79,7 @@ class _Comparison:
         yield from (self._line(difference, advice) for difference in judge)
         if varying := judge.variation.columns:
             names = ", ".join(sorted(varying)[:_MOST_FIELDS_NAMED])
-            notes.append(f"These vary by themselves, so only their types are compared: {names}.")
+            notes.append(f"These vary by themselves, and are compared only in part: {names}.")
         yield _closing_line(job, off.outcome, notes, _why_not_replayed(crawl, off.outcome))
 
     def _run(
@@ -121,21 +121,23 @@ class _Comparison:
         return line
 
 
-def _why_no_items(run: Outcome) -> str | None:
-    if run.items:
+def _why_nothing_seen(run: Outcome) -> str | None:
+    """Items that were made from error pages, or by an errback, say nothing of the real pages."""
+    errors = {status: count for status, count in sorted(run.statuses.items()) if status >= 400}
+    all_failed = (errors or run.failed_downloads) and sum(errors.values()) == run.pages
+    if run.items and not all_failed:
         return None
-    causes = [
-        f"{count} got HTTP {status}"
-        for status, count in sorted(run.statuses.items())
-        if status >= 400
-    ]
+    causes = [f"{count} got HTTP {status}" for status, count in errors.items()]
     if run.first_error:
         causes.append(run.first_error[:200])
     if run.not_cached:
         causes.append(f"{counted(run.not_cached, 'request{s}')} not in the HTTP cache")
     if run.reached_limit:
         causes.append("raise --pages")
-    return "; ".join([f"no item came from {counted(run.pages, 'page{s}')}", *causes])
+    pages = counted(run.pages, "page{s}")
+    return "; ".join(
+        ["every request failed" if run.items else f"no item came from {pages}", *causes]
+    )
 
 
 def _why_not_replayed(crawl: Outcome, replay: Outcome) -> str | None:
@@ -150,6 +152,8 @@ def _notes(job: Job, crawl: Outcome, replay: Outcome) -> list[str]:
     notes = []
     if crawl.skipped_pipelines:
         notes.append("Its pipelines were not checked: add --pipelines.")
+    if crawl.opts_out:
+        notes.append("It sets CHARSET_ENABLED = False, and was compared as if it did not.")
     if crawl.reached_limit:
         notes.append(f"It has more pages than --pages {job.pages}.")
     if crawl.not_cached:

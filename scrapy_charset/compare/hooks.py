@@ -148,4 +148,12 @@ class Exit(Hook):
             request.errback = None
             raise exception  # past the other middlewares, which might try it again
         self._deck.tape.keep(request, exception)
-        self._deck.witness.show_life()
+        self._deck.witness.note_failed_download(request)
+
+
+class Tap(Hook):
+    """The last pipeline but one, since the last may not hand the item back."""
+
+    def process_item(self, item: Any, spider: Spider | None = None) -> Any:
+        self._deck.witness.hold(item)
+        return item

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from scrapy.crawler import Crawler
-from scrapy.settings import BaseSettings, default_settings
+from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, default_settings
 
 from .. import compat
 from ..addon import Addon, is_component
@@ -51,19 +51,27 @@ def isolate(crawler: Crawler, trial: Trial, witness: Witness) -> None:
                 witness.outcome.skipped_pipelines = _drop_pipelines(settings)
             if trial.mode == "on":
                 Addon().update_settings(settings)
+            if trial.job.pipelines:
+                _tap_last_pipeline(settings)
             _set_pace(settings, trial)
             _add(settings, "EXTENSIONS", {hooks.Connector: 0})
             _add(settings, "SPIDER_MIDDLEWARES", {hooks.Start: -_LAST})
             _add(settings, "DOWNLOADER_MIDDLEWARES", {hooks.Entrance: -_LAST, hooks.Exit: _LAST})
 
     hooks.Deck.current = hooks.Deck(trial, witness)
+    witness.outcome.opts_out = _opts_out(crawler.settings)
     chosen = {remedy.name: remedy.value for remedy in trial.remedies if not remedy.is_meta}
     crawler.settings.setdict({**chosen, "CHARSET_ENABLED": trial.mode == "on"}, _PRIORITY)
     _add(crawler.settings, "ADDONS", {Isolation: _LAST})
     compat.silence_mail()
 
 
-def _add(settings: BaseSettings, name: str, components: dict[Any, int]) -> None:
+def _opts_out(settings: BaseSettings) -> bool:
+    is_own = settings.getpriority("CHARSET_ENABLED") == SETTINGS_PRIORITIES["spider"]
+    return is_own and not settings.getbool("CHARSET_ENABLED")
+
+
+def _add(settings: BaseSettings, name: str, components: dict[Any, float]) -> None:
     settings.set(name, {**settings.getdict(name), **components}, _PRIORITY)
 
 
@@ -87,6 +95,12 @@ def _drop_pipelines(settings: BaseSettings) -> bool:
     ours = {key: order for key, order in listed.items() if is_component(key, CharsetPipeline)}
     settings.set("ITEM_PIPELINES", ours, _PRIORITY)
     return any(order is not None for key, order in listed.items() if key not in ours)
+
+
+def _tap_last_pipeline(settings: BaseSettings) -> None:
+    orders = settings.getdict("ITEM_PIPELINES").values()
+    last = max((order for order in orders if isinstance(order, int | float)), default=0)
+    _add(settings, "ITEM_PIPELINES", {hooks.Tap: last - 0.001})
 
 
 def _set_pace(settings: BaseSettings, trial: Trial) -> None:

@@ -17,7 +17,7 @@ from .ledger import Ledger, Output, Sort, Value
 from .pairing import pair
 from .runs import Misreading
 from .shapes import shape
-from .variation import Variation, column
+from .variation import Variation, column, steady_parts
 from .witness import ITEM_CLASS
 
 _ABSENT = Value("absent", "(no such field)")
@@ -94,7 +94,11 @@ class Judge:
         unexplained: defaultdict[str, dict[str, tuple[Value, Value]]] = defaultdict(dict)
         for path in {**old.fields, **new.fields}:
             before, after, again = (item.fields.get(path, _ABSENT) for item in (old, new, twin))
-            if after in (before, again) or self.variation.excuses(path, before, again, after):
+            if after in (before, again):
+                continue
+            if steady := steady_parts(before, again, after):
+                before, after = steady
+            elif self.variation.excuses(path, before, again, after):
                 continue
             if change := self._explain(before, after, new.misreading):
                 yield Difference(new.url, path, change)

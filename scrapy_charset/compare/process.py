@@ -8,6 +8,7 @@ from __future__ import annotations
 import multiprocessing
 import os
 import pickle
+import random
 import time
 from collections.abc import Callable
 from functools import cache
@@ -80,6 +81,7 @@ def _wait(process: Any, progress: Any, timeout: int, show_pages: Callable[[int],
 def _main(trial: Trial, progress: Any) -> None:
     # What a spider prints must not end up in `--json`.
     os.dup2(2 if trial.job.settings.get("LOG_ENABLED") else os.open(os.devnull, os.O_WRONLY), 1)
+    random.seed(str(trial.tape))  # a spider that shuffles its start URLs does so alike in each run
     witness = Witness(trial, progress)
     try:
         settings = get_project_settings()

@@ -50,10 +50,12 @@ class Outcome:
     pages: int = 0
     items: int = 0
     statuses: Counter[int] = field(default_factory=Counter)
+    failed_downloads: int = 0
     first_error: str | None = None
     reached_limit: bool = False
     not_cached: int = 0
     skipped_pipelines: bool = False
+    opts_out: bool = False  # the spider itself sets CHARSET_ENABLED = False
     added_field: str = ""
     kinds: set[str] = field(default_factory=set)  # of the changes that the plugin made
     misreadings: set[Misreading] = field(default_factory=set)

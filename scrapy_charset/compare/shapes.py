@@ -1,4 +1,4 @@
-"""Recognizing a request again when it holds the time, a random id or a local port."""
+"""Recognizing a request or a value again when it holds the time, a random id or a local port."""
 
 from __future__ import annotations
 
@@ -24,6 +24,11 @@ def shape(text: str) -> str:
     'http://example.com/p/12?_=*&at=*'
     """
     return _VOLATILE.sub("*", unquote(text, "latin-1"))
+
+
+def masked(text: str) -> tuple[str, int]:
+    """The text with `*` for each time and id, and their number."""
+    return _VOLATILE.subn("*", text)
 
 
 def volatile_parts(text: str) -> list[str]:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from .ledger import Ledger, Output, Value
 from .pairing import pair
+from .shapes import masked
 
 # A field varies throughout if this share of its values does.
 _VARYING_SHARE = 0.25
@@ -48,6 +49,15 @@ class Variation:
         is_other_type = _outline(before) == _outline(again) != _outline(after)
         is_zeroed = after.text == "0" and column(path) not in self._with_zeros
         return not (is_other_type or is_zeroed)
+
+
+def steady_parts(before: Value, again: Value, after: Value) -> tuple[Value, Value] | None:
+    """What is left to compare of a text in which only a time or an id varies, if it differs."""
+    if before == again or not before.type == again.type == after.type == "str":
+        return None
+    (old, count), twin, (new, new_count) = (masked(value.text) for value in (before, again, after))
+    is_comparable = twin == (old, count) and new_count == count
+    return (Value("str", old), Value("str", new)) if is_comparable and old != new else None
 
 
 def _varied(first: list[Output], second: list[Output]) -> Iterator[str]:

@@ -27,19 +27,21 @@ from .errors import describe_error
 from .ledger import NO_PAGE, Ledger, Output, Value, digest
 from .runs import Misreading, Outcome, Trial
 from .shapes import spell
+from .tape import Refused
 
 ITEM_CLASS = "(class)"
 
 _MOST_MISREADINGS = 50
 _LONGEST_BYTES = 60
 _ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")
+_NOT_THE_PROJECTS = re.compile(r"(scrapy|scrapy_charset|twisted|asyncio|py\.warnings)(\.|$)")
 
 
 class Witness(logging.Handler):
     """Whatever goes wrong in a crawl is logged, so this is a log handler too."""
 
     def __init__(self, trial: Trial, progress: Any) -> None:
-        super().__init__(logging.ERROR)
+        super().__init__(logging.WARNING)
         self.outcome, self.ledger = Outcome(), Ledger(trial.folder)
         self.starts: WeakSet[Request] = WeakSet()
         self._trial, self._progress = trial, progress
@@ -47,6 +49,7 @@ class Witness(logging.Handler):
         self._page: int = NO_PAGE
         self._url: str | None = None
         self.misreading: Misreading | None = None
+        self._in_last_pipeline: dict[int, Any] = {}
 
     def connect(self, crawler: Crawler) -> None:
         self.outcome.added_field = field_name(crawler.settings)
@@ -67,6 +70,7 @@ class Witness(logging.Handler):
 
     def turn_to(self, page: int, url: str) -> None:
         self._page, self._url, self.misreading = page, url, None
+        self._in_last_pipeline.clear()
 
     def note_response(self, request: Request, response: Response) -> None:
         if not is_robots_txt(request):
@@ -74,14 +78,26 @@ class Witness(logging.Handler):
             self.outcome.statuses[response.status] += 1
         self.show_life()
 
+    def note_failed_download(self, request: Request) -> None:
+        self.outcome.failed_downloads += not is_robots_txt(request)
+        self.show_life()
+
     def note_request(self, request: Request) -> None:
         page, url = (NO_PAGE, request.url) if request in self.starts else (self._page, self._url)
         self.ledger.add(page, "request", Output(url, {"request": Value("str", spell(request))}))
 
+    def hold(self, item: Any) -> None:
+        self._in_last_pipeline[id(item)] = item
+
     def _note_item(self, item: Any, response: Any) -> None:
-        fields = {ITEM_CLASS: Value("class", type(item).__name__), **dict(self._values(item))}
+        self._in_last_pipeline.pop(id(item), None)
+        items = [item]
+        if item is None:  # a pipeline that stores items often does not return them
+            items, self._in_last_pipeline = list(self._in_last_pipeline.values()), {}
         page, url = (NO_PAGE, None) if response is None else (self._page, self._url)
-        self.ledger.add(page, "item", Output(url, fields, self.misreading))
+        for one in items:
+            fields = {ITEM_CLASS: Value("class", type(one).__name__), **dict(self._values(one))}
+            self.ledger.add(page, "item", Output(url, fields, self.misreading))
         self.outcome.items += 1
         self.show_life()
 
@@ -96,26 +112,35 @@ class Witness(logging.Handler):
                 yield "", _value(leaf)
 
     def _note_drop(self, exception: BaseException) -> None:
-        self._note_error("dropped", f"a pipeline dropped an item: {exception}", "")
+        self._note_error("dropped", f"a pipeline dropped an item: {exception}")
 
     def emit(self, record: logging.LogRecord) -> None:
         _, error, trace = record.exc_info or (None, None, None)
-        if error is None:
-            place = f"{record.pathname}:{record.lineno}"
-            self._note_error(place, f"logged: {record.getMessage()}", "")
-        else:
+        place = f"{record.pathname}:{record.lineno}"
+        if record.levelno < logging.ERROR:
+            # Code that catches its own failure may do no more than warn.
+            if not _NOT_THE_PROJECTS.match(record.name):
+                self._note_trouble(place, f"warned: {_message(record)}")
+        elif error is None:
+            self._note_error(place, f"logged: {_message(record)}")
+        elif not isinstance(error, Refused):  # which older Scrapy logs for robots.txt
             message, frames = describe_error(error, trace)
             self._note_error(type(error).__name__ + frames, message, frames + message)
 
-    def _note_error(self, identity: str, message: str, stack: str) -> None:
-        """The *identity* is not the message, which may quote a time or mended text."""
+    def _note_error(self, identity: str, message: str, stack: str = "") -> None:
         self.outcome.first_error = self.outcome.first_error or message
+        self._note_trouble(identity, message, stack)
+
+    def _note_trouble(self, identity: str, message: str, stack: str = "") -> None:
+        """The *identity* is not the message, which may quote a time or mended text."""
         texts = {"identity": identity, "message": message, "traceback": stack}
         fields = {name: Value("str", text) for name, text in texts.items()}
         self.ledger.add(self._page, "error", Output(self._url, fields))
 
     def _note_end(self, reason: str) -> None:
         self.outcome.finish_reason = str(reason)
+        if reason != "finished":
+            self._note_trouble("closed", f"the spider closed early: {reason}")
 
 
 class _PluginObserver(Observer):
@@ -144,6 +169,14 @@ class _PluginObserver(Observer):
                 self._outcome.kinds.update(change.kinds)
                 self._witness.ledger.add_cleaning(change)
         return super().item(item, response, walk)
+
+
+def _message(record: logging.LogRecord) -> str:
+    """A log call with the wrong arguments must not raise in the spider."""
+    try:
+        return record.getMessage()
+    except Exception:
+        return str(record.msg)
 
 
 def _value(leaf: Any) -> Value:

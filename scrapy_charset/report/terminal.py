@@ -10,7 +10,7 @@ from typing import Any
 
 from ..printable import printable, table
 from ..recording.cutting import cut
-from .verdicts import LABELS, VERDICTS, counted
+from .verdicts import LABELS, LOOK_FIRST, VERDICTS, counted
 
 MOST_SHOWN = 100
 MOST_EXPLAINED = 20
@@ -19,12 +19,17 @@ _SNIPPET_SIZE = 60
 _WIDTH = 100
 
 
-def describe(result: dict[str, Any]) -> Iterator[str]:
+def describe(result: dict[str, Any], *, is_only_copy: bool = False) -> Iterator[str]:
+    """What is stored nowhere else, and took hours to crawl, is not cut short."""
     for notice in result["notices"]:
         yield printable(f"INCOMPLETE: {notice}", 1000)
     if result["notices"]:
         yield ""
     spiders = result["spiders"]
+    shown, explained = MOST_SHOWN, MOST_EXPLAINED
+    if is_only_copy:
+        shown = len(spiders)
+        explained = max(explained, sum(row["verdict"] == LOOK_FIRST for row in spiders))
     rows = [
         (
             LABELS[row["verdict"]],
@@ -32,15 +37,15 @@ def describe(result: dict[str, Any]) -> Iterator[str]:
             row["checked"],
             printable(row["reason"], 200),
         )
-        for row in spiders[:MOST_SHOWN]
+        for row in spiders[:shown]
     ]
     yield table([("verdict", "spider", "checked", "reason"), *rows])
-    if len(spiders) > MOST_SHOWN:
-        yield f"... and {len(spiders) - MOST_SHOWN} more, none of them worse. --json lists all."
+    if len(spiders) > shown:
+        yield f"... and {len(spiders) - shown} more, none of them worse. --json lists all."
     examples: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
     for group in result["groups"]:
         examples[group["spider"]] += group["examples"]
-    for row in [row for row in spiders if row["changes"] or row["notes"]][:MOST_EXPLAINED]:
+    for row in [row for row in spiders if row["changes"] or row["notes"]][:explained]:
         yield from _explain(row, examples[row["spider"]][:EXAMPLES_A_SPIDER])
     counts = Counter(row["verdict"] for row in spiders)
     yield "\nSpiders: " + "; ".join(f"{counts[verdict]} {LABELS[verdict]}" for verdict in VERDICTS)
