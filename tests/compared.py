@@ -1,5 +1,6 @@
 """A site, and the spiders that `test_compare.py` runs on it. Each is named for what it does."""
 
+import asyncio
 import gzip
 import hashlib
 import itertools
@@ -18,6 +19,7 @@ from urllib.request import urlopen
 import scrapy
 from scrapy.exceptions import CloseSpider, DontCloseSpider, DropItem
 from scrapy.http import HtmlResponse
+from twisted.internet.threads import deferToThread
 
 from . import crawling
 from .samples import FRENCH, RUSSIAN, html, labelled
@@ -278,6 +280,22 @@ class Shuffles(Base):
 
     def requests(self):
         return (scrapy.Request(self.url(f"honest?{n}&")) for n in random.sample(range(900), 900))
+
+
+def store_in_a_thread(item):
+    def work():
+        time.sleep(random.SystemRandom().random() / 20)
+        item["stored"] = True
+
+    return asyncio.to_thread(work) if crawling.REACTOR == "none" else deferToThread(work)
+
+
+class StoresInThreads(Base):
+    name = "stores-in-threads"
+    custom_settings = with_pipeline(store_in_a_thread)
+
+    def parse(self, response):
+        return [{"name": f"CafÃ© crÃ¨me {number}"} for number in range(60)]
 
 
 class NamesAKey(Base):

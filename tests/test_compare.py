@@ -162,6 +162,7 @@ def test_a_crawl_that_fails_only_with_the_plugin(everything):
         ("rendered", "nothing changes", {}, 1),
         ("endless", "nothing changes", {}, PAGES),
         ("shuffles", "nothing changes", {}, PAGES),
+        ("stores-in-threads", "fixes text", {"repaired": 60}, 60),
         ("names-a-key", "fixes text", {"decoded": 1}, 1),
         ("padded", "safe: only cleaning", {"invisible": 1}, 1),
         ("garbled", "fixes text", {"decoded": 3, "invisible": 1, "trimmed": 1}, 1),

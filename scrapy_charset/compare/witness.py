@@ -49,7 +49,9 @@ class Witness(logging.Handler):
         self._page: int = NO_PAGE
         self._url: str | None = None
         self.misreading: Misreading | None = None
-        self._in_last_pipeline: dict[int, Any] = {}
+        # A last pipeline that stores items often returns None, so they are held until it is done.
+        self._held: dict[int, Any] = {}
+        self._unreturned = 0
 
     def connect(self, crawler: Crawler) -> None:
         self.outcome.added_field = field_name(crawler.settings)
@@ -63,14 +65,15 @@ class Witness(logging.Handler):
 
     def finish(self) -> None:
         logging.root.removeHandler(self)
+        self._release()
         self.ledger.close()
 
     def show_life(self) -> None:
         self._progress[:] = self.outcome.pages, self._progress[1] + 1
 
     def turn_to(self, page: int, url: str) -> None:
+        self._release()
         self._page, self._url, self.misreading = page, url, None
-        self._in_last_pipeline.clear()
 
     def note_response(self, request: Request, response: Response) -> None:
         if not is_robots_txt(request):
@@ -87,19 +90,28 @@ class Witness(logging.Handler):
         self.ledger.add(page, "request", Output(url, {"request": Value("str", spell(request))}))
 
     def hold(self, item: Any) -> None:
-        self._in_last_pipeline[id(item)] = item
+        self._held[id(item)] = item
+
+    def _release(self) -> None:
+        for item in self._held.values() if self._unreturned else ():
+            self._add_item(item, self._page, self._url)
+        self._held, self._unreturned = {}, 0
 
     def _note_item(self, item: Any, response: Any) -> None:
-        self._in_last_pipeline.pop(id(item), None)
-        items = [item]
-        if item is None:  # a pipeline that stores items often does not return them
-            items, self._in_last_pipeline = list(self._in_last_pipeline.values()), {}
-        page, url = (NO_PAGE, None) if response is None else (self._page, self._url)
-        for one in items:
-            fields = {ITEM_CLASS: Value("class", type(one).__name__), **dict(self._values(one))}
-            self.ledger.add(page, "item", Output(url, fields, self.misreading))
+        if item is None:
+            self._unreturned += 1
+            if self._unreturned >= len(self._held):
+                self._release()
+        else:
+            self._held.pop(id(item), None)
+            page, url = (NO_PAGE, None) if response is None else (self._page, self._url)
+            self._add_item(item, page, url)
         self.outcome.items += 1
         self.show_life()
+
+    def _add_item(self, item: Any, page: int, url: str | None) -> None:
+        fields = {ITEM_CLASS: Value("class", type(item).__name__), **dict(self._values(item))}
+        self.ledger.add(page, "item", Output(url, fields, self.misreading))
 
     def _values(self, item: Any) -> Iterator[tuple[str, Value]]:
         for path, leaf in leaves(item):
