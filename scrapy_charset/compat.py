@@ -1,97 +1,150 @@
 """Every use of Scrapy's private names, and what differs between its versions.
 
-`tests/test_compat.py` pins each one.
+Where a private name is gone, the log says so once and the crawl goes on without it.
+`tests/test_compat.py` pins each name, and crawls on a Scrapy that lacks it.
 """
 
 from __future__ import annotations
 
 import inspect
+import logging
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
 from typing import Any
 
 import scrapy.crawler
+import scrapy.utils.misc
 from scrapy import Item
 from scrapy.crawler import Crawler
-from scrapy.http import TextResponse
+from scrapy.http import Headers, TextResponse
 from scrapy.settings import Settings
 from scrapy.statscollectors import StatsCollector
 from twisted.internet.defer import Deferred, succeed
 from w3lib.encoding import resolve_encoding
 
-from .language.whatwg import is_panic
+logger = logging.getLogger(__name__)
 
-UNREADABLE = "unreadable"
+
+@cache
+def _say_gone(name: str, outcome: str = "carries on by a slower way") -> None:
+    logger.warning("Scrapy %s has no %s, so scrapy-charset %s", scrapy.__version__, name, outcome)
+
+
+def _has(sample: object, name: str) -> bool:
+    """Asked beforehand, since assigning to a name that is gone would do nothing, and not fail."""
+    if not hasattr(sample, name):
+        _say_gone(f"{type(sample).__name__}.{name}")
+    return hasattr(sample, name)
+
+
+@cache
+def _responses_have(name: str) -> bool:
+    return _has(TextResponse("data:,"), name)
+
+
+@cache
+def _readings_can_be_set() -> bool:
+    return _responses_have("_encoding") and _responses_have("_cached_ubody")
 
 
 def explicit_encoding(response: TextResponse) -> str | None:
     """The `encoding=` that the response was built with."""
-    return response._encoding
+    return response._encoding if _responses_have("_encoding") else response.encoding
 
 
-def labelled_encoding(response: TextResponse) -> str | None:
-    """The encoding that Scrapy takes from the BOM, header or meta. Never runs its slow guess."""
-    try:
-        return (
-            response._bom_encoding()
-            or response._headers_encoding()
-            or response._body_declared_encoding()
-        )
-    except BaseException as error:  # w3lib 2.6 panics on a body that ends in "<meta"
-        if not is_panic(error):
-            raise
-        return UNREADABLE
+def set_reading(response: TextResponse, encoding: str, text: str) -> bool:
+    """Label a response, and spare Scrapy decoding it a second time.
 
-
-def is_unread(response: TextResponse) -> bool:
-    """Has nobody asked for the text yet, so that nothing derived from it is cached?"""
-    return response._cached_ubody is None
-
-
-def set_reading(response: TextResponse, encoding: str, text: str) -> None:
-    """Label an unread response, and spare Scrapy decoding it a second time."""
+    Returns False, and does nothing, if something derived from another text may be cached.
+    """
+    if not _readings_can_be_set() or response._cached_ubody is not None:
+        return False
     response._encoding = encoding
     response._cached_ubody = text
+    return True
 
 
-def item_values(item: Item) -> dict[str, Any]:
-    return item._values
+@cache
+def _headers_are_title_case() -> bool:
+    return dict.get(Headers({b"content-type": b"x"}), b"Content-Type") == [b"x"]
+
+
+def header_values(headers: Headers, title_case_name: bytes) -> Sequence[bytes]:
+    """`getlist`, which would cost a fifth of our time on an honest page."""
+    if _headers_are_title_case():
+        return dict.get(headers, title_case_name) or ()
+    return headers.getlist(title_case_name)
+
+
+@cache
+def _items_have_values() -> bool:
+    return _has(Item(), "_values")
+
+
+def item_values(item: Item) -> Mapping[str, Any]:
+    return item._values if _items_have_values() else item
 
 
 def set_item_values(item: Item, values: dict[str, Any]) -> None:
-    item._values = values
+    """*item* is a shallow copy, and the item that it was copied from stays as it is."""
+    if _items_have_values():
+        item._values = values
+        return
+    attributes = vars(item)
+    attributes.update({name: dict(old) for name, old in attributes.items() if type(old) is dict})
+    for key in item.keys() - values.keys():
+        del item[key]
+    for key, value in values.items():
+        if key not in item or item[key] is not value:
+            item[key] = value
 
 
 def fast_counter(stats: StatsCollector) -> Callable[[str, int], None]:
     """`inc_value`, without the deprecation checks that make it a third of our time on a page."""
     attributes = getattr(stats, "__dict__", {})
     is_stock = getattr(type(stats), "inc_value", None) is StatsCollector.inc_value
-    if not is_stock or "inc_value" in attributes or "_stats" not in attributes:
+    if not is_stock or "inc_value" in attributes or not _has(stats, "_stats"):
         return stats.inc_value
 
     def inc_value(key: str, count: int) -> None:
-        values = attributes["_stats"]  # `set_stats` swaps it for another
+        values = stats._stats  # `set_stats` swaps it for another
         values[key] = values.get(key, 0) + count
 
     return inc_value
 
 
-def spider_middlewares(crawler: Crawler) -> tuple[Any, ...]:
-    assert crawler.engine
-    return crawler.engine.scraper.spidermw.middlewares
+def running_engine(crawler: Crawler) -> Any:
+    """None before the crawl starts, when Scrapy from 2.18 on would raise."""
+    try:
+        return crawler.engine
+    except RuntimeError:
+        return None
+
+
+def item_pipelines(crawler: Crawler) -> Sequence[object]:
+    try:
+        return tuple(running_engine(crawler).scraper.itemproc.middlewares)
+    except AttributeError:
+        _say_gone("scraper.itemproc.middlewares", "finds the fields of media pipelines by settings")
+        return ()
 
 
 def add_last_spider_middleware(crawler: Crawler, middleware: object) -> None:
     """Add an output-only spider middleware at the engine's end of a crawl that is starting."""
-    assert crawler.engine
-    manager = crawler.engine.scraper.spidermw
-    manager._add_middleware(middleware)
-    manager.middlewares = (middleware, *manager.middlewares)
+    try:
+        manager = running_engine(crawler).scraper.spidermw
+        add, installed, methods = manager._add_middleware, manager.middlewares, manager.methods
+    except AttributeError as error:
+        outcome = "cannot tell which page an item is from. List scrapy_charset.Addon in ADDONS"
+        _say_gone(f"{error.name} for spider middlewares", outcome)
+        return
+    add(middleware)
+    manager.middlewares = (middleware, *installed)
     for hook in ("process_spider_output", "process_spider_exception"):
-        manager.methods[hook].rotate(-1)
+        methods[hook].rotate(-1)
 
 
 def parse_command_with_pipelines(crawler: Crawler) -> Any:
@@ -100,15 +153,25 @@ def parse_command_with_pipelines(crawler: Crawler) -> Any:
         method = getattr(crawler.spidercls, name, None)
         if method and method.__module__ == "scrapy.commands.parse":
             closure = inspect.getclosurevars(method).nonlocals
-            return closure["self"] if closure["opts"].pipelines else None
+            if "opts" in closure and hasattr(closure.get("self"), "run_callback"):
+                return closure["self"] if closure["opts"].pipelines else None
+            _say_gone("run_callback in `parse`", "cannot show cleaned items there")
     return None
 
 
 def build_storage(cls: Any, crawler: Crawler, uri: str) -> Any:
-    """`build_from_crawler`, which Scrapy 2.11 lacks."""
-    if hasattr(cls, "from_crawler"):
-        return cls.from_crawler(crawler, uri, feed_options={})
-    return cls(uri, feed_options={})
+    """A feed storage, with the options that a feed of JSON lines would give it."""
+    options = {"format": "jsonlines"}
+    try:
+        from scrapy.utils.conf import feed_complete_default_values_from_settings as complete
+    except ImportError:
+        _say_gone("feed_complete_default_values_from_settings", "gives storages only the format")
+    else:
+        options = complete(options, crawler.settings)
+    misc: Any = scrapy.utils.misc
+    if hasattr(misc, "build_from_crawler"):
+        return misc.build_from_crawler(cls, crawler, uri, feed_options=options)
+    return misc.create_instance(cls, None, crawler, uri, feed_options=options)  # Scrapy 2.11
 
 
 def crawler_process(settings: Settings) -> Any:

@@ -105,7 +105,7 @@ class CharsetMiddleware:
 
     def _read(self, request: Request, response: Response, body: bytes) -> Plan | None:
         headers = response.headers
-        if dict.get(headers, b"Content-Encoding") and triage.is_packed(response):
+        if triage.is_packed(response):
             return None
         arrived = content_type.arrived(headers)
         page = response if isinstance(response, TextResponse) else triage.as_text(response, arrived)

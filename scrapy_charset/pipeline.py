@@ -40,12 +40,12 @@ class CharsetPipeline:
 
     def open_spider(self, spider: Spider | None = None) -> None:
         """Install the stamping middleware, if the pipeline was listed without the add-on."""
-        if self._crawler.engine is None:
+        if compat.running_engine(self._crawler) is None:
             return
         stamper = StampMiddleware(self._crawler)
         support_parse(self._crawler, lambda x, page: self._process(stamper.stamp(x, page))[0])
-        installed = compat.spider_middlewares(self._crawler)
-        if not any(isinstance(middleware, StampMiddleware) for middleware in installed):
+        if not self._run.has_stamper:
+            self._run.has_stamper = True
             compat.add_last_spider_middleware(self._crawler, stamper)
 
     def process_item(self, item: Any, spider: Spider | None = None) -> Any:

@@ -24,6 +24,7 @@ class Run:
         warn_of_unknown_settings(crawler.settings)
         store.archive()  # a damaged model stops start-up, not every page
         self.origins = Origins()
+        self.has_stamper = False
         self.applies = not self.config.audit
         self.observer = (observer if self.applies else Audit)(crawler, self.config)
 

@@ -28,6 +28,7 @@ class StampMiddleware:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> StampMiddleware:
+        Run.of(crawler).has_stamper = True
         return cls(crawler)
 
     def process_spider_output(

@@ -15,10 +15,10 @@ import json
 import zipfile
 import zlib
 from functools import cache
-from pathlib import Path
+from importlib.resources import files
 from typing import Any
 
-PATH = Path(__file__).with_name("model.zip")
+PATH = files(__package__) / "model.zip"  # inside an egg, this is no path on disk
 UNITS = 4  # costs are stored in quarter nats, as integers, so that ties are reproducible
 BIAS = 128
 LANE_BITS = 16
@@ -27,7 +27,8 @@ LANE_BITS = 16
 class ModelError(RuntimeError):
     def __init__(self, fault: str) -> None:
         super().__init__(
-            f"scrapy-charset's language model {PATH} is {fault}. Reinstall scrapy-charset"
+            f"scrapy-charset's language model {PATH} is {fault}. Reinstall scrapy-charset, "
+            "or if it is bundled in an egg, list its data files in that egg's package_data"
         )
 
 
@@ -42,7 +43,7 @@ def archive() -> zipfile.ZipFile:
     try:
         data = PATH.read_bytes()
     except OSError as error:
-        raise ModelError(f"missing or unreadable ({error.strerror})") from None
+        raise ModelError(f"missing or unreadable ({error.strerror or 'no such file'})") from None
     if data[-8:] != checksum(data):
         raise ModelError("damaged")
     return zipfile.ZipFile(io.BytesIO(data))

@@ -28,7 +28,7 @@ from .stats import count
 logger = logging.getLogger(__name__)
 
 _SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]+)://|(stdout):")
-_PARAMETER = re.compile(r"%\((\w+)\)[-#0 +]*\d*[sd]")
+_PARAMETER = re.compile(r"%\(([^)]+)\)[-#0 +]*\d*(?:\.\d+)?[diouxXeEfFgGcrsa]")
 # Greedy, since secret keys hold slashes and passwords hold at signs.
 _CREDENTIALS = re.compile(r"(?<=://)([^:/]*)(?::(.*))?@", re.DOTALL)
 _SECRET_SETTINGS = ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN")
@@ -94,18 +94,21 @@ class LineFile:
                 self._storage = self._build_storage(target)
                 self._file = self._storage.open(self._crawler.spider)
             else:
-                Path(target).parent.mkdir(parents=True, exist_ok=True)
                 self._file = _open_for_appending(target)
         except Exception as error:
             self._fail("opened", error)
 
     def _expand(self) -> str:
+        if not _PARAMETER.search(self._target):
+            return self._target
         spider, now = self._crawler.spider, datetime.now(tz=timezone.utc)
-        names = _PARAMETER.findall(self._target)
-        values = {name: getattr(spider, name) for name in [*names, "name"] if hasattr(spider, name)}
+        function = self._crawler.settings.get("FEED_URI_PARAMS")
+        # Reading an attribute can run the spider's code, so all are read only for the function.
+        names = {*_PARAMETER.findall(self._target), *(dir(spider) if function else ())}
+        values = {name: getattr(spider, name) for name in names if hasattr(spider, name)}
         values["time"] = now.replace(microsecond=0).isoformat().replace(":", "-")
         values |= {"batch_time": now.isoformat().replace(":", "-"), "batch_id": 1}
-        if function := self._crawler.settings.get("FEED_URI_PARAMS"):
+        if function:
             values = load_object(function)(values, spider) or values
         return _PARAMETER.sub(lambda match: match[0] % values, self._target)
 
@@ -148,6 +151,7 @@ class LineFile:
 
 def _open_for_appending(path: str) -> IO[bytes]:
     """Unbuffered, so that a killed job loses nothing and jobs can share a file."""
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
     file = open(path, "a+b", buffering=0)  # noqa: SIM115
     if file.seekable() and file.seek(0, os.SEEK_END):
         file.seek(-1, os.SEEK_END)

@@ -75,9 +75,10 @@ def carry_out(plan: Plan) -> Response:
     if plan.rewritten or not plan.label:
         return plan.rewritten or response
     assert isinstance(response, TextResponse)
-    if not compat.is_unread(response):
+    text = (plan.mended or plan.decoded).text
+    if not compat.set_reading(response, plan.label, text):
         response = _replace(response, encoding=plan.label)
-    compat.set_reading(response, plan.label, (plan.mended or plan.decoded).text)
+        compat.set_reading(response, plan.label, text)
     if plan.declare_as:
         declare(response.headers, plan.decoded.encoding, plan.declare_as)
     return response

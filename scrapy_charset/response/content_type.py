@@ -9,12 +9,13 @@ import re
 from functools import lru_cache
 
 from scrapy.http import Headers, TextResponse
-from w3lib.encoding import http_content_type_encoding
+from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding, read_bom
 
 from .. import compat
 from ..decoding.declarations import LONGEST_HEADER, Kind
 from ..decoding.result import Decoded
 from ..language.encodings import UTF8, resolve_label
+from ..language.whatwg import is_panic
 
 _CHARSET_PARAMETER = re.compile(rb"[;,\s]{0,9}(?:accept-)?charset\s*[=:][^;]*", re.IGNORECASE)
 _MEDIA_TYPES = {"html": b"text/html", "xml": b"text/xml", "json": b"application/json"}
@@ -22,9 +23,23 @@ _MEDIA_TYPES = {"html": b"text/html", "xml": b"text/xml", "json": b"application/
 
 def arrived(headers: Headers) -> str:
     """Every Content-Type header, joined by commas."""
-    # Straight from the dict: `getlist` would cost a fifth of our time on an honest page.
-    values = dict.get(headers, b"Content-Type") or ()
+    values = compat.header_values(headers, b"Content-Type")
     return b", ".join(values)[:LONGEST_HEADER].decode("latin-1")
+
+
+def labelled_encoding(response: TextResponse) -> str | None:
+    """The encoding that Scrapy takes from the BOM, header or meta. Never runs its slow guess."""
+    header = (response.headers.get(b"Content-Type") or b"").decode("latin-1")
+    try:
+        return (
+            read_bom(response.body)[0]
+            or http_content_type_encoding(header)
+            or html_body_declared_encoding(response.body)
+        )
+    except BaseException as error:  # w3lib 2.6 panics on a body that ends in "<meta"
+        if not is_panic(error):
+            raise
+        return "unreadable"
 
 
 def with_chosen_encoding(response: TextResponse, content_type: str) -> str:
@@ -32,7 +47,7 @@ def with_chosen_encoding(response: TextResponse, content_type: str) -> str:
     if (chosen := compat.explicit_encoding(response)) is None:
         return content_type
     # `replace()` and the cache fill this in unasked. If it defies the labels, someone chose it.
-    labelled = compat.labelled_encoding(response)
+    labelled = labelled_encoding(response)
     if labelled and resolve_label(labelled) != resolve_label(chosen):
         return f"{content_type}, charset={chosen}"
     return content_type
@@ -53,7 +68,7 @@ def misleads(response: TextResponse, decoded: Decoded, content_type: str) -> boo
         return False
     if "," in content_type and "charset" in content_type.lower():
         return True
-    if labelled := compat.labelled_encoding(response):
+    if labelled := labelled_encoding(response):
         return resolve_label(labelled) != decoded.encoding
     return decoded.encoding != UTF8 or bool(decoded.problems)
 

@@ -8,6 +8,7 @@ from scrapy import Request
 from scrapy.http import Response, TextResponse
 from scrapy.responsetypes import responsetypes
 
+from .. import compat
 from ..decoding.binary import GZIP_MAGIC, HEAD_SIZE, has_controls, is_binary, is_markup
 from ..decoding.declarations import find_bom, parse_content_type
 from ..decoding.structure import guess_escaped, guess_wide
@@ -24,8 +25,10 @@ _SNIFFED = 8192
 
 def is_packed(response: Response) -> bool:
     """Scrapy leaves `Content-Encoding: identity` and the like in place, so ask the body too."""
+    if not (codings := compat.header_values(response.headers, b"Content-Encoding")):
+        return False
     body = response.body
-    for name in b",".join(response.headers.getlist("Content-Encoding")).lower().split(b","):
+    for name in b",".join(codings).lower().split(b","):
         coding = name.strip().removeprefix(b"x-")
         if coding in _MAGIC and body.startswith(_MAGIC[coding]):
             return True
@@ -88,7 +91,7 @@ def is_robots_txt(request: Request) -> bool:
 def is_cut_short(response: Response) -> bool:
     if response.flags and not _CUT_SHORT_FLAGS.isdisjoint(response.flags):
         return True
-    announced = dict.get(response.headers, b"Content-Length")
+    announced = compat.header_values(response.headers, b"Content-Length")
     return bool(
         announced
         and announced[-1].isdigit()
