@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .decoding.result import Decoded
     from .middleware import CharsetMiddleware
     from .pipeline import CharsetPipeline
+    from .response.saved import redecode
     from .responses import original_body
     from .text.clean import clean_text, scan_text
     from .text.repair import Repair, explain_repair, repair_text
@@ -28,6 +29,7 @@ __all__ = [
     "decode",
     "explain_repair",
     "original_body",
+    "redecode",
     "repair_text",
     "scan_text",
 ]
@@ -41,6 +43,7 @@ _MODULES = {
     "Repair": "text.repair",
     "explain_repair": "text.repair",
     "original_body": "responses",
+    "redecode": "response.saved",
     "repair_text": "text.repair",
     "scan_text": "text.clean",
 }

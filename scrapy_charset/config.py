@@ -4,42 +4,40 @@ from __future__ import annotations
 
 import difflib
 import inspect
-import json
 import keyword
 import logging
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 from urllib.parse import urlsplit
 
 from scrapy.exceptions import NotConfigured
 from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 
+from . import values
 from .decoding.detectors import Detector
 from .decoding.resolve import MAX_RECOVERY_SIZE
 from .language.encodings import resolve_label
-from .text.clean import FORMS, Options, Repairs
+from .text.clean import Options, Repairs
 from .text.evidence import NO_EVIDENCE, Evidence, repairable, stated
-from .text.normalization import Form
+from .values import SettingError as SettingError
+from .values import Steps
 
 logger = logging.getLogger(__name__)
 
 NAMES = tuple(
     f"CHARSET_{name}"
     for name in (
-        *("AUDIT", "CHANGES_FILE", "CHANGES_LIMIT", "DETECTOR", "ENABLED", "FIELD", "MAX_ERRORS"),
-        *("MAX_RECOVERY_SIZE", "MAX_TROUBLED_SHARE", "NORMALIZATION", "OVERRIDES", "REPAIR"),
-        *("REPAIR_FROM", "REPAIR_PAGES", "REPORT_FILE", "SKIP_FIELDS", "STRIP_INVISIBLE", "TRIM"),
+        *("AUDIT", "CHANGES_FILE", "CHANGES_LIMIT", "DETECTOR", "ENABLED", "FIELD", "FIELD_STEPS"),
+        *("HOST_STEPS", "MAX_ERRORS", "MAX_RECOVERY_SIZE", "MAX_TROUBLED_SHARE", "NORMALIZATION"),
+        *("ORIGINALS_FIELD", "OVERRIDES", "REPAIR", "REPAIR_FROM", "REPAIR_PAGES", "REPORT_FILE"),
+        *("REWRITE_BODIES", "SKIP_FIELDS", "STRIP_INVISIBLE", "TRIM"),
     )
 )
-_BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
 
-
-class SettingError(ValueError):
-    def __init__(self, name: str, value: object, accepted: str) -> None:
-        super().__init__(f"{name} must be {accepted}, not {value!r}")
+_Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,34 +54,39 @@ class Config:
     audit: bool
     changes_file: str | None
     changes_limit: int
+    field_steps: Mapping[str, Steps]
+    host_steps: Mapping[str, Steps]
+    originals_field: str
+    rewrite_bodies: bool
 
     @classmethod
     def from_settings(cls, settings: BaseSettings) -> Config:
         monitor_thresholds(settings)  # a wrong one is better found now than after the crawl
         return cls(
-            overrides=_by_host(settings, "CHARSET_OVERRIDES", resolve_label),
+            overrides=_encodings_by_host(settings, "CHARSET_OVERRIDES", resolve_label),
             detector=_detector(settings.get("CHARSET_DETECTOR", "auto")),
             field=field_name(settings),
             cleaning=Options(
-                repair=_repairs(settings),
+                repair=values.repairs("CHARSET_REPAIR", settings.get("CHARSET_REPAIR", True)),
                 strip_invisible=_boolean(settings, "CHARSET_STRIP_INVISIBLE"),
-                normalization=_normalization(_get(settings, "CHARSET_NORMALIZATION", "NFC")),
+                normalization=values.normalization(
+                    "CHARSET_NORMALIZATION", _get(settings, "CHARSET_NORMALIZATION", "NFC")
+                ),
                 trim=_boolean(settings, "CHARSET_TRIM"),
             ),
             skip_fields=_skip_fields(settings.get("CHARSET_SKIP_FIELDS")),
             report_file=_file(settings, "CHARSET_REPORT_FILE"),
             max_recovery_size=_size(settings, "CHARSET_MAX_RECOVERY_SIZE", MAX_RECOVERY_SIZE),
-            repair_from=_by_host(settings, "CHARSET_REPAIR_FROM", repairable),
+            repair_from=_encodings_by_host(settings, "CHARSET_REPAIR_FROM", repairable),
             repair_pages=_boolean(settings, "CHARSET_REPAIR_PAGES", default=False),
             audit=_boolean(settings, "CHARSET_AUDIT", default=False),
             changes_file=_file(settings, "CHARSET_CHANGES_FILE"),
             changes_limit=_size(settings, "CHARSET_CHANGES_LIMIT", 100_000),
+            field_steps=_steps_by(settings, "CHARSET_FIELD_STEPS", "field", "code"),
+            host_steps=_host_steps(settings),
+            originals_field=originals_field_name(settings),
+            rewrite_bodies=_boolean(settings, "CHARSET_REWRITE_BODIES"),
         )
-
-    @property
-    def added_field(self) -> str:
-        """The field that items get: none in an audit."""
-        return "" if self.audit else self.field
 
     @property
     def repairs(self) -> Repairs:
@@ -97,8 +100,15 @@ class Config:
         """What the user says has happened to this host's text."""
         return stated(_for_host(self.repair_from, url)) if self.repair_from and url else NO_EVIDENCE
 
+    def steps_for(self, url: str, meta: Mapping[str, Any]) -> Steps:
+        """What a page's host and its request change about the cleaning."""
+        steps = (self.host_steps and _for_host(self.host_steps, url)) or {}
+        if (own := meta.get("charset_steps")) is None:
+            return steps
+        return {**steps, **values.steps_or_none("the meta key charset_steps", own)}
 
-def _for_host(by_host: Mapping[str, str], url: str) -> str | None:
+
+def _for_host(by_host: Mapping[str, _Value], url: str) -> _Value | None:
     """The value for the URL's host, or else for its nearest parent domain."""
     host = host_of(url)
     while host and host not in by_host:
@@ -125,8 +135,12 @@ def monitor_thresholds(settings: BaseSettings) -> tuple[float, int]:
     return share, _size(settings, "CHARSET_MAX_ERRORS", 0)
 
 
+def is_enabled(settings: BaseSettings) -> bool:
+    return _boolean(settings, "CHARSET_ENABLED")
+
+
 def require_enabled(settings: BaseSettings) -> None:
-    if not _boolean(settings, "CHARSET_ENABLED"):
+    if not is_enabled(settings):
         raise NotConfigured
 
 
@@ -144,20 +158,7 @@ def _get(settings: BaseSettings, name: str, default: str) -> Any:
 
 
 def _boolean(settings: BaseSettings, name: str, *, default: bool = True) -> bool:
-    value = settings.get(name, default)
-    try:
-        return _BOOLEANS[str(value).strip().lower()]
-    except KeyError:
-        raise SettingError(name, value, "True or False (or 1 or 0)") from None
-
-
-def _repairs(settings: BaseSettings) -> Repairs:
-    value = settings.get("CHARSET_REPAIR", True)
-    if isinstance(value, str) and resolve_label(value) == "utf-8":
-        return "utf-8"
-    if (chosen := _BOOLEANS.get(str(value).strip().lower())) is None:
-        raise SettingError("CHARSET_REPAIR", value, 'True, False or "utf-8"')
-    return chosen
+    return values.boolean(name, settings.get(name, default))
 
 
 def _size(settings: BaseSettings, name: str, default: int) -> int:
@@ -167,32 +168,51 @@ def _size(settings: BaseSettings, name: str, default: int) -> int:
     return int(value)
 
 
-def _from_json(value: Any) -> Any:
-    try:
-        return json.loads(value) if isinstance(value, str) else value
-    except ValueError:
-        return value
-
-
-def _by_host(
+def _encodings_by_host(
     settings: BaseSettings, setting: str, resolve: Callable[[str], str | None]
 ) -> dict[str, str]:
     value = settings.get(setting)
-    parsed = _from_json(value) or {}
+    parsed = values.from_json(value) or {}
     accepted = 'a dict from host to encoding, such as {"example.com": "koi8-r"}'
     if not isinstance(parsed, Mapping):
         raise SettingError(setting, value, accepted)
-    overrides = {}
+    encodings = {}
     for name, label in parsed.items():
-        plain = isinstance(name, str) and not set(name.removeprefix("*.")) & set("/* ")
-        has_port = plain and ":" in name.rpartition("]")[2]
-        host = host_of("//" + name.removeprefix("*.")) if plain and not has_port else ""
-        if not host:
-            raise SettingError(setting, name, f"{accepted}, with bare host names")
+        host = _bare_host(setting, name, accepted)
         if not isinstance(label, str) or not (encoding := resolve(label)):
             raise SettingError(setting, label, f"{accepted}, with known encodings")
-        overrides[host] = encoding
-    return overrides
+        encodings[host] = encoding
+    return encodings
+
+
+def _bare_host(setting: str, name: object, accepted: str) -> str:
+    bare = name.removeprefix("*.") if isinstance(name, str) else ""
+    has_port = ":" in bare.rpartition("]")[2]
+    if has_port or set(bare) & set("/* ") or not (host := host_of(f"//{bare}")):
+        raise SettingError(setting, name, f"{accepted}, with bare host names")
+    return host
+
+
+def _steps_by(settings: BaseSettings, setting: str, scope: str, example: str) -> dict[str, Steps]:
+    value = settings.get(setting)
+    parsed = {} if value in (None, "") else values.from_json(value)
+    if not isinstance(parsed, Mapping) or not all(key and isinstance(key, str) for key in parsed):
+        in_json = f'{{"{example}": {{"trim": false}}}}'
+        raise SettingError(setting, value, f"a dict from {scope} to steps, in JSON {in_json}")
+    return {key: values.steps(f"{setting}[{key!r}]", steps) for key, steps in parsed.items()}
+
+
+def _host_steps(settings: BaseSettings) -> dict[str, Steps]:
+    """Each host's own steps, on top of those of its parent domains."""
+    setting = "CHARSET_HOST_STEPS"
+    own = {
+        _bare_host(setting, name, "a dict from host to steps"): steps
+        for name, steps in _steps_by(settings, setting, "host", "example.com").items()
+    }
+    merged: dict[str, Steps] = {}
+    for host in sorted(own, key=len):
+        merged[host] = {**(_for_host(merged, f"//{host}") or {}), **own[host]}
+    return merged
 
 
 def _detector(value: Any) -> Detector:
@@ -214,26 +234,29 @@ def _detector(value: Any) -> Detector:
 
 
 def field_name(settings: BaseSettings) -> str:
-    value = _get(settings, "CHARSET_FIELD", "encoding_used")
+    return _identifier(settings, "CHARSET_FIELD", "encoding_used")
+
+
+def originals_field_name(settings: BaseSettings) -> str:
+    name = _identifier(settings, "CHARSET_ORIGINALS_FIELD", "")
+    if name and name == field_name(settings):
+        raise SettingError("CHARSET_ORIGINALS_FIELD", name, "another name than CHARSET_FIELD")
+    return name
+
+
+def _identifier(settings: BaseSettings, name: str, default: str) -> str:
+    value = _get(settings, name, default)
     if value in (None, "", False):
         return ""
     if not isinstance(value, str) or not value.isidentifier() or keyword.iskeyword(value):
-        raise SettingError("CHARSET_FIELD", value, "a Python identifier, or empty for no field")
+        raise SettingError(name, value, "a Python identifier, or empty for no field")
     return value
-
-
-def _normalization(value: Any) -> Form | None:
-    if value in (None, "", False):
-        return None
-    if str(value).upper() not in FORMS:
-        raise SettingError("CHARSET_NORMALIZATION", value, '"NFC", "NFKC", or empty for none')
-    return cast("Form", value.upper())
 
 
 def _skip_fields(value: Any) -> frozenset[str]:
     names = value or ()
     if isinstance(names, str):
-        names = _from_json(names) if names.lstrip().startswith("[") else names.split(",")
+        names = values.from_json(names) if names.lstrip().startswith("[") else names.split(",")
     is_list = isinstance(names, list | tuple | set | frozenset)
     if not is_list or not all(isinstance(name, str) for name in names):
         accepted = "a list of field names, or names separated by commas"

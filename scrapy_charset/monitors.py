@@ -1,4 +1,7 @@
-"""A Spidermon monitor. List `CharsetMonitorSuite` in SPIDERMON_SPIDER_CLOSE_MONITORS."""
+"""A Spidermon monitor. List `CharsetMonitorSuite` in SPIDERMON_ENGINE_STOP_MONITORS.
+
+It works in SPIDERMON_SPIDER_CLOSE_MONITORS too, but those run before our files are uploaded.
+"""
 
 from __future__ import annotations
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 from itemadapter import ItemAdapter
@@ -11,14 +12,17 @@ from scrapy.exceptions import DropItem
 from scrapy.http import Response
 
 from . import compat, signals
-from .items.copying import with_values
 from .items.debugging import support_check, support_parse
 from .items.field import has_field, with_field, with_notes
-from .items.walk import Walk, clean_item
+from .items.media import url_fields
+from .items.originals import originals_of, warn_of_xml_feeds
+from .items.paths import FieldRules
+from .items.walk import Walk, clean_item, with_cleaned_values
 from .recording.faults import ItemFaults, is_fault
 from .recording.rejections import RejectionAdvice
 from .run import Run
 from .stamping import StampMiddleware
+from .text.evidence import NO_EVIDENCE
 
 
 class CharsetPipeline:
@@ -28,11 +32,14 @@ class CharsetPipeline:
         self._crawler = crawler
         self._run = Run.of(crawler)
         self._config = self._run.config
-        self._field = self._config.added_field
-        self._skip = self._config.skip_fields | {self._config.field} - {""}
+        self._added = self._run.added
+        self._field, self._originals_field = self._added
+        self._rules = self._make_rules(())
         self._faults = ItemFaults(crawler)
         self._advice = RejectionAdvice(crawler, self._field) if self._field else None
-        support_check(self._field)
+        support_check(self._added)
+        if self._originals_field:
+            warn_of_xml_feeds(crawler.settings, self._originals_field)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> CharsetPipeline:
@@ -42,6 +49,7 @@ class CharsetPipeline:
         """Install the stamping middleware, if the pipeline was listed without the add-on."""
         if compat.running_engine(self._crawler) is None:
             return
+        self._rules = self._make_rules(compat.item_pipelines(self._crawler))
         stamper = StampMiddleware(self._crawler)
         support_parse(self._crawler, lambda x, page: self._process(stamper.stamp(x, page))[0])
         if not self._run.has_stamper:
@@ -55,6 +63,12 @@ class CharsetPipeline:
                 signals.item_troubled, DropItem, item=item, response=response, problems=problems
             )
         return item
+
+    def _make_rules(self, pipelines: Iterable[object]) -> FieldRules:
+        config = self._config
+        ours = filter(None, (config.field, config.originals_field))
+        skipped = {*config.skip_fields, *ours, *url_fields(self._crawler.settings, pipelines)}
+        return FieldRules(skipped, config.field_steps)
 
     def _process(self, item: Any) -> tuple[Any, Response | None, tuple[str, ...]]:
         response, label = self._run.origins.pop(item)
@@ -71,14 +85,22 @@ class CharsetPipeline:
     def _clean(
         self, item: Any, response: Response | None, label: str | None
     ) -> tuple[Any, tuple[str, ...]]:
-        stated = self._config.stated_for(response.url if response else None)
-        cleaned, walk = clean_item(item, self._config.cleaning, self._skip, stated)
+        config = self._config
+        options, stated = config.cleaning, NO_EVIDENCE
+        if response is not None:
+            url, request = response.url, response.request
+            stated = config.stated_for(url)
+            if steps := config.steps_for(url, request.meta if request else {}):
+                options = options._replace(**steps)
+        cleaned, walk = clean_item(item, options, self._rules, stated)
         problems = self._run.observer.item(item, response, walk)
         return self._finish(cleaned, walk, label, problems) if self._run.applies else item, problems
 
     def _finish(self, item: Any, walk: Walk, label: str | None, problems: tuple[str, ...]) -> Any:
         for row, values in walk.in_place:
-            with_values(row, values)
+            with_cleaned_values(row, values)
         if self._field and not has_field(item, self._field):  # from `start()`, or an errback
-            item = with_field(item, self._field, None)
+            item = with_field(item, self._field, None, self._added)
+        if self._originals_field:
+            item = with_field(item, self._originals_field, originals_of(walk), self._added)
         return with_notes(item, self._field, label, problems) if self._field and problems else item

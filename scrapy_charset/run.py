@@ -8,6 +8,7 @@ from typing import Any
 from scrapy.crawler import Crawler
 
 from .config import Config, require_enabled, warn_of_unknown_settings
+from .items.field import AddedFields
 from .items.origins import Origins
 from .language import store
 from .recording.audit import Audit
@@ -26,6 +27,8 @@ class Run:
         self.origins = Origins()
         self.has_stamper = False
         self.applies = not self.config.audit
+        names = (self.config.field, self.config.originals_field)
+        self.added = AddedFields(*names) if self.applies else AddedFields()
         self.observer = (observer if self.applies else Audit)(crawler, self.config)
 
     @classmethod

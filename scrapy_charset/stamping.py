@@ -24,7 +24,7 @@ class StampMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         run = Run.of(crawler)
         self._crawler, self._origins = crawler, run.origins
-        self._field = run.config.added_field
+        self._added, self._field = run.added, run.added.label
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> StampMiddleware:
@@ -49,7 +49,8 @@ class StampMiddleware:
         try:
             if isinstance(output, dict) or ItemAdapter.is_item(output):
                 label = _encoding_used(response) if self._field else None
-                output = with_field(output, self._field, label) if self._field else output
+                if self._field:
+                    output = with_field(output, self._field, label, self._added)
                 self._origins.add(output, response, label)
         except BaseException as error:
             if not is_fault(error):

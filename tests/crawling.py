@@ -16,6 +16,8 @@ import scrapy
 import scrapy.cmdline
 import scrapy.crawler
 
+from scrapy_charset.compat import running_engine
+
 ROOT = Path(__file__).parent.parent
 HAS_START = scrapy.version_info >= (2, 13)
 ASYNCIO = "twisted.internet.asyncioreactor.AsyncioSelectorReactor"
@@ -170,7 +172,7 @@ def main(job, variables):
         crawler.signals.connect(keep, scrapy.signals.item_scraped)
         process.crawl(crawler, **arguments)
         process.start()
-    if items or getattr(crawler, "engine", None):
+    if items or running_engine(crawler):
         stats = dict(crawler.stats.get_stats())
     sys.setrecursionlimit(50_000)
     job.write_bytes(pickle.dumps((items, stats, [f"{w.filename}: {w.message}" for w in caught])))

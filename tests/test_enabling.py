@@ -78,6 +78,14 @@ def test_ways_to_enable(server, settings, item):
         ("CHARSET_MAX_RECOVERY_SIZE", "32MB", "whole number"),
         ("CHARSET_MAX_TROUBLED_SHARE", "5%", "from 0 to 1"),
         ("CHARSET_REPAIR_FROM", {"example.com": "utf-16"}, "known encodings"),
+        ("CHARSET_FIELD_STEPS", "{'code': False}", "dict from field to steps, in JSON"),
+        ("CHARSET_FIELD_STEPS", False, "dict from field to steps"),
+        ("CHARSET_FIELD_STEPS", {3: False}, "dict from field to steps"),
+        ("CHARSET_HOST_STEPS", ["example.com"], "dict from host to steps"),
+        ("CHARSET_HOST_STEPS", {"example.com:80": False}, "bare host names"),
+        ("CHARSET_ORIGINALS_FIELD", "True", "identifier"),
+        ("CHARSET_ORIGINALS_FIELD", "encoding_used", "another name"),
+        ("CHARSET_REWRITE_BODIES", "never", "True or False"),
     ],
 )
 def test_wrong_setting_is_named(name, value, accepted):
@@ -89,7 +97,8 @@ def test_wrong_setting_is_named(name, value, accepted):
     "setting",
     [
         "CHARSET_ENABLED=perhaps",
-        "CHARSET_REPORT_FILE=no/such/folder",
+        "CHARSET_FIELD_STEPS=code",
+        "CHARSET_REPORT_FILE=scrapy.cfg/is/no/folder",
         "CHARSET_CHANGES_FILE=x9://a:hidden@b/c",
     ],
 )

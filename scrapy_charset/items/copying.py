@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import dataclasses
 from collections import OrderedDict
-from collections.abc import Container, Mapping
+from collections.abc import Collection, Container, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from types import MappingProxyType, MemberDescriptorType
@@ -115,16 +115,16 @@ def with_values(item: Any, values: Mapping[Any, Any], cls: type | None = None) -
     return twin
 
 
-def without_value(item: Any, name: str, cls: type) -> Any:
+def without_values(item: Any, names: Collection[str], cls: type) -> Any:
     """A labelled item as the instance of *cls* that it was."""
     twin, (attributes, slots) = blank(cls), get_state(item)
-    attributes.pop(name, None)
+    attributes = {name: value for name, value in attributes.items() if name not in names}
     set_state(twin, (attributes if hasattr(twin, "__dict__") else {}, slots))
     if isinstance(item, Item):
         values = compat.item_values(item)
-        compat.set_item_values(twin, {key: values[key] for key in values if key != name})
+        compat.set_item_values(twin, {key: values[key] for key in values if key not in names})
     elif is_pydantic(cls):
-        fields_set(twin).discard(name)
+        fields_set(twin).difference_update(names)
     return twin
 
 

@@ -15,7 +15,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from .. import compat
-from .field import with_field
+from .field import AddedFields, with_field
 
 
 def support_parse(crawler: Crawler, prepare: Callable[[Any, Response], Any]) -> None:
@@ -33,15 +33,18 @@ def support_parse(crawler: Crawler, prepare: Callable[[Any, Response], Any]) -> 
     command.run_callback = run_and_prepare
 
 
-def support_check(field: str) -> None:
-    """Let `@scrapes` find the field. `check` loads its contracts before any add-on runs."""
-    if not field or not os.environ.get("SCRAPY_CHECK"):
+def support_check(added: AddedFields) -> None:
+    """Let `@scrapes` find our fields. `check` loads its contracts before any add-on runs."""
+    if not any(added) or not os.environ.get("SCRAPY_CHECK"):
         return
     from scrapy.contracts import ContractsManager
 
     def post_process(contract: Any, output: list[Any]) -> None:
-        labelled = [with_field(x, field, None) if ItemAdapter.is_item(x) else x for x in output]
-        scrapes.post_process(contract, labelled)
+        for name in filter(None, added):
+            output = [
+                with_field(x, name, None, added) if ItemAdapter.is_item(x) else x for x in output
+            ]
+        scrapes.post_process(contract, output)
 
     scrapes: Any = ContractsManager.contracts.get("scrapes")
     if scrapes:
@@ -50,7 +53,7 @@ def support_check(field: str) -> None:
         )
 
 
-def support_check_without_pipelines(crawler: Crawler, field: str) -> None:
+def support_check_without_pipelines(crawler: Crawler, added: AddedFields) -> None:
     """Newer Scrapy empties ITEM_PIPELINES for `check`, so see what a crawl would have listed."""
     if not os.environ.get("SCRAPY_CHECK"):
         return
@@ -60,4 +63,4 @@ def support_check_without_pipelines(crawler: Crawler, field: str) -> None:
     crawler.spidercls.update_settings(settings)
     listed = settings.getdict("ITEM_PIPELINES").items()
     if any("CharsetPipeline" in str(key) and order is not None for key, order in listed):
-        support_check(field)
+        support_check(added)

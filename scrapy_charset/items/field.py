@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from itemadapter import ItemAdapter
 from scrapy import Item
@@ -21,24 +21,34 @@ from .copying import (
     set_state,
     with_values,
 )
-from .subclass import make_subclass
+from .subclass import added_names, make_subclass, stood_in_for
 
 _NOTES = {"lost": "replacement chars", "suspect": "suspect text"}
 
 
-def with_field(item: Any, name: str, value: str | None) -> Any:
-    """A copy of *item* with the field set. A value that the spider put there is kept."""
+class AddedFields(NamedTuple):
+    """The names of the fields that items get. An empty one is not added."""
+
+    label: str = ""
+    originals: str = ""
+
+
+def with_field(item: Any, name: str, value: object, added: AddedFields) -> Any:
+    """A copy of *item* with one of the *added* fields set. The spider's own value is kept."""
     if isinstance(item, dict):
         return item if item.get(name) else with_values(item, {name: value})
     if is_root_model(item) or (is_database_row(item) and not has_field(item, name)):
         return item
     base: type = type(item)
-    cls = class_with_field(base, name)
-    if cls is base:
+    cls = class_with_fields(base, added)
+    if cls is base or name not in added_names(cls):
         current = ItemAdapter(item).get(name)
-        if current and current != _default(cls, name):
+        if current and current != _default(base, name):
             return item
-    stamped = with_values(item, {name: value}, cls)
+    values = {name: value}
+    if added.originals and cls is not base:  # no `__init__` runs, to give the other its default
+        values = {new: None for new in added_names(cls) if new not in added_names(base)} | values
+    stamped = with_values(item, values, cls)
     if is_pydantic(cls):  # or `exclude_unset` would drop it
         fields_set(stamped).add(name)
     return stamped
@@ -55,7 +65,7 @@ def with_notes(item: Any, name: str, label: str | None, problems: Iterable[str])
 
 
 def has_field(item: Any, name: str) -> bool:
-    return name in (item if isinstance(item, dict | Item) else ItemAdapter(item))
+    return name in (item if isinstance(item, (dict, Item)) else ItemAdapter(item))
 
 
 def _default(cls: Any, name: str) -> Any:
@@ -69,21 +79,25 @@ def _default(cls: Any, name: str) -> Any:
 
 
 @lru_cache(maxsize=1024)
-def class_with_field(cls: Any, name: str) -> Any:
+def class_with_fields(cls: Any, added: AddedFields) -> Any:
+    cls = stood_in_for(cls)
     declared = ItemAdapter.get_field_names_from_class(cls)
-    if declared is None or name in declared:
+    types = {added.label: str | None, added.originals: dict[str, str] | None}
+    missing = {name: types[name] for name in added if name and name not in (declared or ())}
+    if declared is None or not missing:
         return cls
 
     def reduce(item: Any, protocol: int) -> tuple[Any, ...]:
         # Pickle finds classes by name, and this name leads to the base class.
-        return restore, (cls, name), get_state(item), None, None
+        names = added if added.originals else [added.label]
+        return restore, (cls, *names), get_state(item), None, None
 
-    subclass = make_subclass(cls, name)
+    subclass = make_subclass(cls, missing)
     subclass.__reduce_ex__ = reduce
     subclass.__setstate__ = set_state
     return subclass
 
 
-def restore(cls: type, name: str) -> Any:
+def restore(cls: type, *names: str) -> Any:
     """Pickles name this function, so it has to stay here."""
-    return blank(class_with_field(cls, name))
+    return blank(class_with_fields(cls, AddedFields(*names)))

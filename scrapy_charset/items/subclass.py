@@ -1,4 +1,4 @@
-"""A subclass that adds one field to an item class, and otherwise passes for that class.
+"""A subclass that adds fields to an item class, and otherwise passes for that class.
 
 It has the same name, is equal to the class and hashes like it, and its instances compare as the
 class's own do. Only `type(item) is Product` can tell.
@@ -8,48 +8,91 @@ from __future__ import annotations
 
 import dataclasses
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
+from importlib import import_module
 from typing import Any
 
 from scrapy import Field, Item
 
-from .copying import is_attrs, is_pydantic, without_value
+from .caches import ATTRS_HASH
+from .copying import is_attrs, is_pydantic, without_values
 
 _COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__")
 
 
-def make_subclass(cls: Any, name: str) -> Any:
-    annotation = {"__annotations__": {name: str | None}}
+def make_subclass(cls: Any, fields: Mapping[str, object]) -> Any:
+    """*fields* has the type of each field to add."""
     if issubclass(cls, Item):
         # A dict of its own, or Scrapy's metaclass would write into the base class's.
         subclass = _derive(cls, {"fields": {}})
-        subclass.fields = _LiveFields(cls, name)
+        subclass.fields = _LiveFields(cls, fields)
     elif hasattr(cls, "__dataclass_params__"):
-        params = cls.__dataclass_params__
-        field = dataclasses.field(default=None, kw_only=True, compare=False, init=params.init)
-        subclass = _derive(cls, {**annotation, name: field})
-        dataclasses.dataclass(
-            subclass, init=params.init, repr=False, eq=False, frozen=params.frozen
-        )
+        subclass = _derive_dataclass(cls, fields)
     elif is_attrs(cls):
-        import attr
-
-        subclass = _derive(cls, {name: attr.ib(default=None, kw_only=True, eq=False)})
-        subclass = attr.s(repr=False, eq=False, collect_by_mro=True)(subclass)
-        subclass.__setattr__ = cls.__setattr__  # keeps the validators that run on assignment
+        subclass = _derive_attrs(cls, fields)
     elif is_pydantic(cls):
-        subclass = _derive(cls, {**annotation, name: _pydantic_default(cls)})
+        subclass = _derive_model(cls, fields)
     else:
-        raise TypeError(f"declare the field {name!r} on {cls.__name__}, or empty CHARSET_FIELD")
+        raise TypeError(
+            f"declare {' and '.join(map(repr, fields))} on {cls.__name__}, "
+            "or empty CHARSET_FIELD and CHARSET_ORIGINALS_FIELD"
+        )
     for method in _COMPARISONS:
         if getattr(cls, method) is not getattr(object, method):
-            setattr(subclass, method, _comparison(cls, name, method))
+            setattr(subclass, method, _comparison(cls, fields, method))
     # Last, so that no library's table of classes mistakes one for the other while it is built.
     type(subclass).stand_in = subclass
+    type(subclass).added = tuple(fields)
     return subclass
 
 
-def _derive(cls: type, namespace: dict[str, Any]) -> Any:
+def added_names(cls: type) -> Collection[str]:
+    return getattr(type(cls), "added", ())
+
+
+def stood_in_for(cls: type) -> type:
+    """The user's class, given it or our subclass of it."""
+    return cls.__bases__[0] if getattr(type(cls), "stand_in", None) is cls else cls
+
+
+def _derive_dataclass(cls: Any, fields: Mapping[str, object]) -> Any:
+    params = cls.__dataclass_params__
+    defaults = {
+        name: dataclasses.field(default=None, kw_only=True, compare=False, init=params.init)
+        for name in fields
+    }
+    subclass = _derive(cls, {"__annotations__": dict(fields), **defaults})
+    options = {"repr": False, "eq": False, "frozen": params.frozen}
+    # Pydantic validates only a class that its own decorator has made.
+    decorated = next(vars(base) for base in cls.__mro__ if "__dataclass_fields__" in vars(base))
+    if "__pydantic_validator__" in decorated:
+        return import_module("pydantic.dataclasses").dataclass(subclass, **options)
+    if "__pydantic_model__" in decorated and cls.__pydantic_run_validation__:
+        version_1 = import_module(cls.__pydantic_validate_values__.__module__)
+        config = cls.__pydantic_model__.__config__
+        return version_1.dataclass(subclass, config=config, use_proxy=False, **options)
+    return dataclasses.dataclass(subclass, init=params.init, **options)
+
+
+def _derive_attrs(cls: Any, fields: Collection[str]) -> Any:
+    import attr
+
+    defaults = {name: attr.ib(default=None, kw_only=True, eq=False) for name in fields}
+    subclass = attr.s(repr=False, eq=False, collect_by_mro=True)(_derive(cls, defaults))
+    subclass.__setattr__ = cls.__setattr__  # keeps the validators that run on assignment
+    setattr(subclass, ATTRS_HASH, None)  # `cache_hash` reads it, and this `__init__` sets none
+    return subclass
+
+
+def _derive_model(cls: Any, fields: Mapping[str, object]) -> Any:
+    defaults = {name: _pydantic_default(cls) for name in fields}
+    subclass = _derive(cls, {"__annotations__": dict(fields), **defaults})
+    if subclass.__hash__ not in (None, cls.__hash__):  # a frozen model would hash our fields too
+        subclass.__hash__ = lambda item: hash(without_values(item, fields, cls))
+    return subclass
+
+
+def _derive(cls: type, namespace: Mapping[str, Any]) -> Any:
     class Twin(type(cls)):  # type: ignore[misc]
         stand_in: type | None = None
 
@@ -65,13 +108,13 @@ def _derive(cls: type, namespace: dict[str, Any]) -> Any:
     )
 
 
-def _comparison(cls: Any, name: str, method: str) -> Callable[[Any, Any], Any]:
+def _comparison(cls: Any, names: Collection[str], method: str) -> Callable[[Any, Any], Any]:
     def compare(item: Any, other: Any) -> Any:
-        if isinstance(other, dict) and name in other:  # an Item is a mapping too
+        if isinstance(other, dict) and any(name in other for name in names):  # as an Item can be
             return getattr(cls, method)(item, other)
-        if type(other) is type(item):
-            other = without_value(other, name, cls)
-        return getattr(cls, method)(without_value(item, name, cls), other)
+        if type(other) is not cls and stood_in_for(type(other)) is cls:
+            other = without_values(other, added_names(type(other)), cls)
+        return getattr(cls, method)(without_values(item, names, cls), other)
 
     return compare
 
@@ -88,11 +131,11 @@ def _pydantic_default(cls: Any) -> Any:
 class _LiveFields:
     """`fields`, for the many Item classes that add to it as they are filled."""
 
-    def __init__(self, cls: type[Item], name: str) -> None:
+    def __init__(self, cls: type[Item], names: Collection[str]) -> None:
         class Fields(dict[str, Field]):
             def __setitem__(self, key: str, field: Field) -> None:
                 super().__setitem__(key, field)
-                if key != name:
+                if key not in names:
                     cls.fields[key] = field
 
             def __missing__(self, key: str) -> Field:
@@ -106,8 +149,8 @@ class _LiveFields:
                 for key, field in dict(*args, **kwargs).items():
                     self[key] = field
 
-        field = Field()
-        self._current: Callable[[], dict[str, Field]] = lambda: Fields(cls.fields, **{name: field})
+        added = {name: Field() for name in names}
+        self._current: Callable[[], dict[str, Field]] = lambda: Fields(cls.fields, **added)
 
     def __get__(self, item: object, owner: type) -> dict[str, Field]:
         return self._current()

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import copy
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from enum import Enum
+from operator import is_
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -15,12 +16,24 @@ from scrapy import Item
 from .. import compat
 from ..text.clean import Cleaned, Options, clean
 from ..text.evidence import Evidence, vouched_for
+from ..values import Steps
+from .caches import forget_cached
 from .copying import is_database_row, with_values
+from .metadata import declared_steps
+from .paths import FieldRules
+from .paths import spell_path as spell_path
+from .running_text import is_running_text, outer_ends, trim_ends
 
 # Far beyond real data, and far from Python's recursion limit.
 MAX_DEPTH = 100
 
 _PLAIN = frozenset((int, float, bool, bytes, type(None)))
+_MAPPINGS = (dict, MappingProxyType)
+_SEQUENCES = (list, tuple, deque)
+_SETS = (set, frozenset)
+_NOTHING_DECLARED: Mapping[str, Steps] = {}
+
+Path = tuple[object, ...]
 
 
 class Finding(NamedTuple):
@@ -39,83 +52,129 @@ class Walk:
         "_evidence",
         "_options",
         "_path",
-        "_skip",
+        "_rules",
         "findings",
         "in_place",
+        "repeats",
         "too_deep",
     )
 
-    def __init__(self, options: Options, skip_fields: frozenset[str], evidence: Evidence) -> None:
-        self._options, self._skip, self._evidence = options, skip_fields, evidence
-        self._done: dict[int, tuple[Any, Any]] = {}
+    def __init__(self, options: Options, rules: FieldRules, evidence: Evidence) -> None:
+        self._options, self._rules, self._evidence = options, rules, evidence
+        self._done: dict[object, tuple[Any, Any, Path]] = {}
         self._path: list[object] = []
         self.findings: list[Finding] = []
         self.in_place: list[tuple[Any, dict[Any, Any]]] = []  # what cannot be copied, and its edits
+        self.repeats: list[tuple[Path, Path]] = []  # where a changed container was met, and again
         self.too_deep = False
 
-    def visit(self, value: Any) -> Any:
-        if isinstance(value, str):
-            return self._visit_text(value)
-        if type(value) in _PLAIN:
-            return value
-        if (known := self._done.get(id(value))) is not None:
-            return known[1]
-        if len(self._path) >= MAX_DEPTH:
-            self.too_deep = True
-            return value
-        # Entered before the descent, so that a value that contains itself is met as it is.
-        self._done[id(value)] = (value, value)
-        self._path.append(None)
-        cleaned = self._visit_container(value)
-        self._path.pop()
-        self._done[id(value)] = (value, cleaned)
-        return cleaned
-
-    def _visit_text(self, value: str) -> str:
+    def visit(self, value: Any, ends: tuple[bool, bool] | None = None) -> Any:
+        """*ends* says which ends of a string to trim, where the options trim neither."""
+        if not isinstance(value, str):
+            return value if type(value) in _PLAIN else self._visit_once(value)
         if type(value) is not str and isinstance(value, Enum):
             return value
         cleaned = clean(value, self._options, self._evidence)
+        if ends:
+            cleaned = trim_ends(cleaned, *ends)
         text = cleaned.text
         if text != value or cleaned.suspect or "\ufffd" in text:
             self.findings.append(Finding(spell_path(self._path), value, cleaned))
         return value if text == value else text
 
-    def _visit_container(self, value: Any) -> Any:
-        if isinstance(value, dict | MappingProxyType):
-            return self._visit_fields(value, value.items())
-        if isinstance(value, Item):
-            return self._visit_fields(value, compat.item_values(value).items())
-        if isinstance(value, list | tuple | set | frozenset | deque):
-            members = []
-            for index, member in enumerate(value):
-                self._path[-1] = index
-                members.append(self.visit(member))
-            unchanged = all(new is old for new, old in zip(members, value, strict=True))
-            return value if unchanged else _refill(value, members)
-        if ItemAdapter.is_item(value):
-            extras = getattr(value, "__pydantic_extra__", None) or {}
-            return self._visit_fields(value, [*ItemAdapter(value).items(), *extras.items()])
-        return value
+    def _visit_once(self, value: Any) -> Any:
+        """A container that is met again under the same rules gives the same copy."""
+        path, rules = self._path, self._rules
+        key = (id(value), self._options, rules.has_paths and rules.context(path))
+        if (known := self._done.get(key)) is not None:
+            if known[1] is not value:
+                self.repeats.append((known[2], tuple(path)))
+            return known[1]
+        if len(path) >= MAX_DEPTH:
+            self.too_deep = True
+            return value
+        # Entered before the descent, so that a value that contains itself is met as it is.
+        self._done[key] = (value, value, ())
+        path.append(None)
+        cleaned = self._visit_container(value)
+        path.pop()
+        if cleaned is not value:
+            self._done[key] = (value, cleaned, tuple(path))
+        return cleaned
 
-    def _visit_fields(self, item: Any, fields: Iterable[tuple[Any, Any]]) -> Any:
+    def _visit_container(self, value: Any) -> Any:
+        if isinstance(value, _MAPPINGS):
+            return self._visit_fields(value, value.items(), _NOTHING_DECLARED)
+        if isinstance(value, _SEQUENCES):
+            is_text = self._options.trim and is_running_text(value)
+            return self._visit_running_text(value) if is_text else self._visit_members(value)
+        if isinstance(value, _SETS):
+            return self._visit_members(value)
+        fields: Iterable[tuple[Any, Any]]
+        if isinstance(value, Item):
+            fields = compat.item_values(value).items()
+        elif ItemAdapter.is_item(value):
+            extras = getattr(value, "__pydantic_extra__", None) or {}
+            fields = [*ItemAdapter(value).items(), *extras.items()]
+        else:
+            return value
+        return self._visit_fields(value, fields, declared_steps(value.__class__))
+
+    def _visit_members(self, container: Any) -> Any:
+        members = []
+        for index, member in enumerate(container):
+            self._path[-1] = index
+            members.append(self.visit(member))
+        return _refill(container, members)
+
+    def _visit_running_text(self, pieces: Any) -> Any:
+        """Trimmed as the one string that its pieces make."""
+        options, members = self._options, []
+        self._options = options._replace(trim=False)
+        first, last = outer_ends(pieces)
+        for index, piece in enumerate(pieces):
+            self._path[-1] = index
+            is_inner = first < index < last
+            members.append(self.visit(piece, None if is_inner else (index <= first, index >= last)))
+        self._options = options
+        return _refill(pieces, members)
+
+    def _visit_fields(
+        self, item: Any, fields: Iterable[tuple[Any, Any]], declared: Mapping[str, Steps]
+    ) -> Any:
         changes = {}
+        steered = self._rules.last_keys.union(declared) if declared else self._rules.last_keys
         for name, old in fields:
             self._path[-1] = name
-            if name not in self._skip and (new := self.visit(old)) is not old:
+            new = (
+                self._visit_steered(old, declared.get(name)) if name in steered else self.visit(old)
+            )
+            if new is not old:
                 changes[name] = new
-        if changes and is_database_row(item):
+        if not changes:
+            return item
+        if is_database_row(item):
             self.in_place.append((item, changes))
             return item
-        return with_values(item, changes) if changes else item
+        return with_cleaned_values(item, changes)
+
+    def _visit_steered(self, value: Any, declared: Steps | None) -> Any:
+        if (steps := self._rules.steps_at(self._path)) is None:
+            return value
+        outer = self._options
+        self._options = outer._replace(**{**(declared or {}), **steps})
+        cleaned = self.visit(value)
+        self._options = outer
+        return cleaned
 
 
 def clean_item(
-    item: Any, options: Options, skip_fields: frozenset[str], stated: Evidence
+    item: Any, options: Options, rules: FieldRules, stated: Evidence
 ) -> tuple[Any, Walk]:
     """A cleaned copy. If one string shows how the item was garbled, the others are judged again."""
     evidence = stated
     while True:
-        walk = Walk(options, skip_fields, evidence)
+        walk = Walk(options, rules, evidence)
         cleaned = walk.visit(item)
         if not walk.findings or evidence is not stated:
             return cleaned, walk
@@ -127,13 +186,17 @@ def clean_item(
         evidence = {**vouched, **stated}
 
 
-def spell_path(path: Iterable[object]) -> str:
-    """As in `offers[0].name`."""
-    return "".join(f"[{p}]" if type(p) is int else f".{p}" for p in path).removeprefix(".")
+def with_cleaned_values(item: Any, values: Mapping[Any, Any]) -> Any:
+    twin = with_values(item, values)
+    if type(twin) is not dict:
+        forget_cached(twin)
+    return twin
 
 
 def _refill(container: Any, members: list[Any]) -> Any:
     """A container of the same type, whatever its constructor takes."""
+    if all(map(is_, members, container)):
+        return container
     if isinstance(container, tuple):
         return tuple.__new__(type(container), members)
     if isinstance(container, frozenset):

@@ -21,8 +21,8 @@ from scrapy.utils.misc import load_object
 from twisted.internet.defer import Deferred
 
 from .. import compat
-from ..config import SettingError
 from ..printable import printable
+from ..values import SettingError
 from .stats import count
 
 logger = logging.getLogger(__name__)

@@ -65,7 +65,7 @@ def choose_label(plan: Plan, *, feed: bool, keep_bytes: bool) -> None:
         plan.rewritten = _rewrite(response, decoded, kind, REPAIRED if mended else flag)
         plan.label = plan.rewritten.encoding
         return
-    plan.label = label or whatwg.python_codec(decoded.encoding)
+    plan.label = label or _next_best_label(decoded.encoding, kind)
     if is_text and misleads(response, decoded, content_type):
         plan.declare_as = kind
 
@@ -77,7 +77,7 @@ def carry_out(plan: Plan) -> Response:
     assert isinstance(response, TextResponse)
     text = (plan.mended or plan.decoded).text
     if not compat.set_reading(response, plan.label, text):
-        response = _replace(response, encoding=plan.label)
+        response = replace(response, encoding=plan.label)
         compat.set_reading(response, plan.label, text)
     if plan.declare_as:
         declare(response.headers, plan.decoded.encoding, plan.declare_as)
@@ -117,6 +117,13 @@ def _label_for(body: bytes, decoded: Decoded, kind: Kind, feed: bool = False) ->
     return _legacy_label(body, decoded)
 
 
+def _next_best_label(encoding: str, kind: Kind) -> str:
+    """For a body that should be rewritten, and may not be. lxml lacks many of Python's names."""
+    if encoding in WIDE:
+        return encoding
+    return (kind == "xml" and xmllabels.nearest_label(encoding)) or whatwg.python_codec(encoding)
+
+
 def _xml_label(body: bytes, decoded: Decoded, feed: bool) -> str | None:
     honest = decoded.source in ("header", "meta") and not decoded.problems
     if feed or not honest or decoded.encoding == UTF8:
@@ -147,7 +154,7 @@ def _json_reads(body: bytes, decoded: Decoded) -> bool:
         return compat.json_falls_back_on_text()
 
 
-def _replace(response: TextResponse, **changes: Any) -> TextResponse:
+def replace(response: TextResponse, **changes: Any) -> TextResponse:
     """`replace()` would first run Scrapy's own slow guess, only to discard the answer."""
     if type(response).replace is not Response.replace:  # Splash and Zyte API keep state in it
         replaced: TextResponse = response.replace(**changes)
@@ -175,7 +182,7 @@ def _rewrite(response: TextResponse, decoded: Decoded, kind: Kind, flag_name: st
     if "Content-Length" in headers:
         headers["Content-Length"] = str(len(body))
     flag = rewritten_flag(flag_name, response)
-    rewritten = _replace(
+    rewritten = replace(
         response, body=body, headers=headers, flags=[*response.flags, flag], encoding=label
     )
     compat.set_reading(rewritten, label, text)

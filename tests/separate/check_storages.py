@@ -107,6 +107,19 @@ def test_spidermon(server, share, fails):
     assert ("1 of 2 items hold lost or suspect text" in log) == fails
 
 
+@pytest.mark.parametrize(("moment", "sees_it"), [("SPIDER_CLOSE", False), ("ENGINE_STOP", True)])
+def test_spidermon_sees_a_failed_upload_once_the_engine_stops(server, ftp, moment, sees_it):
+    settings = {
+        "SPIDERMON_ENABLED": True,
+        "EXTENSIONS": {"spidermon.contrib.scrapy.extensions.Spidermon": 500},
+        f"SPIDERMON_{moment}_MONITORS": ["scrapy_charset.monitors.CharsetMonitorSuite"],
+        "CHARSET_CHANGES_FILE": f"ftp://scraper:wrong@127.0.0.1:{ftp}/a",
+    }
+    log = crawl(Garbled, settings, urls=[server.url], errors=True).log
+    assert "2 monitors in" in log
+    assert ("charset/errors is 1, over CHARSET_MAX_ERRORS" in log) == sees_it
+
+
 VALIDATED = """
 class Validated(compared.Base):
     name = "validated"

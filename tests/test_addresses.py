@@ -1,0 +1,79 @@
+"""Values that are addresses, and the fields of the media pipelines."""
+
+from urllib.parse import quote
+
+import pytest
+from scrapy.pipelines.files import FilesPipeline
+
+from scrapy_charset import clean_text
+
+from .crawling import Spider, crawl
+from .server import Reply
+
+DECOMPOSED, UNBREAKABLE, GARBLED = "Dia\u0301rio", "Dia\xa0rio", "DiÃ¡rio"
+
+
+@pytest.mark.parametrize("word", [DECOMPOSED, UNBREAKABLE, GARBLED])
+@pytest.mark.parametrize(
+    "address",
+    [
+        *("http://example.com/{} Oficial.docx", "HTTP://EXAMPLE.COM/{} Oficial.SLDPRT"),
+        *("http://example.com/{} Oficial", "http://example.com/ {}", "http://example.com#{} 2"),
+        *("http://example.com?q={} Oficial&x=1", "http://example.com/Smith, {}.properties"),
+        *("file:///C:/My Files/{}", "//cdn.example.com/{} Oficial", "example.com/{} Oficial"),
+        *("/files/{} Oficial", "/{} Oficial/2020", "/{} Oficial.docx", "./{} Oficial"),
+        *("docs/{} 2020.pdf", "my docs/{}.7z", "docs/{}/", "view.php?name={} Oficial"),
+        *("mailto:a@example.com?subject={} Oficial", "C:\\Files\\{} 1", "\\\\server\\share\\{}"),
+    ],
+)
+def test_an_address_is_kept(address, word):
+    assert clean_text(f" {address.format(word)}\n") == address.format(word)
+
+
+def test_a_bare_file_name_is_not_normalized():
+    assert clean_text(f"{DECOMPOSED} Oficial.docx") == f"{DECOMPOSED} Oficial.docx"
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        *("and/or {}", "1/2 cup {} 3.5", "{} / b", "/month for {}", "/\u2009{}", "<p>{}</p>"),
+        *("www.example.com {} shop", "12/05/2020 {} Inc.", "Men/Women {} by J.Crew"),
+        *("See {} at http://example.com/a.pdf", "http://example.com/a\n{}"),
+    ],
+)
+def test_prose_with_a_slash_is_cleaned(prose):
+    expected = prose.format("Diário").replace("\u2009", " ")
+    assert [clean_text(prose.format(word)) for word in (DECOMPOSED, GARBLED)] == [expected] * 2
+
+
+def test_a_sentence_that_starts_with_a_url_is_repaired():
+    assert clean_text(f"https://example.com/a {GARBLED}, hoje!").endswith(" Diário, hoje!")
+
+
+class Manuals(FilesPipeline):
+    FILES_URLS_FIELD = "manuals"
+
+
+class Sheets(FilesPipeline):
+    pass
+
+
+class Linking(Spider):
+    def parse(self, response):
+        fields = ("file_urls", "manuals", "sheets", "image_urls", "other")
+        yield {field: [f"{response.url}{field} {GARBLED}, 1"] for field in fields}
+
+
+def test_the_fields_of_media_pipelines_are_never_altered(server, tmp_path):
+    names = [f"{field} {GARBLED}, 1" for field in ("file_urls", "manuals", "sheets")]
+    server.serve({quote(name, safe=","): Reply(b"%PDF") for name in names})
+    settings = {
+        "ITEM_PIPELINES": {FilesPipeline: 1, Manuals: 2, Sheets: 3},
+        "FILES_STORE": str(tmp_path),
+        "SHEETS_FILES_URLS_FIELD": "sheets",
+        "CHARSET_FIELD_STEPS": {"file_urls": {"repair": True}},
+    }
+    (item,) = crawl(Linking, settings, urls=[f"{server.url}/"]).items
+    assert [file.read_bytes() for file in tmp_path.glob("full/*")] == [b"%PDF"] * 3
+    assert (GARBLED in item["image_urls"][0], GARBLED in item["other"][0]) == (True, False)

@@ -1,0 +1,53 @@
+"""CHARSET_REWRITE_BODIES, and its meta key."""
+
+import gzip
+
+import pytest
+
+from .crawling import PageSpider, crawl
+from .samples import FRENCH, JAPANESE, KOREAN, LEGACY, RUSSIAN, html, labelled, misread
+from .server import Reply
+from .test_middleware import PAGES
+from .test_readers import Feed
+
+KEEP = {"CHARSET_REWRITE_BODIES": "False"}
+
+
+@pytest.mark.parametrize(
+    ("settings", "meta"), [(KEEP, None), ({}, {"charset_rewrite_bodies": False})]
+)
+def test_the_body_is_what_arrived_and_the_text_is_right(server, settings, meta):
+    pages = {name: page[:2] for name, page in PAGES.items()}
+    pages["garbled"] = (Reply(html(misread(FRENCH)).encode(), labelled("utf-8")), html(FRENCH))
+    urls = server.serve({name: reply for name, (reply, _) in pages.items()})
+    found = crawl(
+        PageSpider, {**settings, "CHARSET_REPAIR_PAGES": True}, urls=urls, meta=meta
+    ).pages
+    for name, (reply, text) in pages.items():
+        page = found[name]
+        assert (page["body"], page["text"].decode(), page["flags"]) == (reply.body, text, []), name
+
+
+@pytest.mark.parametrize(("value", "rewrites"), [(True, True), ("0", False), ("perhaps", False)])
+def test_the_meta_key_wins(server, value, rewrites):
+    urls = server.serve({"page": Reply(gzip.compress(b"text"))})
+    settings, meta = {"CHARSET_REWRITE_BODIES": not rewrites}, {"charset_rewrite_bodies": value}
+    result = crawl(PageSpider, settings, urls=urls, meta=meta, errors=True)
+    assert (result.items[0]["body"] == b"text") == rewrites
+    assert ("charset_rewrite_bodies must be True or False" in result.log) == (value == "perhaps")
+
+
+@pytest.mark.parametrize("iterator", ["iternodes", "xml"])
+def test_xml_feeds_are_still_parsed(server, iterator):
+    cases = [
+        *LEGACY,
+        *(("utf-16", "utf-16", RUSSIAN), ("macintosh", "mac_roman", FRENCH)),
+        *(("iso-2022-jp", "iso2022_jp", JAPANESE), ("euc-kr", "cp949", "똠" + KOREAN)),
+    ]
+    template = '<?xml version="1.0" encoding="{}"?><rss><item><name>{}</name></item></rss>'
+    replies = {
+        f"{label}-{n}": Reply(template.format(label, text).encode(codec), "text/xml")
+        for n, (label, codec, text) in enumerate(cases)
+    }
+    pages = crawl(Feed, KEEP, start_urls=server.serve(replies), iterator=iterator).pages
+    assert [pages[name]["text"] for name in replies] == [text for _, _, text in cases]

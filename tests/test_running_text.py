@@ -1,0 +1,60 @@
+"""Lists that are the pieces of one text, and lists of values."""
+
+from collections import deque
+
+import pytest
+
+from .crawling import Spider, crawl, page_name
+from .samples import labelled
+from .server import Reply, Server
+
+TEXTS = {
+    "<p>The <b>quick</b> brown <i>fox</i></p>": "The quick brown fox",
+    "<p> The <b>quick</b></p>": "The quick",
+    "<p>The <b>quick </b>fox</p>": "The quick fox",
+    "<p><b>The</b> <i>fox</i></p>": "The fox",
+    "<p>The&nbsp;<b>cafÃ©</b>, <i>too</i>. </p>": "The café, too.",
+    "<p>\n  The\n  <b>quick</b>\n  fox.\n</p>": "The\n  quick\n  fox.",
+    "<p>\n<b>Note:</b> Foxes\n</p>": "Note: Foxes",
+    "<p><b>Quick</b> foxes jump.</p>": "Quick foxes jump.",
+    "<p>The <img> fox.</p>": "The  fox.",
+    "<p>Foxes</p><p>Dogs</p><p>Read more <a>here</a></p>": "FoxesDogsRead more here",
+}
+VALUES = [
+    *([" a ", " b "], ["\n red\n", "\n blue\n"], ["a", " b"], ["a", " b", "c", ""], [" a "]),
+    *(["a ", "b "], ["a\n", "b\n", "c"], ["red ", "blue", "green"], ["a ", " b ", " c"]),
+    *(["sugar", " flour", " sea salt."], ["Acme Inc.", " Foo Ltd."], ["\n red\n", "blue"]),
+    *(["\n", "red", "\n  ", "blue", "\n"], [" made of cotton. ", " wash it cold. "], [" ", " "]),
+    ["\n made of cotton\n", "\n wash it cold\n"],
+]
+
+
+class Pieces(Spider):
+    def parse(self, response):
+        pieces = response.css("p ::text").getall()
+        yield {"page": page_name(response), "body": pieces, "others": [(*pieces,), deque(pieces)]}
+
+
+class Values(Spider):
+    def parse(self, response):
+        yield {"values": VALUES, "mixed": ["The ", "quick", None, " fox."], "set": {"a ", "b"}}
+
+
+@pytest.fixture(scope="module")
+def pages():
+    replies = {str(n): Reply(text.encode(), labelled("utf-8")) for n, text in enumerate(TEXTS)}
+    with Server() as server:
+        found = crawl(Pieces, urls=server.serve(replies)).pages
+    return {markup: found[str(n)] for n, markup in enumerate(TEXTS)}
+
+
+@pytest.mark.parametrize("markup", TEXTS)
+def test_running_text_is_trimmed_as_one_string(pages, markup):
+    item = pages[markup]
+    assert ["".join(pieces) for pieces in (item["body"], *item["others"])] == [TEXTS[markup]] * 3
+
+
+def test_values_are_trimmed_one_by_one(server):
+    (item,) = crawl(Values, urls=[server.url]).items
+    assert item["values"] == [[value.strip() for value in values] for values in VALUES]
+    assert (item["mixed"], item["set"]) == (["The", "quick", None, "fox."], {"a", "b"})

@@ -1,0 +1,150 @@
+"""Cleaned and labelled items keep their validation, and drop what they had cached."""
+
+import dataclasses
+import functools
+import pickle
+
+import attrs
+import pydantic
+import pydantic.v1
+import pytest
+import scrapy
+
+from .crawling import Spider, crawl
+from .samples import labelled
+from .server import Reply, Server
+
+DIRTY, CLEAN = " CafÃ© ", "Café"
+
+
+@pydantic.dataclasses.dataclass(config={"validate_assignment": True, "extra": "forbid"})
+class Validated:
+    name: str
+    stock: int = pydantic.Field(0, ge=0)
+
+    @pydantic.field_validator("name")
+    @classmethod
+    def is_named(cls, name):
+        assert name
+        return name
+
+
+class Inheriting(Validated):
+    pass
+
+
+@pydantic.dataclasses.dataclass(slots=True, config={"validate_assignment": True})
+class Slotted:
+    name: str = pydantic.Field(min_length=1)
+    stock: pydantic.NonNegativeInt = 0
+
+
+@pydantic.v1.dataclasses.dataclass(config={"validate_assignment": True})
+class Older:
+    name: pydantic.v1.constr(min_length=1)
+    stock: pydantic.v1.NonNegativeInt = 0
+
+
+class Shouting:
+    __slots__ = ()
+
+    @functools.cached_property
+    def loud(self):
+        return self.name.upper()
+
+
+@attrs.frozen(cache_hash=True)
+class SlottedAttrs:
+    name: str
+
+    @functools.cached_property
+    def loud(self):
+        return self.name.upper()
+
+
+@attrs.frozen(cache_hash=True, slots=False)
+class PlainAttrs(Shouting):
+    name: str
+
+
+@dataclasses.dataclass(frozen=True)
+class Data(Shouting):
+    name: str
+
+
+class Model(pydantic.BaseModel, frozen=True):
+    name: str
+
+    @pydantic.computed_field
+    @functools.cached_property
+    def loud(self) -> str:
+        return self.name.upper()
+
+
+class Classic(scrapy.Item):
+    name = scrapy.Field()
+
+    @functools.cached_property
+    def loud(self):
+        return self["name"].upper()
+
+
+VALIDATING = [Validated, Inheriting, Slotted, Older]
+HASHED = [SlottedAttrs, PlainAttrs, Data, Model]
+
+
+class Using(Spider):
+    def parse(self, response):
+        yield from (cls(name=DIRTY) for cls in VALIDATING)
+        for cls in [*HASHED, Classic]:
+            item = cls(name=DIRTY)
+            before = (item.loud, hash(item))
+            yield item
+            yield {"inner": item}
+            assert (item.loud, hash(item)) == before
+
+
+class Checking:
+    """In the crawl, since pickling would drop a cached hash."""
+
+    def process_item(self, item, spider=None):
+        cached = item["inner"] if isinstance(item, dict) else item
+        for cls in HASHED:
+            assert not isinstance(cached, cls) or cached in {cls(name=CLEAN)}
+        return item
+
+
+@pytest.fixture(scope="module")
+def items():
+    with Server() as server:
+        urls = server.serve({"page": Reply(b"ok", labelled("utf-8"))})
+        return crawl(Using, {"ITEM_PIPELINES": {Checking: 1}}, urls=urls).items
+
+
+@pytest.mark.parametrize("cls", VALIDATING)
+def test_a_pydantic_dataclass_still_validates(items, cls):
+    (item,) = (item for item in items if type(item) == cls)  # noqa: E721
+    item.stock = "3"
+    assert (item.name, item.stock, item.encoding_used) == (CLEAN, 3, "utf-8")
+    assert item == cls(name=CLEAN, stock=3) == pickle.loads(pickle.dumps(item))
+    replaced = dataclasses.replace(item, stock="4")
+    assert (replaced.stock, replaced.encoding_used) == (4, "utf-8")
+    for wrong in (
+        lambda: setattr(item, "stock", -1),
+        lambda: dataclasses.replace(item, name=""),
+        lambda: type(item)(name="a", stock="many"),
+    ):
+        with pytest.raises(ValueError, match="validation error"):
+            wrong()
+
+
+@pytest.mark.parametrize("cls", [*HASHED, Classic])
+def test_what_was_cached_is_worked_out_again(items, cls):
+    unwrapped = (item["inner"] if isinstance(item, dict) else item for item in items)
+    assert [item.loud for item in unwrapped if isinstance(item, cls)] == ["CAFÉ"] * 2
+
+
+@pytest.mark.parametrize("cls", [SlottedAttrs, PlainAttrs])
+def test_an_evolved_item_can_cache_its_hash(items, cls):
+    (item,) = (item for item in items if isinstance(item, cls))
+    assert hash(attrs.evolve(item, name="a")) == hash(cls("a"))
