@@ -106,11 +106,14 @@ def fast_counter(stats: StatsCollector) -> Callable[[str, int], None]:
     """`inc_value`, without the deprecation checks that make it a third of our time on a page."""
     attributes = getattr(stats, "__dict__", {})
     is_stock = getattr(type(stats), "inc_value", None) is StatsCollector.inc_value
-    if not is_stock or "inc_value" in attributes or not _has(stats, "_stats"):
+    if not is_stock or "inc_value" in attributes:
+        return stats.inc_value
+    if "_stats" not in attributes:
+        _say_gone(f"{type(stats).__name__}._stats")
         return stats.inc_value
 
     def inc_value(key: str, count: int) -> None:
-        values = stats._stats  # `set_stats` swaps it for another
+        values = attributes["_stats"]  # `set_stats` swaps it for another
         values[key] = values.get(key, 0) + count
 
     return inc_value

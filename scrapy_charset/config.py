@@ -103,9 +103,9 @@ class Config:
     def steps_for(self, url: str, meta: Mapping[str, Any]) -> Steps:
         """What a page's host and its request change about the cleaning."""
         steps = (self.host_steps and _for_host(self.host_steps, url)) or {}
-        if (own := meta.get("charset_steps")) is None:
+        if (own := meta.get(values.STEPS_KEY)) is None:
             return steps
-        return {**steps, **values.steps_or_none("the meta key charset_steps", own)}
+        return {**steps, **values.steps_or_none(f"the meta key {values.STEPS_KEY}", own)}
 
 
 def _for_host(by_host: Mapping[str, _Value], url: str) -> _Value | None:

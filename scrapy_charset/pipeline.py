@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from itemadapter import ItemAdapter
-from scrapy import Spider
+from scrapy import Item, Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 from scrapy.http import Response
@@ -17,12 +17,13 @@ from .items.field import has_field, with_field, with_notes
 from .items.media import url_fields
 from .items.originals import originals_of, warn_of_xml_feeds
 from .items.paths import FieldRules
-from .items.walk import Walk, clean_item, with_cleaned_values
+from .items.walk import clean_item, with_cleaned_values
 from .recording.faults import ItemFaults, is_fault
 from .recording.rejections import RejectionAdvice
 from .run import Run
 from .stamping import StampMiddleware
 from .text.evidence import NO_EVIDENCE
+from .values import STEPS_KEY
 
 
 class CharsetPipeline:
@@ -73,7 +74,7 @@ class CharsetPipeline:
     def _process(self, item: Any) -> tuple[Any, Response | None, tuple[str, ...]]:
         response, label = self._run.origins.pop(item)
         try:
-            if isinstance(item, dict) or ItemAdapter.is_item(item):
+            if isinstance(item, (dict, Item)) or ItemAdapter.is_item(item):
                 cleaned, problems = self._clean(item, response, label)
                 return cleaned, response, problems
         except BaseException as error:
@@ -88,19 +89,22 @@ class CharsetPipeline:
         config = self._config
         options, stated = config.cleaning, NO_EVIDENCE
         if response is not None:
-            url, request = response.url, response.request
-            stated = config.stated_for(url)
-            if steps := config.steps_for(url, request.meta if request else {}):
-                options = options._replace(**steps)
+            meta = response.request.meta if response.request else {}
+            if config.host_steps or STEPS_KEY in meta:
+                options = options._replace(**config.steps_for(response.url, meta))
+            if config.repair_from:
+                stated = config.stated_for(response.url)
         cleaned, walk = clean_item(item, options, self._rules, stated)
         problems = self._run.observer.item(item, response, walk)
-        return self._finish(cleaned, walk, label, problems) if self._run.applies else item, problems
-
-    def _finish(self, item: Any, walk: Walk, label: str | None, problems: tuple[str, ...]) -> Any:
+        if not self._run.applies:
+            return item, problems
         for row, values in walk.in_place:
             with_cleaned_values(row, values)
-        if self._field and not has_field(item, self._field):  # from `start()`, or an errback
-            item = with_field(item, self._field, None, self._added)
+        field = self._field
+        if field and response is None and not has_field(cleaned, field):  # `start()`, an errback
+            cleaned = with_field(cleaned, field, None, self._added)
         if self._originals_field:
-            item = with_field(item, self._originals_field, originals_of(walk), self._added)
-        return with_notes(item, self._field, label, problems) if self._field and problems else item
+            cleaned = with_field(cleaned, self._originals_field, originals_of(walk), self._added)
+        if field and problems:
+            cleaned = with_notes(cleaned, field, label, problems)
+        return cleaned, problems

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Iterable, Iterator
 from typing import Any
 
 from itemadapter import ItemAdapter
-from scrapy import Request, Spider
+from scrapy import Item, Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 
@@ -47,7 +47,7 @@ class StampMiddleware:
         if isinstance(output, Request):
             return output
         try:
-            if isinstance(output, dict) or ItemAdapter.is_item(output):
+            if isinstance(output, (dict, Item)) or ItemAdapter.is_item(output):
                 label = _encoding_used(response) if self._field else None
                 if self._field:
                     output = with_field(output, self._field, label, self._added)

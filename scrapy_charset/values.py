@@ -17,6 +17,7 @@ logger = logging.getLogger(__name__)
 
 # Some of the fields of `Options`, which replace those of a wider scope.
 Steps = Mapping[str, Any]
+STEPS_KEY = "charset_steps"  # in a request's meta, and in a field's metadata
 
 _Value = TypeVar("_Value")
 _BOOLEANS = {"true": True, "1": True, "false": False, "0": False}

@@ -8,8 +8,9 @@ import pytest
 from scrapy_charset import config
 from scrapy_charset.recording import stats
 
-from .crawling import ROOT, crawl
+from .crawling import ROOT, PageSpider, crawl
 from .samples import FRENCH, labelled, misread
+from .server import Reply
 from .test_rejections import Three
 
 
@@ -21,7 +22,7 @@ def run(page):
     return names
 
 
-@pytest.mark.parametrize("page", ["docs/cleaning.md", "docs/settings.md"])
+@pytest.mark.parametrize("page", ["docs/cleaning.md", "docs/settings.md", "docs/steering.md"])
 def test_examples_hold(page):
     run(page)
 
@@ -46,6 +47,14 @@ def test_querying(db):
     expected = [("gbk (detected)", 2), ("utf-8 (fallback, replacement chars)", 1)]
     assert recipes["needing_a_look"](db) == expected
     assert recipes["with_lost_text"](db) == ["b"]
+
+
+def test_the_most_cautious_set_up(server):
+    recipe = run("docs/steering.md")
+    settings = {name: recipe[name] for name in ("DOWNLOADER_MIDDLEWARES", "CHARSET_REWRITE_BODIES")}
+    urls = server.serve({"page": Reply(body := FRENCH.encode("utf-16"), labelled("utf-8"))})
+    (page,) = crawl(PageSpider, {**settings, "ADDONS": {}}, urls=urls).items
+    assert (page["text"].decode(), page["body"], "encoding_used" in page) == (FRENCH, body, False)
 
 
 def test_a_feed_for_excel(server, tmp_path):

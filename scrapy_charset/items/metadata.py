@@ -8,17 +8,15 @@ from typing import Any
 
 from itemadapter import ItemAdapter
 
-from ..values import Steps, steps_or_none
-
-KEY = "charset_steps"
+from ..values import STEPS_KEY, Steps, steps_or_none
 
 
 @lru_cache(maxsize=1024)
 def declared_steps(cls: Any) -> Mapping[str, Steps]:
     return {
-        name: steps_or_none(f"{KEY} of {cls.__name__}.{name}", metadata[KEY])
+        name: steps_or_none(f"{STEPS_KEY} of {cls.__name__}.{name}", metadata[STEPS_KEY])
         for name, metadata in _metadata(cls)
-        if isinstance(metadata, Mapping) and metadata.get(KEY) is not None
+        if isinstance(metadata, Mapping) and metadata.get(STEPS_KEY) is not None
     }
 
 

@@ -13,7 +13,7 @@ _INDEX = re.compile(r"\[(?:\d*|\*)\]")
 
 def spell_path(path: Iterable[object]) -> str:
     """As in `offers[0].name`."""
-    return "".join(f"[{p}]" if type(p) is int else f".{p}" for p in path).removeprefix(".")
+    return "".join([f"[{p}]" if type(p) is int else f".{p}" for p in path]).removeprefix(".")
 
 
 def _without_indexes(spelt: str) -> str:
@@ -40,6 +40,7 @@ class FieldRules:
         # A key may hold dots and brackets itself, so any ending of a rule can be one.
         rules = [rule.split(".") for rule in {*skipped, *steps, *self._skipped, *self._steps}]
         self.last_keys = frozenset(".".join(r[at:]) for r in rules for at in range(len(r)))
+        self.skipped_keys = frozenset(skipped)
         self._most_parents = max(map(len, rules), default=1) - 1
         self.has_paths = self._most_parents > 0
 

@@ -7,8 +7,8 @@ taken for text, since a stray space does less harm than two words run together.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
+from itertools import dropwhile, pairwise
 from typing import Any
 
 from ..text.clean import Cleaned
@@ -17,25 +17,25 @@ from ..text.proposals import BLANKS
 _SENTENCE_ENDS = (".", "!", "?", "…")
 
 
-def is_running_text(members: Iterable[Any]) -> bool:
+def is_running_text(members: Sequence[Any]) -> bool:
     """
     >>> is_running_text(["The ", "quick", " fox."]), is_running_text("a, b".split(","))
     (True, False)
     """
-    pieces: list[str] = []
-    is_padded = False
-    for member in members:
-        if not isinstance(member, str):
-            return False
-        if bare := member.strip():
-            is_padded = is_padded or len(bare) < len(member)
-            pieces.append(member)
-        elif member and pieces:
-            is_padded = True
-            pieces.append(member)
-    if not is_padded or len(pieces) < 2:
+    if len(members) < 2 or not isinstance(members[0], str):
         return False
-    return _has_inline_element(pieces) or _ends_a_sentence(pieces)
+    try:
+        text = "".join(members)
+    except TypeError:
+        return False
+    if len(text) == sum(map(len, map(str.strip, members))) or text.isspace():
+        return False
+    pieces = [*filter(None, dropwhile(_is_blank, members))]
+    return len(pieces) > 1 and (_has_inline_element(pieces) or _ends_a_sentence(pieces))
+
+
+def _is_blank(piece: str) -> bool:
+    return not piece.strip()
 
 
 def _has_inline_element(pieces: list[str]) -> bool:
@@ -68,14 +68,11 @@ def _are_values(pieces: list[str]) -> bool:
 def _ends_a_sentence(pieces: list[str]) -> bool:
     """`["Quick", " foxes jump."]` is padded as `split(",")` would pad it, but reads on."""
     before, last = pieces[-2:]
-    if "\n" in last[:2] or before.rstrip().endswith(_SENTENCE_ENDS):
+    is_padded_alike = last[0].isspace() and last[0] == pieces[0][0]
+    if is_padded_alike or before.rstrip().endswith(_SENTENCE_ENDS) or not (words := last.split()):
         return False
-    words = last.split()
-    if not words or pieces[0][0] == last[0] == " ":
-        return False
-    is_split = len(pieces) > 2 and all(p[0] == " " and p[-1] != " " for p in pieces[1:])
-    signs = (words[0].islower(), len(words) > 2, words[-1].endswith(_SENTENCE_ENDS))
-    return not is_split and sum(signs) >= 2
+    signs = words[0].islower() + (len(words) > 2) + words[-1].endswith(_SENTENCE_ENDS)
+    return signs >= 2 and (len(pieces) == 2 or any(piece[-1] == " " for piece in pieces[:-1]))
 
 
 def outer_ends(pieces: Iterable[str]) -> tuple[int, int]:

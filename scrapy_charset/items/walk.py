@@ -53,6 +53,7 @@ class Walk:
         "_options",
         "_path",
         "_rules",
+        "_unsteered",
         "findings",
         "in_place",
         "repeats",
@@ -61,6 +62,7 @@ class Walk:
 
     def __init__(self, options: Options, rules: FieldRules, evidence: Evidence) -> None:
         self._options, self._rules, self._evidence = options, rules, evidence
+        self._unsteered = None if rules.has_paths else options
         self._done: dict[object, tuple[Any, Any, Path]] = {}
         self._path: list[object] = []
         self.findings: list[Finding] = []
@@ -77,15 +79,19 @@ class Walk:
         cleaned = clean(value, self._options, self._evidence)
         if ends:
             cleaned = trim_ends(cleaned, *ends)
-        text = cleaned.text
-        if text != value or cleaned.suspect or "\ufffd" in text:
-            self.findings.append(Finding(spell_path(self._path), value, cleaned))
-        return value if text == value else text
+        if (text := cleaned.text) == value:
+            if not cleaned.suspect and "\ufffd" not in text:
+                return value
+            text = value
+        self.findings.append(Finding(spell_path(self._path), value, cleaned))
+        return text
 
     def _visit_once(self, value: Any) -> Any:
         """A container that is met again under the same rules gives the same copy."""
-        path, rules = self._path, self._rules
-        key = (id(value), self._options, rules.has_paths and rules.context(path))
+        path = self._path
+        key: object = id(value)
+        if self._options is not self._unsteered:
+            key = (key, self._options, self._rules.context(path))
         if (known := self._done.get(key)) is not None:
             if known[1] is not value:
                 self.repeats.append((known[2], tuple(path)))
@@ -96,15 +102,16 @@ class Walk:
         # Entered before the descent, so that a value that contains itself is met as it is.
         self._done[key] = (value, value, ())
         path.append(None)
-        cleaned = self._visit_container(value)
+        if isinstance(value, _MAPPINGS):
+            cleaned = self._visit_fields(value, value.items(), _NOTHING_DECLARED)
+        else:
+            cleaned = self._visit_container(value)
         path.pop()
         if cleaned is not value:
             self._done[key] = (value, cleaned, tuple(path))
         return cleaned
 
     def _visit_container(self, value: Any) -> Any:
-        if isinstance(value, _MAPPINGS):
-            return self._visit_fields(value, value.items(), _NOTHING_DECLARED)
         if isinstance(value, _SEQUENCES):
             is_text = self._options.trim and is_running_text(value)
             return self._visit_running_text(value) if is_text else self._visit_members(value)
@@ -143,12 +150,15 @@ class Walk:
         self, item: Any, fields: Iterable[tuple[Any, Any]], declared: Mapping[str, Steps]
     ) -> Any:
         changes = {}
-        steered = self._rules.last_keys.union(declared) if declared else self._rules.last_keys
+        skipped, steered = self._rules.skipped_keys, self._rules.last_keys
         for name, old in fields:
+            if name in skipped:
+                continue
             self._path[-1] = name
-            new = (
-                self._visit_steered(old, declared.get(name)) if name in steered else self.visit(old)
-            )
+            if name in steered or name in declared:
+                new = self._visit_steered(old, declared.get(name))
+            else:
+                new = self.visit(old)
             if new is not old:
                 changes[name] = new
         if not changes:
@@ -178,10 +188,8 @@ def clean_item(
         cleaned = walk.visit(item)
         if not walk.findings or evidence is not stated:
             return cleaned, walk
-        vouched = vouched_for(
-            layer for found in walk.findings for layer in found.cleaned.layers[:1]
-        )
-        if not vouched:
+        layers = [found.cleaned.layers[0] for found in walk.findings if found.cleaned.layers]
+        if not layers or not (vouched := vouched_for(layers)):
             return cleaned, walk
         evidence = {**vouched, **stated}
 

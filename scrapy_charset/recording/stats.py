@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, get_args
@@ -25,6 +26,7 @@ _COUNTERS = (
     *("strings/trimmed", "invisible_removed", "too_deep", "workarounds", "changes/omitted"),
     "errors",
 )
+_PROBLEMS = {"lost": "strings/replacement_chars", "suspect": "strings/suspect"}
 
 
 def start_at_zero(crawler: Crawler) -> None:
@@ -48,18 +50,23 @@ def count_findings(
     inc_value: Callable[[str, int], None], findings: list[Finding]
 ) -> tuple[str, ...]:
     """Returns what is still wrong with their item."""
-    results = [finding.cleaned for finding in findings]
-    amounts = {
-        "strings/repaired": sum(bool(result.layers) for result in results),
-        "strings/replacement_chars": sum("\ufffd" in result.text for result in results),
-        "strings/suspect": sum(bool(result.suspect) for result in results),
-        "strings/normalized": sum(result.normalized for result in results),
-        "strings/trimmed": sum(result.trimmed for result in results),
-        "invisible_removed": sum(result.invisible for result in results),
-    }
-    found = {"lost": amounts["strings/replacement_chars"], "suspect": amounts["strings/suspect"]}
-    problems = tuple(name for name, amount in found.items() if amount)
-    for key, amount in {**amounts, "items/troubled": int(bool(problems))}.items():
-        if amount:
-            inc_value(PREFIX + key, amount)
+    amounts: dict[str, int] = defaultdict(int)
+    for _, _, cleaned in findings:
+        if cleaned.layers:
+            amounts["strings/repaired"] += 1
+        if "\ufffd" in cleaned.text:
+            amounts["strings/replacement_chars"] += 1
+        if cleaned.suspect:
+            amounts["strings/suspect"] += 1
+        if cleaned.normalized:
+            amounts["strings/normalized"] += 1
+        if cleaned.trimmed:
+            amounts["strings/trimmed"] += 1
+        if cleaned.invisible:
+            amounts["invisible_removed"] += cleaned.invisible
+    problems = tuple([name for name, key in _PROBLEMS.items() if key in amounts])
+    if problems:
+        amounts["items/troubled"] = 1
+    for key, amount in amounts.items():
+        inc_value(PREFIX + key, amount)
     return problems

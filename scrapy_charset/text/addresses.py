@@ -46,10 +46,9 @@ def is_address(text: str) -> bool:
 
 def may_be_address(text: str) -> bool:
     """Also true of some prose. Such a value is repaired if it is garbled, but is not tidied."""
-    text = text.strip()
     if _has_mark(text):
-        return _is_shaped_like_one(text)
-    return "." in text[-18:-1] and bool(_FILE_NAME.fullmatch(text))
+        return _is_shaped_like_one(text.strip())
+    return "." in text and bool(_FILE_NAME.fullmatch(text.strip()))
 
 
 def _has_mark(text: str) -> bool:
