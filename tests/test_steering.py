@@ -1,10 +1,12 @@
 """Steps by field, host and request, and the field of originals."""
 
+import asyncio
 import copy
 import dataclasses
 import json
 import pickle
 import warnings
+from collections import Counter
 from typing import Annotated
 
 import attrs
@@ -16,7 +18,7 @@ from scrapy.settings import Settings
 
 from scrapy_charset.config import Config
 
-from .crawling import Spider, crawl, page_name
+from .crawling import REACTOR, Spider, crawl, page_name
 from .samples import labelled
 from .server import Reply
 from .test_items import EXPORTED, TYPES, UNDECLARED, EveryType
@@ -279,3 +281,21 @@ def test_an_xml_feed_of_originals_is_warned_of(server, tmp_path, options, warns)
     feeds = {str(tmp_path / "a"): {"format": "xml", **options}}
     log = crawl(Shop, {**ORIGINALS, "FEEDS": feeds}, urls=[server.url]).log
     assert ("as tag names" in log) == warns
+
+
+class Slow:
+    async def process_item(self, item, spider=None):
+        await asyncio.sleep(0.05)
+        return item
+
+
+class Listing(Spider):
+    def parse(self, response):
+        yield from ({"name": DIRTY} for _ in range(400))
+
+
+@pytest.mark.skipif(REACTOR == "twisted", reason="the pipeline sleeps with asyncio")
+def test_items_that_queue_behind_a_slow_pipeline_keep_their_steps(server):
+    settings = {"ITEM_PIPELINES": {Slow: 300}, "LOG_LEVEL": "INFO"}
+    items = crawl(Listing, settings, urls=[server.url] * 16, meta={"charset_steps": False}).items
+    assert Counter(item["name"] for item in items) == {DIRTY: 6400}
