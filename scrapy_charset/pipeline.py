@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 from itemadapter import ItemAdapter
-from scrapy import Spider
+from scrapy import Item, Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 from scrapy.http import Response
 
 from . import compat, signals
-from .items.copying import with_values
 from .items.debugging import support_check, support_parse
 from .items.field import has_field, with_field, with_notes
-from .items.walk import Walk, clean_item
+from .items.media import url_fields
+from .items.originals import originals_of, warn_of_xml_feeds
+from .items.paths import FieldRules
+from .items.walk import clean_item, with_cleaned_values
 from .recording.faults import ItemFaults, is_fault
 from .recording.rejections import RejectionAdvice
 from .run import Run
 from .stamping import StampMiddleware
+from .text.evidence import NO_EVIDENCE
+from .values import STEPS_KEY
 
 
 class CharsetPipeline:
@@ -28,11 +33,14 @@ class CharsetPipeline:
         self._crawler = crawler
         self._run = Run.of(crawler)
         self._config = self._run.config
-        self._field = self._config.added_field
-        self._skip = self._config.skip_fields | {self._config.field} - {""}
+        self._added = self._run.added
+        self._field, self._originals_field = self._added
+        self._rules = self._make_rules(())
         self._faults = ItemFaults(crawler)
         self._advice = RejectionAdvice(crawler, self._field) if self._field else None
-        support_check(self._field)
+        support_check(self._added)
+        if self._originals_field:
+            warn_of_xml_feeds(crawler.settings, self._originals_field)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> CharsetPipeline:
@@ -40,12 +48,13 @@ class CharsetPipeline:
 
     def open_spider(self, spider: Spider | None = None) -> None:
         """Install the stamping middleware, if the pipeline was listed without the add-on."""
-        if self._crawler.engine is None:
+        if compat.running_engine(self._crawler) is None:
             return
+        self._rules = self._make_rules(compat.item_pipelines(self._crawler))
         stamper = StampMiddleware(self._crawler)
         support_parse(self._crawler, lambda x, page: self._process(stamper.stamp(x, page))[0])
-        installed = compat.spider_middlewares(self._crawler)
-        if not any(isinstance(middleware, StampMiddleware) for middleware in installed):
+        if not self._run.has_stamper:
+            self._run.has_stamper = True
             compat.add_last_spider_middleware(self._crawler, stamper)
 
     def process_item(self, item: Any, spider: Spider | None = None) -> Any:
@@ -56,10 +65,16 @@ class CharsetPipeline:
             )
         return item
 
+    def _make_rules(self, pipelines: Iterable[object]) -> FieldRules:
+        config = self._config
+        ours = filter(None, (config.field, config.originals_field))
+        skipped = {*config.skip_fields, *ours, *url_fields(self._crawler.settings, pipelines)}
+        return FieldRules(skipped, config.field_steps)
+
     def _process(self, item: Any) -> tuple[Any, Response | None, tuple[str, ...]]:
         response, label = self._run.origins.pop(item)
         try:
-            if isinstance(item, dict) or ItemAdapter.is_item(item):
+            if isinstance(item, (dict, Item)) or ItemAdapter.is_item(item):
                 cleaned, problems = self._clean(item, response, label)
                 return cleaned, response, problems
         except BaseException as error:
@@ -71,14 +86,25 @@ class CharsetPipeline:
     def _clean(
         self, item: Any, response: Response | None, label: str | None
     ) -> tuple[Any, tuple[str, ...]]:
-        stated = self._config.stated_for(response.url if response else None)
-        cleaned, walk = clean_item(item, self._config.cleaning, self._skip, stated)
+        config = self._config
+        options, stated = config.cleaning, NO_EVIDENCE
+        if response is not None:
+            meta = response.request.meta if response.request else {}
+            if config.host_steps or STEPS_KEY in meta:
+                options = options._replace(**config.steps_for(response.url, meta))
+            if config.repair_from:
+                stated = config.stated_for(response.url)
+        cleaned, walk = clean_item(item, options, self._rules, stated)
         problems = self._run.observer.item(item, response, walk)
-        return self._finish(cleaned, walk, label, problems) if self._run.applies else item, problems
-
-    def _finish(self, item: Any, walk: Walk, label: str | None, problems: tuple[str, ...]) -> Any:
+        if not self._run.applies:
+            return item, problems
         for row, values in walk.in_place:
-            with_values(row, values)
-        if self._field and not has_field(item, self._field):  # from `start()`, or an errback
-            item = with_field(item, self._field, None)
-        return with_notes(item, self._field, label, problems) if self._field and problems else item
+            with_cleaned_values(row, values)
+        field = self._field
+        if field and response is None and not has_field(cleaned, field):  # `start()`, an errback
+            cleaned = with_field(cleaned, field, None, self._added)
+        if self._originals_field:
+            cleaned = with_field(cleaned, self._originals_field, originals_of(walk), self._added)
+        if field and problems:
+            cleaned = with_notes(cleaned, field, label, problems)
+        return cleaned, problems

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Iterable, Iterator
 from typing import Any
 
 from itemadapter import ItemAdapter
-from scrapy import Request, Spider
+from scrapy import Item, Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 
@@ -24,10 +24,11 @@ class StampMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         run = Run.of(crawler)
         self._crawler, self._origins = crawler, run.origins
-        self._field = run.config.added_field
+        self._added, self._field = run.added, run.added.label
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> StampMiddleware:
+        Run.of(crawler).has_stamper = True
         return cls(crawler)
 
     def process_spider_output(
@@ -46,9 +47,10 @@ class StampMiddleware:
         if isinstance(output, Request):
             return output
         try:
-            if isinstance(output, dict) or ItemAdapter.is_item(output):
+            if isinstance(output, (dict, Item)) or ItemAdapter.is_item(output):
                 label = _encoding_used(response) if self._field else None
-                output = with_field(output, self._field, label) if self._field else output
+                if self._field:
+                    output = with_field(output, self._field, label, self._added)
                 self._origins.add(output, response, label)
         except BaseException as error:
             if not is_fault(error):
