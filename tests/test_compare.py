@@ -3,7 +3,6 @@
 import json
 import os
 import select
-import signal
 import socket
 import subprocess
 import sys
@@ -308,25 +307,37 @@ class Later(compared.Base):
 """
 
 
+INTERRUPTS = """
+import os, signal
+
+def press_ctrl_c(*_):
+    os.killpg(0, signal.SIGINT)
+
+class Stuck(Stuck):
+    def parse(self, response):
+        signal.signal(signal.SIGTERM, press_ctrl_c)  # again, when the run is asked to end
+        press_ctrl_c()
+        time.sleep(600)
+"""
+
+
 @pytest.mark.skipif(os.name == "nt", reason="Ctrl-C is sent as a signal")
 def test_an_interrupted_comparison_keeps_its_results_and_no_pages(server, tmp_path):
-    make_project(tmp_path, STUCK)
+    make_project(tmp_path, STUCK + INTERRUPTS)
     (scratch := tmp_path / "scratch").mkdir()
     command = ["scrapy", "charset", "compare", "--all", "--json", "-a", f"site={server.url}"]
-    with subprocess.Popen(
-        [sys.executable, "-m", *command],
+    run = subprocess.run(
+        # A script's background jobs start with SIGINT ignored.
+        ["sh", "-c", 'trap "" INT; exec "$@"', "sh", sys.executable, "-m", *command],
         cwd=tmp_path,
         env={**environment(), "TMPDIR": str(scratch)},
         stdout=subprocess.PIPE,
         start_new_session=True,
-    ) as process:
-        deadline = time.monotonic() + 120
-        while "/honest?stuck" not in server.paths and time.monotonic() < deadline:
-            time.sleep(0.05)
-        os.killpg(process.pid, signal.SIGINT)
-        run = SimpleNamespace(stdout=process.communicate(timeout=120)[0])
+        timeout=300,
+        check=False,
+    )
     assert verdicts(run) == {"later": "nothing changes", "stuck": "not checked"}
-    assert (process.returncode, list(scratch.glob("scrapy-charset-*"))) == (130, [])
+    assert (run.returncode, list(scratch.glob("scrapy-charset-*"))) == (130, [])
 
 
 def test_a_stuck_spider_does_not_stop_the_others(server, tmp_path):

@@ -42,7 +42,9 @@ def run(opts: argparse.Namespace, config: Config, command: ScrapyCommand) -> int
     names = list(dict.fromkeys(opts.spiders)) or sorted(known)
     for name in sorted(set(names) - known):
         complain(f"the project has no spider named {name}")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the recordings are removed
+    # SIGINT too, which a background job ignores, while Scrapy would cut the current run short.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
     with ExitStack() as stack:
         # Now, so that a wrong path is not found after hours of crawling.
         page, file = (

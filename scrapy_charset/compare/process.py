@@ -53,16 +53,22 @@ def run(trial: Trial, show_pages: Callable[[int], object]) -> Outcome:
     try:
         is_stuck = _wait(process, progress, trial.job.timeout, show_pages)
     finally:
-        process.terminate()  # on which Scrapy closes the spider, and with it any browser
-        process.join(_GRACE)
-        process.kill()
-        process.join()
+        _end(process)
     if is_stuck:
         return Outcome(f"it made no progress for {trial.job.timeout} s (--timeout)")
     if not (told := trial.folder / "outcome").exists():
         return Outcome(f"its process died, with exit code {process.exitcode}")
     outcome: Outcome = pickle.loads(told.read_bytes())
     return outcome
+
+
+def _end(process: Any) -> None:
+    try:
+        process.terminate()  # on which Scrapy closes the spider, and with it any browser
+        process.join(_GRACE)
+    finally:  # also after a second Ctrl-C
+        process.kill()
+        process.join()
 
 
 def _wait(process: Any, progress: Any, timeout: int, show_pages: Callable[[int], object]) -> bool:
