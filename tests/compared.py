@@ -139,6 +139,43 @@ class SlicesIntoAKey(Base):
         yield {"key": f"{response.css('b::text').get()[2:]}@{uuid.uuid4()}"}
 
 
+class SlicesAfterAClock(Base):
+    name, page = "slices-after-a-clock", "mislabelled"
+
+    def parse(self, response):
+        yield {"line": f"{datetime.now():%H:%M:%S.%f} {response.css('b::text').get()[2:]}"}
+
+
+class SlicesIntoOurField(Base):
+    name, page = "slices-into-our-field", "mislabelled"
+    custom_settings = {"CHARSET_FIELD": "source"}
+
+    def parse(self, response):
+        yield {"source": response.css("b::text").get()[2:]}
+
+
+class Price:
+    __slots__ = ("amount",)
+
+    def __init__(self, amount):
+        self.amount = amount
+
+
+class SlicesIntoSlots(Base):
+    name, page = "slices-into-slots", "mislabelled"
+
+    def parse(self, response):
+        yield {"price": Price(response.css("b::text").get()[2:])}
+
+
+class ExportsLatin1(Base):
+    name = "exports-latin1"
+    custom_settings = {"FEEDS": {"out.csv": {"format": "csv", "encoding": "latin-1"}}}
+
+    def parse(self, response):
+        yield {"name": "Men’s café".encode().decode("latin-1")}
+
+
 class GivesUp(Base):
     name, page = "gives-up", "mislabelled"
 
@@ -166,6 +203,15 @@ def insert(item):
 class Inserts(Base):
     name = "inserts"
     custom_settings = with_pipeline(insert)
+
+
+class InsertsOriginals(Inserts):
+    name = "inserts-originals"
+    custom_settings = {
+        **Inserts.custom_settings,
+        "CHARSET_FIELD": "",
+        "CHARSET_ORIGINALS_FIELD": "originals",
+    }
 
 
 def insert_or_warn(item):
@@ -320,6 +366,31 @@ class Garbled(Base):
         yield Product(response.css("h1::text").get(), notes)
 
 
+@dataclass
+class Labelled:
+    name: str
+    encoding_used: str = "not known"
+
+
+class KeepsOriginals(Base):
+    name = "keeps-originals"
+    custom_settings = {"CHARSET_ORIGINALS_FIELD": "originals"}
+
+    def parse(self, response):
+        return [Labelled("CafÃ© crÃ¨me"), {"name": "Tea", "encoding_used": "the spider's own"}, {}]
+
+
+class HalfBlocked(Base):
+    name = "half-blocked"
+
+    def parse(self, response):
+        yield from super().parse(response)
+        yield scrapy.Request(self.url("forbidden"), self.parse_product)
+
+    def parse_product(self, response):
+        pass
+
+
 class Unordered(Base):
     name, page = "unordered", "koi8"
 
@@ -409,6 +480,19 @@ class Dies(Base):
 
     def parse(self, response):
         os._exit(7)
+
+
+class BustsCaches(Base):
+    """Its listing can be replayed, but not its products."""
+
+    name = "busts-caches"
+
+    def parse(self, response):
+        yield from ({"sku": sku} for sku in range(9))
+        yield scrapy.Request(self.url(f"mislabelled?{os.urandom(5).hex('x')}&"), self.parse_product)
+
+    def parse_product(self, response):
+        return Slices.parse(self, response)
 
 
 def remember(item):

@@ -65,7 +65,7 @@ def everything(tmp_path_factory):
 
 
 REDECODE, NO_FIELD = "the dont_redecode meta key", 'CHARSET_FIELD = ""'
-INVISIBLE = "CHARSET_STRIP_INVISIBLE = False"
+INVISIBLE, BODIES = "CHARSET_STRIP_INVISIBLE = False", "CHARSET_REWRITE_BODIES = False"
 
 
 @pytest.mark.parametrize(
@@ -77,6 +77,9 @@ INVISIBLE = "CHARSET_STRIP_INVISIBLE = False"
         ("strips-spaces", "price", "1299", "1 299", INVISIBLE),
         ("returns-no-item", "price", "1299", "1 299", INVISIBLE),
         ("slices-into-a-key", "key", "19.99@*", "9.99@*", REDECODE),
+        ("slices-after-a-clock", "line", "* 19.99", "* 9.99", REDECODE),
+        ("slices-into-our-field", "source", "19.99", "9.99", REDECODE),
+        ("slices-into-slots", "price", "{'amount': '19.99'}", "{'amount': '9.99'}", REDECODE),
     ],
 )
 def test_an_altered_value(everything, spider, field, before, after, setting):
@@ -90,9 +93,10 @@ def test_an_altered_value(everything, spider, field, before, after, setting):
 @pytest.mark.parametrize(
     ("spider", "error", "code", "setting"),
     [
-        ("unzips", "BadGzipFile", "gzip.decompress(response.body)", REDECODE),
+        ("unzips", "BadGzipFile", "gzip.decompress(response.body)", BODIES),
         ("converts", "ValueError", 'int(item["price"]', INVISIBLE),
         ("inserts", "no column named encoding_used", "INSERT INTO", NO_FIELD),
+        ("inserts-originals", "named originals", "INSERT INTO", 'CHARSET_ORIGINALS_FIELD = ""'),
     ],
 )
 def test_a_lost_item(everything, spider, error, code, setting):
@@ -107,7 +111,7 @@ def test_a_lost_item(everything, spider, error, code, setting):
 @pytest.mark.parametrize(
     ("spider", "field", "setting"),
     [
-        ("decodes-the-body", "rows[0]", REDECODE),
+        ("decodes-the-body", "rows[0]", BODIES),
         ("hashes", "id", NO_FIELD),
         ("reads-the-key", "parent", NO_FIELD),
     ],
@@ -130,6 +134,12 @@ def test_trouble_that_raises_no_error(everything, spider, message, setting):
     assert (row["verdict"], row["kinds"]) == ("look first", {"error": 1})
     assert example["explanation"].startswith(f"only with the plugin: {message}")
     assert f"set {setting} (" in row["advice"]
+
+
+def test_mended_text_that_a_feed_cannot_hold(everything):
+    row, (example, _) = everything.rows["exports-latin1"], everything.examples["exports-latin1"]
+    assert (row["verdict"], row["kinds"]) == ("look first", {"error": 1, "repaired": 1})
+    assert example["explanation"].endswith("a feed in latin-1 would lose this item, over '’'")
 
 
 def test_a_key_that_varies_by_itself_must_not_vanish(everything):
@@ -163,6 +173,7 @@ def test_a_crawl_that_fails_only_with_the_plugin(everything):
         ("shuffles", "nothing changes", {}, PAGES),
         ("stores-in-threads", "fixes text", {"repaired": 60}, 60),
         ("names-a-key", "fixes text", {"decoded": 1}, 1),
+        ("keeps-originals", "fixes text", {"repaired": 1}, 3),
         ("padded", "safe: only cleaning", {"invisible": 1}, 1),
         ("garbled", "fixes text", {"decoded": 3, "invisible": 1, "trimmed": 1}, 1),
         ("unordered", "fixes text", {"decoded": 1, "repaired": 3}, 2),
@@ -178,6 +189,13 @@ def test_what_varies_is_named(everything):
     assert everything.rows["varies"]["notes"][0].endswith(": at, id, lot, shard, ticket.")
 
 
+def test_what_was_never_reached_is_named(everything):
+    assert everything.rows["half-blocked"]["notes"] == [
+        "These callbacks got no page, and were not checked: parse_product.",
+        "Of its pages, 1 got HTTP 403.",
+    ]
+
+
 def test_a_spider_that_opts_out_is_told_that_this_was_ignored(everything):
     told = [name for name, row in everything.rows.items() if "ENABLED = False" in str(row["notes"])]
     assert told == ["padded"]
@@ -190,6 +208,7 @@ def test_a_spider_that_opts_out_is_told_that_this_was_ignored(everything):
         ("yields-error-pages", "every request failed; 1 got HTTP 403"),
         ("unreachable", "every request failed; "),
         ("needs-an-argument", "failed to start: TypeError"),
+        ("busts-caches", "a replay gave 0 of the crawl's 1 page for parse_product: its requests"),
         ("dies", "exit code 7"),
         ("remembers", "a replay gave 0 of the crawl's 1 item: a pipeline dropped an item: seen"),
     ],
@@ -220,7 +239,7 @@ import scrapy
 from scrapy.mail import MailSender
 from scrapy.dupefilters import RFPDupeFilter
 
-class Monitor:
+class AlertOnCloseSpider:
     def __init__(self):
         Path("monitor").touch()
 
@@ -232,7 +251,7 @@ class Noisy(compared.Base):
     name = "noisy"
     custom_settings = {
         **compared.with_pipeline(lambda item: Path("pipeline").touch()),
-        "EXTENSIONS": {Monitor: 0},
+        "EXTENSIONS": {AlertOnCloseSpider: 0},
         "DUPEFILTER_CLASS": SharedFilter,
         "FEEDS": {"items.jsonl": {"format": "jsonl"}},
         "LOG_FILE": "crawl.log",

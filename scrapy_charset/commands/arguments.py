@@ -97,7 +97,7 @@ def _add_compare(add: Callable[..., argparse.ArgumentParser]) -> argparse.Argume
         "--pipelines",
         action="store_true",
         help="check the project's pipelines too. They then run more than once on each item "
-        "(3 to 12 times), so point them at a scratch database",
+        "(3 to 15 times), so point them at a scratch database",
     )
     compare.add_argument(
         "--cached", action="store_true", help="use the project's HTTP cache, and fetch nothing"

@@ -24,7 +24,7 @@ Line = dict[str, Any]
 # Is told the name of the run, and how many pages it has had.
 Progress = Callable[[str, int], object]
 
-_MOST_FIELDS_NAMED = 10
+_MOST_NAMED = 10
 
 
 class _Run(NamedTuple):
@@ -78,7 +78,7 @@ class _Comparison:
                 advice = advise(on.outcome.kinds, partial(self._helps, off, control, places))
         yield from (self._line(difference, advice) for difference in judge)
         if varying := judge.variation.columns:
-            names = ", ".join(sorted(varying)[:_MOST_FIELDS_NAMED])
+            names = _named(sorted(varying))
             notes.append(f"These vary by themselves, and are compared only in part: {names}.")
         yield _closing_line(job, off.outcome, notes, _why_not_replayed(crawl, off.outcome))
 
@@ -121,13 +121,21 @@ class _Comparison:
         return line
 
 
+def _named(names: list[str]) -> str:
+    return ", ".join(names[:_MOST_NAMED])
+
+
+def _http_errors(run: Outcome) -> list[str]:
+    return [f"{n} got HTTP {status}" for status, n in sorted(run.statuses.items()) if status >= 400]
+
+
 def _why_nothing_seen(run: Outcome) -> str | None:
     """Items that were made from error pages, or by an errback, say nothing of the real pages."""
-    errors = {status: count for status, count in sorted(run.statuses.items()) if status >= 400}
-    all_failed = (errors or run.failed_downloads) and sum(errors.values()) == run.pages
+    errors = sum(count for status, count in run.statuses.items() if status >= 400)
+    all_failed = (errors or run.failed_downloads) and errors == run.pages
     if run.items and not all_failed:
         return None
-    causes = [f"{count} got HTTP {status}" for status, count in errors.items()]
+    causes = _http_errors(run)
     if run.first_error:
         causes.append(run.first_error[:200])
     if run.not_cached:
@@ -141,11 +149,18 @@ def _why_nothing_seen(run: Outcome) -> str | None:
 
 
 def _why_not_replayed(crawl: Outcome, replay: Outcome) -> str | None:
-    if 2 * replay.items >= crawl.items:
-        return None
+    """Each callback counts by itself, or a listing's many items would stand for every page."""
     cause = replay.first_error or "its requests vary, or it remembers earlier runs"
-    items = counted(crawl.items, "item{s}")
-    return f"a replay gave {replay.items} of the crawl's {items}: {cause[:200]}"
+    pages = (
+        (replay.callbacks[name], count, name) for name, count in sorted(crawl.callbacks.items())
+    )
+    for replayed, crawled, name in [(replay.items, crawl.items, None), *pages]:
+        if 2 * replayed < crawled:
+            total = (
+                f"{counted(crawled, 'page{s}')} for {name}" if name else counted(crawled, "item{s}")
+            )
+            return f"a replay gave {replayed} of the crawl's {total}: {cause[:200]}"
+    return None
 
 
 def _notes(job: Job, crawl: Outcome, replay: Outcome) -> list[str]:
@@ -156,6 +171,10 @@ def _notes(job: Job, crawl: Outcome, replay: Outcome) -> list[str]:
         notes.append("It sets CHARSET_ENABLED = False, and was compared as if it did not.")
     if crawl.reached_limit:
         notes.append(f"It has more pages than --pages {job.pages}.")
+    if unreached := sorted(name for name, pages in crawl.callbacks.items() if not pages):
+        notes.append(f"These callbacks got no page, and were not checked: {_named(unreached)}.")
+    if errors := _http_errors(crawl):
+        notes.append(f"Of its pages, {', '.join(errors)}.")
     if crawl.not_cached:
         notes.append(f"Not in the HTTP cache: {counted(crawl.not_cached, 'request{s}')}.")
     if replay.items < crawl.items:

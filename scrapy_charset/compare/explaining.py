@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from w3lib.encoding import resolve_encoding
+
 from ..recording import changes
 from ..recording.changes import Change
 from ..text.clean import Options, clean
@@ -15,6 +17,18 @@ class Explainer:
         """Both are of the run with the plugin."""
         self._ledger, self._misreadings = ledger, sorted(outcome.misreadings)
         self._alters_text = bool(outcome.kinds)
+        self._added_field = outcome.added_field
+
+    def is_added_field(self, path: str) -> bool:
+        return bool(path) and path.rpartition(".")[2] == self._added_field
+
+    def is_label(self, path: str, old: Value, new: Value) -> bool:
+        """A spider may have a field of that name, with values of its own."""
+        return self.is_added_field(path) and bool(
+            old.type in ("absent", "NoneType")
+            or not old.text
+            or resolve_encoding(new.text.partition(" (")[0][:40])  # in place of a class's default
+        )
 
     def explain(self, old: Value, new: Value, page: Misreading | None) -> Change | None:
         """*page* is tried first, but a value may have been carried over from any other."""

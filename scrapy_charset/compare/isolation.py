@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 from scrapy.crawler import Crawler
@@ -36,9 +37,10 @@ _IN_ORDER = {
     "SCRAPER_SLOT_MAX_ACTIVE_SIZE": 1,
     "SCHEDULER_PRIORITY_QUEUE": "scrapy.pqueues.ScrapyPriorityQueue",
 }
-# Parts of names. Feeds, mail, consoles and monitors are extensions too, and all those are dropped.
-_HARMLESS_EXTENSIONS = ("corestats", "spiderstate")
-_POLITE_EXTENSIONS = ("throttle", "closespider")
+# Feeds, mail, consoles and monitors are extensions too, and all those are dropped.
+_HARMLESS_EXTENSIONS = r"scrapy\.extensions\.(corestats|spiderstate)\."
+# A project's own throttle may be all that keeps it polite.
+_EXTENSIONS_OF_A_CRAWL = rf"{_HARMLESS_EXTENSIONS}|scrapy\.extensions\.closespider\.|.*throttle"
 
 
 def isolate(crawler: Crawler, trial: Trial, witness: Witness) -> None:
@@ -81,11 +83,11 @@ def _drop_side_effects(settings: BaseSettings, trial: Trial) -> None:
         settings.set("JOBDIR", str(trial.folder / "job"), _PRIORITY)
     if not _name(settings["DUPEFILTER_CLASS"]).startswith("scrapy."):  # it may be shared, in Redis
         settings.set("DUPEFILTER_CLASS", default_settings.DUPEFILTER_CLASS, _PRIORITY)
-    kept = _HARMLESS_EXTENSIONS + _POLITE_EXTENSIONS * (trial.mode == "record")
+    kept = _EXTENSIONS_OF_A_CRAWL if trial.mode == "record" else _HARMLESS_EXTENSIONS
     for name in ("EXTENSIONS_BASE", "EXTENSIONS"):
         if name not in trial.job.settings:  # `-s` keeps what a spider cannot do without
             listed = settings.getdict(name).items()
-            harmless = {key: order for key, order in listed if any(k in _name(key) for k in kept)}
+            harmless = {key: order for key, order in listed if re.match(kept, _name(key))}
             settings.set(name, harmless, _PRIORITY)
 
 

@@ -54,7 +54,7 @@ class Judge:
     ) -> None:
         """*control* is a second run without the plugin, which shows what varies by itself."""
         self._ledgers = off, on, control or off
-        self._explain = explainer.explain
+        self._explainer, self._explain = explainer, explainer.explain
         self.variation = Variation(off, control)
 
     def __iter__(self) -> Iterator[Difference]:
@@ -70,7 +70,7 @@ class Judge:
         return lambda item: frozenset(
             (path, simplify(value.text))
             for path, value in item.fields.items()
-            if not self.variation.covers(path)
+            if not (self.variation.covers(path) or self._explainer.is_added_field(path))
         )
 
     def _compare_items(self, page: _Page) -> Iterator[Difference]:
@@ -94,7 +94,7 @@ class Judge:
         unexplained: defaultdict[str, dict[str, tuple[Value, Value]]] = defaultdict(dict)
         for path in {**old.fields, **new.fields}:
             before, after, again = (item.fields.get(path, _ABSENT) for item in (old, new, twin))
-            if after in (before, again):
+            if after in (before, again) or self._explainer.is_label(path, before, after):
                 continue
             if steady := steady_parts(before, again, after):
                 before, after = steady

@@ -20,11 +20,13 @@ class Remedy(NamedTuple):
 # Broadest first: where either of two would do, the later one is advised.
 REMEDIES = (
     Remedy("dont_redecode", True, is_meta=True),
+    Remedy("CHARSET_REWRITE_BODIES", False, ("rewritten",)),
     Remedy("CHARSET_REPAIR_PAGES", False, ("repaired page",)),
     Remedy("CHARSET_REPAIR", False, ("repaired", "decoded")),
     Remedy("CHARSET_STRIP_INVISIBLE", False, ("invisible",)),
     Remedy("CHARSET_NORMALIZATION", "", ("normalized",)),
     Remedy("CHARSET_TRIM", False, ("trimmed",)),
+    Remedy("CHARSET_ORIGINALS_FIELD", "", ("originals",)),
     Remedy("CHARSET_FIELD", ""),
 )
 LAST_RESORT = "To avoid it, set CHARSET_ENABLED = False."

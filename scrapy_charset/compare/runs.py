@@ -50,6 +50,7 @@ class Outcome:
     pages: int = 0
     items: int = 0
     statuses: Counter[int] = field(default_factory=Counter)
+    callbacks: Counter[str] = field(default_factory=Counter)  # each one's pages, which may be 0
     failed_downloads: int = 0
     first_error: str | None = None
     reached_limit: bool = False

@@ -10,6 +10,7 @@ from scrapy import Request
 _VOLATILE = re.compile(
     r"""
       \d{4}-\d\d-\d\d[T +]\d\d:\d\d[\d:.]*    # a date and time
+    | \d\d:\d\d:\d\d(?:\.\d+)?                # a time of day
     | [0-9a-f][0-9a-f-]{15,}                  # a UUID, or other hexadecimal
     | \d{9,}(?:\.\d+)? | 0\.\d{6,}            # seconds since 1970, or a random fraction
     | (?<=:)\d{4,5}(?=/)                      # a port

@@ -13,8 +13,9 @@ from itemadapter import ItemAdapter
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
+from scrapy.http.request import NO_CALLBACK
 
-from ..config import Config, field_name
+from ..config import Config, field_name, originals_field_name
 from ..items.leaves import leaves
 from ..items.walk import Walk, spell_path
 from ..recording import changes
@@ -24,6 +25,7 @@ from ..response.plan import Plan
 from ..response.triage import is_robots_txt
 from ..run import Run
 from .errors import describe_error
+from .feeds import feed_encodings, misfit
 from .ledger import NO_PAGE, Ledger, Output, Value, digest
 from .runs import Misreading, Outcome, Trial
 from .shapes import spell
@@ -55,7 +57,10 @@ class Witness(logging.Handler):
 
     def connect(self, crawler: Crawler) -> None:
         self.outcome.added_field = field_name(crawler.settings)
+        self._originals_field = originals_field_name(crawler.settings)
+        self._feed_encodings = sorted(feed_encodings(crawler.settings))
         if self._trial.mode == "on":
+            self.outcome.kinds.update(["originals"] * bool(self._originals_field))
             Run.of(crawler, partial(_PluginObserver, witness=self))
         logging.root.addHandler(self)
         crawler.signals.connect(self.note_request, signals.request_scheduled)
@@ -79,6 +84,8 @@ class Witness(logging.Handler):
         if not is_robots_txt(request):
             self.outcome.pages += not 300 <= response.status < 400
             self.outcome.statuses[response.status] += 1
+            if response.status < 300:
+                self.outcome.callbacks.update(_callback_of(request))
         self.show_life()
 
     def note_failed_download(self, request: Request) -> None:
@@ -86,6 +93,7 @@ class Witness(logging.Handler):
         self.show_life()
 
     def note_request(self, request: Request) -> None:
+        self.outcome.callbacks.update(dict.fromkeys(_callback_of(request), 0))
         page, url = (NO_PAGE, request.url) if request in self.starts else (self._page, self._url)
         self.ledger.add(page, "request", Output(url, {"request": Value("str", spell(request))}))
 
@@ -112,16 +120,20 @@ class Witness(logging.Handler):
     def _add_item(self, item: Any, page: int, url: str | None) -> None:
         fields = {ITEM_CLASS: Value("class", type(item).__name__), **dict(self._values(item))}
         self.ledger.add(page, "item", Output(url, fields, self.misreading))
+        for encoding in self._feed_encodings:
+            if lacked := misfit((value.text for value in fields.values()), encoding):
+                message = f"a feed in {encoding} would lose this item, over {lacked!r}"
+                self._note_trouble(f"feed in {encoding}", message)
 
     def _values(self, item: Any) -> Iterator[tuple[str, Value]]:
         for path, leaf in leaves(item):
+            if self._originals_field and self._originals_field in path:
+                continue
             if isinstance(leaf, set | frozenset) and leaf:
                 for index, member in enumerate(sorted(map(_value, leaf))):
                     yield spell_path((*path, index)), member
-            elif path and path[-1] != self.outcome.added_field:
+            elif path or not ItemAdapter.is_item(leaf):
                 yield spell_path(path), _value(leaf)
-            elif not path and not ItemAdapter.is_item(leaf):
-                yield "", _value(leaf)
 
     def _note_drop(self, exception: BaseException) -> None:
         self._note_error("dropped", f"a pipeline dropped an item: {exception}")
@@ -163,6 +175,8 @@ class _PluginObserver(Observer):
     def page(self, request: Request, plan: Plan) -> None:
         super().page(request, plan)
         decoded, outcome = plan.decoded, self._outcome
+        if plan.rewritten:
+            outcome.kinds.add("rewritten")
         if plan.mended:
             outcome.kinds.add("repaired page")
 
@@ -183,6 +197,16 @@ class _PluginObserver(Observer):
         return super().item(item, response, walk)
 
 
+def _callback_of(request: Request) -> list[str]:
+    """Empty for robots.txt and a pipeline's files."""
+    callback = request.callback
+    if callback is NO_CALLBACK:
+        return []
+    if "rule" in request.meta and "link_text" in request.meta:  # CrawlSpider has one for them all
+        return [f"rules[{request.meta['rule']}]"]
+    return [getattr(getattr(callback, "func", callback), "__name__", "parse")]
+
+
 def _message(record: logging.LogRecord) -> str:
     """A log call with the wrong arguments must not raise in the spider."""
     try:
@@ -199,5 +223,6 @@ def _value(leaf: Any) -> Value:
         return Value("bytes", f"{leaf[:_LONGEST_BYTES]!r}… ({len(leaf)} bytes, {checksum})")
     shown = repr(leaf)
     if shown == object.__repr__(leaf):
-        shown = repr(getattr(leaf, "__dict__", leaf))
+        slots = {name: getattr(leaf, name, None) for name in getattr(leaf, "__slots__", ())}
+        shown = repr(getattr(leaf, "__dict__", slots))
     return Value(type(leaf).__name__, _ADDRESS.sub("", shown))
