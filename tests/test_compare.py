@@ -190,10 +190,9 @@ def test_what_varies_is_named(everything):
 
 
 def test_what_was_never_reached_is_named(everything):
-    assert everything.rows["half-blocked"]["notes"] == [
-        "These callbacks got no page, and were not checked: parse_product.",
-        "Of its pages, 1 got HTTP 403.",
-    ]
+    row = everything.rows["half-blocked"]
+    assert row["reason"] == "no difference; no page reached parse_product"
+    assert row["notes"] == ["Of its pages, 1 got HTTP 403."]
 
 
 def test_a_spider_that_opts_out_is_told_that_this_was_ignored(everything):

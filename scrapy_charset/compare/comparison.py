@@ -24,7 +24,7 @@ Line = dict[str, Any]
 # Is told the name of the run, and how many pages it has had.
 Progress = Callable[[str, int], object]
 
-_MOST_NAMED = 10
+_MOST_FIELDS_NAMED = 10
 
 
 class _Run(NamedTuple):
@@ -78,7 +78,7 @@ class _Comparison:
                 advice = advise(on.outcome.kinds, partial(self._helps, off, control, places))
         yield from (self._line(difference, advice) for difference in judge)
         if varying := judge.variation.columns:
-            names = _named(sorted(varying))
+            names = ", ".join(sorted(varying)[:_MOST_FIELDS_NAMED])
             notes.append(f"These vary by themselves, and are compared only in part: {names}.")
         yield _closing_line(job, off.outcome, notes, _why_not_replayed(crawl, off.outcome))
 
@@ -119,10 +119,6 @@ class _Comparison:
         if difference.traceback:
             line["traceback"] = difference.traceback
         return line
-
-
-def _named(names: list[str]) -> str:
-    return ", ".join(names[:_MOST_NAMED])
 
 
 def _http_errors(run: Outcome) -> list[str]:
@@ -171,8 +167,6 @@ def _notes(job: Job, crawl: Outcome, replay: Outcome) -> list[str]:
         notes.append("It sets CHARSET_ENABLED = False, and was compared as if it did not.")
     if crawl.reached_limit:
         notes.append(f"It has more pages than --pages {job.pages}.")
-    if unreached := sorted(name for name, pages in crawl.callbacks.items() if not pages):
-        notes.append(f"These callbacks got no page, and were not checked: {_named(unreached)}.")
     if errors := _http_errors(crawl):
         notes.append(f"Of its pages, {', '.join(errors)}.")
     if crawl.not_cached:
@@ -192,4 +186,5 @@ def _closing_line(job: Job, run: Outcome, notes: list[str], unchecked: str | Non
     )
     line = changes.closing_line(job.spider, closed)
     line["closed"] |= {"pipelines": job.pipelines, "unchecked": unchecked, "notes": notes}
+    line["closed"]["unreached"] = sorted(name for name, pages in run.callbacks.items() if not pages)
     return line

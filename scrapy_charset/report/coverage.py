@@ -14,6 +14,7 @@ _UNFINISHED = "has no closing line: it was killed or is still running, or the fi
 class Coverage:
     def __init__(self) -> None:
         self.pages = self.items = self.opened = self.closed = 0
+        self.unreached = ""  # callbacks that `compare` saw named in requests, but never run
         self._has_items = False
         self._failure: str | None = None
         self._notes: dict[str, None] = {}
@@ -29,6 +30,7 @@ class Coverage:
             self.fail(f"no item came from {counted(closed['pages'], 'page{s}')} ({reason})")
         else:
             self._has_items = True
+            self.unreached = ", ".join(closed.get("unreached", ()))[:_LONGEST_NOTE]
             if reason and reason != "finished":
                 self._note(f"The crawl ended early: {reason}.")
         for note in closed.get("notes", ()):

@@ -85,5 +85,5 @@ def _is_closed(closed: Any) -> bool:
         isinstance(closed, dict)
         and all(isinstance(closed.get(key), int) for key in ("pages", "items"))
         and _has_texts(closed, ("mode", "finish_reason", "added_field", "unchecked"))
-        and _is_names(closed.get("notes", []))
+        and all(_is_names(closed.get(key, [])) for key in ("notes", "unreached"))
     )

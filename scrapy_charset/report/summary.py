@@ -172,10 +172,13 @@ class Summary:
         reason = ", ".join(counted(count, KINDS[kind].counted) for kind, count in found)
         if verdict == FIXES and tally.guessed:
             reason += f"; {tally.guessed:,} of them guessed"
+        reason = reason or "no difference"
+        if coverage.unreached:
+            reason += f"; no page reached {coverage.unreached}"
         return {
             "spider": spider,
             **row,
-            "reason": coverage.unchecked if verdict == NOT_CHECKED else reason or "no difference",
+            "reason": coverage.unchecked if verdict == NOT_CHECKED else reason,
             "advice": self._advice.get(spider),
             "checked": coverage.describe(tally.pages),
             "pages": coverage.pages if coverage.closed else tally.pages or None,
