@@ -333,6 +333,7 @@ def press_ctrl_c(*_):
 
 class Stuck(Stuck):
     def parse(self, response):
+        signal.signal(signal.SIGINT, signal.SIG_IGN)  # or Scrapy would replace the next handler
         signal.signal(signal.SIGTERM, press_ctrl_c)  # again, when the run is asked to end
         press_ctrl_c()
         time.sleep(600)
