@@ -33,7 +33,7 @@ NAMES = tuple(
         *("AUDIT", "CHANGES_FILE", "CHANGES_LIMIT", "DETECTOR", "ENABLED", "FIELD", "FIELD_STEPS"),
         *("HOST_STEPS", "MAX_ERRORS", "MAX_RECOVERY_SIZE", "MAX_TROUBLED_SHARE", "NORMALIZATION"),
         *("ORIGINALS_FIELD", "OVERRIDES", "REPAIR", "REPAIR_FROM", "REPAIR_PAGES", "REPORT_FILE"),
-        *("REWRITE_BODIES", "SKIP_FIELDS", "STRIP_INVISIBLE", "TRIM"),
+        *("REWRITE_BODIES", "SKIP_FIELDS", "STRIP_INVISIBLE", "TRIM", "UNESCAPE"),
     )
 )
 
@@ -73,6 +73,7 @@ class Config:
                     "CHARSET_NORMALIZATION", _get(settings, "CHARSET_NORMALIZATION", "NFC")
                 ),
                 trim=_boolean(settings, "CHARSET_TRIM"),
+                unescape=_boolean(settings, "CHARSET_UNESCAPE", default=False),
             ),
             skip_fields=_skip_fields(settings.get("CHARSET_SKIP_FIELDS")),
             report_file=_file(settings, "CHARSET_REPORT_FILE"),

@@ -66,6 +66,7 @@ _STEPS: dict[str, Callable[[str, Any], object]] = {
     "strip_invisible": boolean,
     "normalization": normalization,
     "trim": boolean,
+    "unescape": boolean,
 }
 NO_STEPS: Steps = {step: read(step, False) for step, read in _STEPS.items()}
 

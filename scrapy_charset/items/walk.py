@@ -16,6 +16,7 @@ from scrapy import Item
 from .. import compat
 from ..text.clean import Cleaned, Options, clean
 from ..text.evidence import Evidence, vouched_for
+from ..text.unescape import unescape
 from ..values import Steps
 from .caches import forget_cached
 from .copying import is_database_row, with_values
@@ -113,8 +114,12 @@ class Walk:
 
     def _visit_container(self, value: Any) -> Any:
         if isinstance(value, _SEQUENCES):
-            is_text = self._options.trim and is_running_text(value)
-            return self._visit_running_text(value) if is_text else self._visit_members(value)
+            options = self._options
+            # `&nbsp;` between two words is a space too.
+            plain = [*map(_unescaped, value)] if options.unescape else value
+            if options.trim and is_running_text(plain):
+                return self._visit_running_text(value, *outer_ends(plain))
+            return self._visit_members(value)
         if isinstance(value, _SETS):
             return self._visit_members(value)
         fields: Iterable[tuple[Any, Any]]
@@ -134,11 +139,10 @@ class Walk:
             members.append(self.visit(member))
         return _refill(container, members)
 
-    def _visit_running_text(self, pieces: Any) -> Any:
+    def _visit_running_text(self, pieces: Any, first: int, last: int) -> Any:
         """Trimmed as the one string that its pieces make."""
         options, members = self._options, []
         self._options = options._replace(trim=False)
-        first, last = outer_ends(pieces)
         for index, piece in enumerate(pieces):
             self._path[-1] = index
             is_inner = first < index < last
@@ -199,6 +203,10 @@ def with_cleaned_values(item: Any, values: Mapping[Any, Any]) -> Any:
     if type(twin) is not dict:
         forget_cached(twin)
     return twin
+
+
+def _unescaped(member: Any) -> Any:
+    return unescape(member) if isinstance(member, str) else member
 
 
 def _refill(container: Any, members: list[Any]) -> Any:

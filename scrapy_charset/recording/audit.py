@@ -33,6 +33,7 @@ _SUMMARY = {
     "rewritten": "pages would get another response.body",
     "links": "pages would send links or forms differently",
     "repaired": "strings would be repaired",
+    "unescaped": "would be unescaped",
     "invisible": "would lose invisible characters",
     "normalized": "would be normalized",
     "trimmed": "would be trimmed",

@@ -12,7 +12,7 @@ VERSION = 1
 # These names are stored in files: add to them, never rename.
 KINDS = (
     *("decoded", "repaired", "invisible", "normalized", "trimmed", "suspect", "lost"),
-    *("rewritten", "links"),
+    *("rewritten", "links", "unescaped"),
 )
 COSMETIC = frozenset(("invisible", "normalized", "trimmed"))
 AUDIT, SWITCHED_ON, COMPARED = "audit", "on", "compare"
@@ -74,7 +74,7 @@ def of_string(before: str, cleaned: Cleaned) -> Change:
     if len(before) > LONGEST_TEXT:  # show the place of what matters most
         if cleaned.layers:
             before, after = cleaned.layers[0].before, cleaned.layers[-1].after
-        elif not COSMETIC.issuperset(found):
+        elif not (cleaned.unescaped or COSMETIC.issuperset(found)):
             before = after
     return Change(tuple(found), before, after, "; ".join(found.values()))
 
@@ -88,6 +88,7 @@ def made_to(before: str, cleaned: Cleaned) -> Change | None:
 def describe(cleaned: Cleaned) -> dict[str, str]:
     """Each kind of change or trouble in a string, with its explanation."""
     found = {
+        "unescaped": cleaned.unescaped and "entities or escapes decoded",
         "repaired": ", after ".join(str(layer.misreading) for layer in cleaned.layers),
         "invisible": cleaned.invisible
         and f"invisible characters removed or mapped: {cleaned.invisible}",

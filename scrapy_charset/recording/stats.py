@@ -23,8 +23,8 @@ _COUNTERS = (
     *("overrides", "fallbacks", "mixed", "replacement_chars", "truncated", "binary", "gunzipped"),
     *("too_large", "recovery_skipped", "pages/repaired", "items/checked", "items/troubled"),
     *("strings/repaired", "strings/replacement_chars", "strings/suspect", "strings/normalized"),
-    *("strings/trimmed", "invisible_removed", "too_deep", "workarounds", "changes/omitted"),
-    "errors",
+    *("strings/trimmed", "strings/unescaped", "invisible_removed", "too_deep", "workarounds"),
+    *("changes/omitted", "errors"),
 )
 _PROBLEMS = {"lost": "strings/replacement_chars", "suspect": "strings/suspect"}
 
@@ -62,6 +62,8 @@ def count_findings(
             amounts["strings/normalized"] += 1
         if cleaned.trimmed:
             amounts["strings/trimmed"] += 1
+        if cleaned.unescaped:
+            amounts["strings/unescaped"] += 1
         if cleaned.invisible:
             amounts["invisible_removed"] += cleaned.invisible
     problems = tuple([name for name, key in _PROBLEMS.items() if key in amounts])

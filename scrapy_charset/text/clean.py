@@ -1,4 +1,4 @@
-"""Cleaning one string: repair, strip, normalize, trim."""
+"""Cleaning one string: unescape, repair, strip, normalize, trim."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from .proposals import BLANKS
 from .repair import repair
 from .screening import may_be_garbled
 from .undoing import Layer
+from .unescape import unescape as _unescape
 
 FORMS = ("NFC", "NFKC")
 # Every misreading, none, or only those of UTF-8.
@@ -30,6 +31,7 @@ class Options(NamedTuple):
     strip_invisible: bool = True
     normalization: Form | None = "NFC"
     trim: bool = True
+    unescape: bool = False
 
 
 REPAIR_ONLY = Options(strip_invisible=False, normalization=None, trim=False)
@@ -42,6 +44,7 @@ class Cleaned(NamedTuple):
     normalized: bool = False
     trimmed: bool = False
     suspect: int = 0
+    unescaped: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +67,7 @@ def clean_text(
     strip_invisible: bool = True,
     normalization: Form | None = "NFC",
     trim: bool = True,
+    unescape: bool = False,
 ) -> _Value:
     """Do to one string what the pipeline does. What is not a string is returned as it is.
 
@@ -76,6 +80,8 @@ def clean_text(
         raise ValueError(f"repair must be True, False or 'utf-8', not {repair!r}")
     if not isinstance(text, str):
         return text
+    if unescape:
+        text = _unescape(text)  # type: ignore[assignment]
     alarmed = not text.isascii() and may_be_garbled(text) if repair else False
     if not (alarmed or may_be_invisible(text)) and _is_normalized(normalization or "NFC", text):
         return text.strip() if trim else text  # type: ignore[return-value]
@@ -93,6 +99,8 @@ def _may_need_tidying(text: str, form: Form | None) -> bool:
 
 
 def clean(text: str, options: Options, evidence: Evidence = NO_EVIDENCE) -> Cleaned:
+    if options.unescape and (plain := _unescape(text)) != text:
+        return clean(plain, options._replace(unescape=False), evidence)._replace(unescaped=True)
     alarmed = bool(options.repair) and not text.isascii() and may_be_garbled(text)
     if (
         alarmed

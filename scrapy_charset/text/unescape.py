@@ -33,13 +33,17 @@ _NOT_PLAIN_TEXT = re.compile(
 )
 
 
+def may_be_escaped(text: str) -> bool:
+    return "\\u" in text or ("&" in text and ";" in text)
+
+
 def unescape(text: str) -> str:
     """Also what was escaped several times over. Addresses, paths, markup and JSON stay as they are.
 
     >>> unescape("baker&amp;#8217;s caf\\\\u00e9"), unescape("<b>Black &amp; Decker</b>")
     ('baker’s café', '<b>Black &amp; Decker</b>')
     """
-    if "\\u" not in text and ("&" not in text or ";" not in text):
+    if not may_be_escaped(text):
         return text
     if may_be_address(text) or _is_json(text, starts='[{"' if "\\" in text else "[{"):
         return text
