@@ -178,6 +178,6 @@ def _check_destinations(opts: argparse.Namespace, is_database: bool) -> None:
 def _options(opts: argparse.Namespace, config: Config, is_database: bool) -> Options:
     """Programs may rely on a database's exact values, so only repair is done there unasked."""
     if not (is_database or opts.repair_only or opts.strip or opts.normalize or opts.trim):
-        return config.cleaning
+        return config.cleaning._replace(unescape=opts.unescape or config.cleaning.unescape)
     form = (config.cleaning.normalization or "NFC") if opts.normalize else None
-    return Options(config.repairs, opts.strip, form, opts.trim)
+    return Options(config.repairs, opts.strip, form, opts.trim, opts.unescape)

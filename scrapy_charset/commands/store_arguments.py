@@ -45,6 +45,9 @@ def add_store_actions(
 
     for step, what in (("strip", "strip invisibles"), ("normalize", "normalize"), ("trim", "trim")):
         repair.add_argument(f"--{step}", action="store_true", help=f"repair, and also {what}")
+    repair.add_argument(
+        "--unescape", action="store_true", help="first decode entities and \\u escapes in values"
+    )
     repair.add_argument("--bom", action="store_true", help="start with a BOM, as Excel needs")
     repair.add_argument("--changes", metavar="FILE", help="write every change, for `report`")
     repair.add_argument("--apply", action="store_true", help="change the database")

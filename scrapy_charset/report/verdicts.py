@@ -47,6 +47,7 @@ KINDS = {
     "suspect": Kind(LOOK_FIRST, 2, "suspect text{s}", "text is garbled beyond repair"),
     "decoded": Kind(FIXES, 0, "misreading{s} corrected", "a page is read in another encoding"),
     "repaired": Kind(FIXES, 0, "value{s} repaired", "garbled text is mended"),
+    "unescaped": Kind(FIXES, 0, "value{s} unescaped", "HTML entities or \\u escapes are decoded"),
     "mislabelled": Kind(FIXES, 0, "mislabelled page{s}", "a page's label was wrong"),
     "invisible": Kind(
         CLEANING,

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 from ..text.clean import Cleaned, Options, clean, may_need_cleaning
 from ..text.evidence import NO_EVIDENCE, Evidence, vouched_for
 from ..text.losses import may_have_lost
+from ..text.unescape import may_be_escaped
 from . import jsontext, phptext
 from .errors import Unverified
 
@@ -32,6 +33,7 @@ class Place(NamedTuple):
     key: Any = None  # a database row's primary key
     alone: bool = False  # must it get the same verdict in every part, whatever they have shown?
     sheet: int = 0  # of a workbook, where each has its own row numbers
+    unescape: bool = True  # False where an escape may be the syntax of markup or code
 
     @property
     def field(self) -> str:
@@ -89,6 +91,8 @@ class Examiner:
 
     def is_suspect(self, text: str) -> bool:
         """A quick test. `visit` would neither change nor count any other string."""
+        if self._options.unescape and may_be_escaped(text):
+            return True
         if text.isascii():
             return not text.isprintable() or text.strip() != text or "???" in text or "\\u" in text
         return (
@@ -132,7 +136,7 @@ class Examiner:
         is_json = jsontext.may_be_document(text) and jsontext.is_json(text)
         is_counted = phptext.has_counted_strings(text)
         if (is_json or is_counted) and depth < _DEEPEST_DOCUMENT:
-            inside = place._replace(trim=False, spreadsheet=False)
+            inside = place._replace(trim=False, spreadsheet=False, unescape=False)
 
             def edit(inner: str, *where: object) -> str:
                 return self._edit(inner, inside, depth + 1) if self.is_suspect(inner) else inner
@@ -142,6 +146,8 @@ class Examiner:
                 return new
         evidence = self._stated if place.alone else self._columns.get(place.field, self._stated)
         options = self._options if place.trim else self._untrimmed
+        if options.unescape and not place.unescape:
+            options = options._replace(unescape=False)
         cleaned = clean(text, self._repair_only if is_counted else options, evidence)
         if is_counted and not phptext.lengths_hold(text, cleaned.text):
             self.kept.append(Kept(place, text, phptext.FALSE_LENGTH))

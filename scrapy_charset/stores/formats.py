@@ -82,6 +82,7 @@ def _rewrite_text(is_spreadsheet: bool, start: int, block: str, examiner: Examin
         examiner.rows += 1
         if examiner.is_suspect(text := line.rstrip("\r\n")):
             place = Place((), examiner.rows, start + index, trim=False, spreadsheet=is_spreadsheet)
+            place = place._replace(unescape=False)
             objection = (lambda new: FALSE_LENGTH) if index in counted else None
             lines[index] = examiner.visit(text, place, objection) + line[len(text) :]
     return rewritten(old, lines)
