@@ -14,7 +14,8 @@ class Explainer:
     def __init__(self, ledger: Ledger, outcome: Outcome) -> None:
         """Both are of the run with the plugin."""
         self._ledger, self._misreadings = ledger, sorted(outcome.misreadings)
-        self._alters_text = bool(outcome.kinds)
+        self._alters_text = bool(outcome.kinds - {"originals"})
+        self._options = Options(unescape="unescaped" in outcome.kinds)
 
     def explain(self, old: Value, new: Value, page: Misreading | None) -> Change | None:
         """*page* is tried first, but a value may have been carried over from any other."""
@@ -31,7 +32,7 @@ class Explainer:
                     why = "; ".join(filter(None, (why, cleaning.explanation)))
                     return Change(("decoded", *cleaning.kinds), before, after, why)
         # The page was repaired whole, or a pipeline has stripped the value or joined it to another.
-        cleaned = clean(before, Options())
+        cleaned = clean(before, self._options)
         if cleaned.text != after:
-            cleaned = clean(before, Options(trim=False))
+            cleaned = clean(before, self._options._replace(trim=False))
         return changes.made_to(before, cleaned) if cleaned.text == after else None

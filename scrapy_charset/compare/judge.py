@@ -198,7 +198,7 @@ def _any(output: object) -> None:
 
 
 def _cleaned(text: str) -> str:
-    return clean(text, Options()).text
+    return clean(text, Options(unescape=True)).text
 
 
 def _ascii_skeleton(text: str) -> str:

@@ -22,9 +22,11 @@ REMEDIES = (
     Remedy("dont_redecode", True, is_meta=True),
     Remedy("CHARSET_REPAIR_PAGES", False, ("repaired page",)),
     Remedy("CHARSET_REPAIR", False, ("repaired", "decoded")),
+    Remedy("CHARSET_UNESCAPE", False, ("unescaped",)),
     Remedy("CHARSET_STRIP_INVISIBLE", False, ("invisible",)),
     Remedy("CHARSET_NORMALIZATION", "", ("normalized",)),
     Remedy("CHARSET_TRIM", False, ("trimmed",)),
+    Remedy("CHARSET_ORIGINALS_FIELD", "", ("originals",)),
     Remedy("CHARSET_FIELD", ""),
 )
 LAST_RESORT = "To avoid it, set CHARSET_ENABLED = False."

@@ -14,7 +14,7 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from ..config import Config, field_name
+from ..config import Config, field_name, originals_field_name
 from ..items.leaves import leaves
 from ..items.walk import Walk, spell_path
 from ..recording import changes
@@ -52,9 +52,11 @@ class Witness(logging.Handler):
         # A last pipeline that stores items often returns None, so they are held until it is done.
         self._held: dict[int, Any] = {}
         self._unreturned = 0
+        self._originals_field = ""
 
     def connect(self, crawler: Crawler) -> None:
         self.outcome.added_field = field_name(crawler.settings)
+        self._originals_field = originals_field_name(crawler.settings)
         if self._trial.mode == "on":
             Run.of(crawler, partial(_PluginObserver, witness=self))
         logging.root.addHandler(self)
@@ -115,6 +117,8 @@ class Witness(logging.Handler):
 
     def _values(self, item: Any) -> Iterator[tuple[str, Value]]:
         for path, leaf in leaves(item):
+            if self._originals_field and self._originals_field in path:
+                continue
             if isinstance(leaf, set | frozenset) and leaf:
                 for index, member in enumerate(sorted(map(_value, leaf))):
                     yield spell_path((*path, index)), member
@@ -159,6 +163,8 @@ class _PluginObserver(Observer):
     def __init__(self, crawler: Crawler, config: Config, witness: Witness) -> None:
         super().__init__(crawler, config)
         self._witness, self._outcome = witness, witness.outcome
+        if config.originals_field:
+            self._outcome.kinds.add("originals")
 
     def page(self, request: Request, plan: Plan) -> None:
         super().page(request, plan)
