@@ -28,7 +28,8 @@ def task_for(options: Options, opts: argparse.Namespace, config: Config) -> Task
             f"CHARSET_REPAIR is {options.repair}, which rules out repairs that you named. "
             "Add -s CHARSET_REPAIR=True"
         )
-    return Task(options, config.skip_fields, evidence)
+    skipped = config.skip_fields.union(filter(None, [config.originals_field]))
+    return Task(options, skipped, evidence, field_steps=config.field_steps)
 
 
 class Tally:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from ..text.clean import Options
 from ..values import Steps
 
 _INDEX = re.compile(r"\[(?:\d*|\*)\]")
@@ -55,6 +56,16 @@ class FieldRules:
                 return None
             found.update(self._steps.get(rule, {}))
         return found
+
+    def narrowed(self, options: Options, path: Sequence[object]) -> Options | None:
+        """For stored data, where a rule may hold a step back, and only the command adds one."""
+        steps: dict[str, Any] = {}
+        for depth in range(len(path)):
+            if (own := self.steps_at(path[: depth + 1])) is None:
+                return None
+            steps.update(own)
+        fewer = {step: value for step, value in steps.items() if value not in (True, "NFKC")}
+        return options._replace(**{step: fewer[step] for step in fewer if getattr(options, step)})
 
     def context(self, path: Sequence[object]) -> tuple[object, ...]:
         """The part of *path* on which the rules for the fields inside it depend."""

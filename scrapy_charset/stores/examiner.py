@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from functools import lru_cache, partial
 from itertools import zip_longest
 from typing import Any, NamedTuple, TypeVar
 
+from ..items.paths import FieldRules
 from ..text.clean import Cleaned, Options, clean, may_need_cleaning
 from ..text.evidence import NO_EVIDENCE, Evidence, vouched_for
 from ..text.losses import may_have_lost
 from ..text.unescape import may_be_escaped
+from ..values import Steps
 from . import jsontext, phptext
 from .errors import Unverified
 
@@ -67,13 +69,15 @@ class Task(NamedTuple):
     skip_fields: frozenset[str]
     stated: Evidence = NO_EVIDENCE
     kept_fields: Mapping[str, str] = {}  # fields that are read but never changed, and why
+    field_steps: Mapping[str, Steps] = {}
 
 
 class Examiner:
     def __init__(self, task: Task, columns: Columns) -> None:
         self._task, self._shown = task, columns
-        self._options, self._skip, self._stated, self._kept_fields = task
-        self._untrimmed = task.options._replace(trim=False)
+        self._options, self._skip, self._stated, self._kept_fields, steps = task
+        rules = FieldRules(self._skip, steps)
+        self._options_at = lru_cache(_MOST_COLUMNS)(partial(rules.narrowed, task.options))
         self._repair_only = Options(task.options.repair, False, None, False)
         self._columns = {field: {**shown, **task.stated} for field, shown in columns.items()}
         self._has_evidence = bool(columns or task.stated)
@@ -107,7 +111,7 @@ class Examiner:
         self, text: str, place: Place, objection: Callable[[str], str | None] | None = None
     ) -> str:
         """The cleaned text, unless *objection* gives a reason why the store cannot take that."""
-        if not self._skip.isdisjoint(place.path):
+        if self._options_at(place.path) is None:
             return text
         first = len(self.findings)
         new = self._edit(text, place, 0)
@@ -128,7 +132,7 @@ class Examiner:
 
     def visit_name(self, name: str, place: Place) -> None:
         """A document's key, say. It is never changed, but it is not clean either."""
-        if self.is_garbled_name(name) and self._skip.isdisjoint((*place.path, name)):
+        if self.is_garbled_name(name) and self._options_at((*place.path, name)):
             self.kept.append(Kept(place, name, "they are keys or tags, which programs look up"))
 
     def _edit(self, text: str, place: Place, depth: int) -> str:
@@ -145,10 +149,13 @@ class Examiner:
             if (new := edit_strings(text, edit, partial(self.visit_name, place=place))) is not None:
                 return new
         evidence = self._stated if place.alone else self._columns.get(place.field, self._stated)
-        options = self._options if place.trim else self._untrimmed
+        options = self._options_at(place.path) or self._options
+        options = options if place.trim else options._replace(trim=False)
         if options.unescape and not place.unescape:
             options = options._replace(unescape=False)
-        cleaned = clean(text, self._repair_only if is_counted else options, evidence)
+        if is_counted:
+            options = Options(options.repair, False, None, False)
+        cleaned = clean(text, options, evidence)
         if is_counted and not phptext.lengths_hold(text, cleaned.text):
             self.kept.append(Kept(place, text, phptext.FALSE_LENGTH))
             return text
