@@ -6,8 +6,10 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import repeat
 from typing import Any, NamedTuple
 
+from ..items.running_text import is_running_text
 from .examiner import Examiner, Job, Place
 from .jsontext import STRING, contents, edit_strings, is_json, parse
 from .lines import count_lines, lines_of, whole_lines
@@ -178,15 +180,30 @@ def _has_suspect(value: Any, examiner: Examiner) -> bool:
     return False
 
 
+def _in_running_text(row: str) -> Iterator[bool]:
+    """For each string that is no key, in order: do its spaces part it from the next word?"""
+    pending = [(parse(row.strip().strip(" \t\r\n\ufeff"))[0], False)]
+    while pending:
+        value, is_piece = pending.pop()
+        if type(value) is str:
+            yield is_piece
+        elif type(value) is tuple:
+            pending += ((member, False) for _, member in reversed(value))
+        elif type(value) is list:
+            pending += zip(reversed(value), repeat(is_running_text(value)))
+
+
 def _edit(row: str, place: Place, examiner: Examiner) -> str:
     line, counted, since = place.line, 0, len(examiner.edits)
+    pieces = _in_running_text(row) if place.trim and "[" in row else repeat(False)
 
     def edit(text: str, keys: list[str], at: int) -> str:
         nonlocal line, counted
+        trim = not next(pieces) and place.trim
         if not examiner.is_suspect(text):
             return text
         line, counted = line and line + count_lines(row, counted, at), at
-        return examiner.visit(text, place._replace(path=(*place.path, *keys), line=line))
+        return examiner.visit(text, place._replace(path=(*place.path, *keys), line=line, trim=trim))
 
     if (new := edit_strings(row, edit, partial(examiner.visit_name, place=place))) != row:
         where = f"line {place.line}" if place.line else place.field
