@@ -90,9 +90,11 @@ class Planner:
         is_binary = result.BINARY in decoded.problems
         if too_large or is_binary or not triage.may_rewrite(page, plan.content_type):
             return None
-        if self._config.steps_for(page.url, request.meta).get("repair") is False:
+        config = self._config
+        if not (repairs := config.steps_for(page.url, request.meta).get("repair", config.repairs)):
             return None
-        return mend_document(decoded.text, self._config.stated_for(page.url))
+        stated = config.stated_for(page.url)
+        return mend_document(decoded.text, stated, only_utf8=repairs == "utf-8")
 
     def _forced_encoding(self, request: Request, response: Response) -> str | None:
         if label := request.meta.get("charset_encoding"):

@@ -30,7 +30,7 @@ class Mended(NamedTuple):
     misreadings: tuple[Misreading, ...]
 
 
-def mend_document(text: str, stated: Evidence) -> Mended | None:
+def mend_document(text: str, stated: Evidence, *, only_utf8: bool = False) -> Mended | None:
     """None if nothing in it is garbled. Its pieces are judged together, as an item's are."""
     found = dict.fromkeys(_PIECE.findall(text))
     pieces = {
@@ -39,9 +39,9 @@ def mend_document(text: str, stated: Evidence) -> Mended | None:
         if not whole.isascii() or _ESCAPE.search(whole)
         for piece in _BARE_LINK.split(whole)[::2]
     }
-    repaired, layers = _repair_all(pieces, stated)
+    repaired, layers = _repair_all(pieces, stated, only_utf8)
     if vouched := vouched_for(found[0] for found in layers):
-        repaired, layers = _repair_all(pieces, {**vouched, **stated})
+        repaired, layers = _repair_all(pieces, {**vouched, **stated}, only_utf8)
 
     def replace(match: re.Match[str]) -> str:
         if match[0].isascii() and not _ESCAPE.search(match[0]):
@@ -59,16 +59,16 @@ def mend_document(text: str, stated: Evidence) -> Mended | None:
 
 
 def _repair_all(
-    pieces: dict[str, str], evidence: Evidence
+    pieces: dict[str, str], evidence: Evidence, only_utf8: bool
 ) -> tuple[dict[str, str], list[tuple[Layer, ...]]]:
     """What each garbled piece becomes, and the layers of each repair."""
     plain = [text for text in pieces.values() if not (text.isascii() or is_address(text))]
     doubted = plain if evidence else list(islice(filter(may_be_garbled, plain), JUDGED_PIECES + 1))
     if len(doubted) > JUDGED_PIECES:  # then they are settled on a sample, as one long value is
-        results = [repair("\n".join(plain), evidence)]
+        results = [repair("\n".join(plain), evidence, only_utf8=only_utf8)]
         texts = dict(zip(plain, results[0].text.split("\n"), strict=True))
     else:
-        results = [repair(text, evidence) for text in doubted]
+        results = [repair(text, evidence, only_utf8=only_utf8) for text in doubted]
         texts = {text: result.text for text, result in zip(doubted, results, strict=True)}
     repaired = {
         piece: new
