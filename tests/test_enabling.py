@@ -85,6 +85,8 @@ def test_ways_to_enable(server, settings, item):
         ("CHARSET_HOST_STEPS", {"example.com:80": False}, "bare host names"),
         ("CHARSET_ORIGINALS_FIELD", "True", "identifier"),
         ("CHARSET_ORIGINALS_FIELD", "encoding_used", "another name"),
+        ("CHARSET_UNESCAPE", "html", "True or False"),
+        ("CHARSET_REPAIR", "gbk", 'False or "utf-8"'),
         ("CHARSET_REWRITE_BODIES", "never", "True or False"),
     ],
 )

@@ -18,8 +18,8 @@ from scrapy.settings import Settings
 
 from scrapy_charset.config import Config
 
-from .crawling import REACTOR, Spider, crawl, page_name
-from .samples import labelled
+from .crawling import REACTOR, Spider, crawl, page_name, scrapy_command
+from .samples import RUSSIAN, labelled
 from .server import Reply
 from .test_items import EXPORTED, TYPES, UNDECLARED, EveryType
 
@@ -209,6 +209,31 @@ def test_the_narrowest_scope_wins(server):
     assert result.log.count("] ERROR") == result.log.count("repair in the meta key") == 1
 
 
+LEGACY = RUSSIAN.encode("cp1251").decode("latin-1")
+
+
+class TwoGarbles(Spider):
+    def parse(self, response):
+        yield {"utf8": UNREPAIRED, "legacy": LEGACY, "page": response.body}
+
+
+@pytest.mark.parametrize(
+    ("repair", "meta", "legacy"),
+    [
+        ("True", None, RUSSIAN),
+        ("utf-8", None, LEGACY),
+        ("True", {"charset_steps": {"repair": "utf-8"}}, LEGACY),
+    ],
+)
+def test_repair_can_be_held_to_misread_utf8(server, repair, meta, legacy):
+    urls = server.serve({"a": Reply(f"<p>{UNREPAIRED}<p>{LEGACY}".encode(), labelled("utf-8"))})
+    settings = {"CHARSET_REPAIR": repair, "CHARSET_REPAIR_PAGES": True}
+    (item,) = crawl(TwoGarbles, settings, urls=urls, meta=meta).items
+    assert (item["utf8"], item["legacy"]) == (CLEAN, legacy)
+    assert item["page"].decode() == f"<p>{CLEAN}<p>{legacy}"
+    assert ("suspect" in item["encoding_used"]) == (legacy == LEGACY)
+
+
 def test_a_subdomain_adds_to_the_steps_of_its_domain():
     by_host = {"shop.example.com": {"trim": True}, "*.Example.com": {"repair": 0, "trim": 0}}
     steps_for = Config.from_settings(Settings({"CHARSET_HOST_STEPS": by_host})).steps_for
@@ -281,6 +306,23 @@ def test_an_xml_feed_of_originals_is_warned_of(server, tmp_path, options, warns)
     feeds = {str(tmp_path / "a"): {"format": "xml", **options}}
     log = crawl(Shop, {**ORIGINALS, "FEEDS": feeds}, urls=[server.url]).log
     assert ("as tag names" in log) == warns
+
+
+def test_repairing_a_feed_keeps_what_a_crawl_would(tmp_path):
+    kept = {"originals": {"name": DIRTY}, "text": ["The ", "quick", " fox."]}
+    row = shop(**kept, tags=[" a ", " b "], brand="B &amp; D")
+    (tmp_path / "a.jsonl").write_text(json.dumps(row))
+    settings = [
+        *("-s", "CHARSET_ORIGINALS_FIELD=originals", "-s", "CHARSET_SKIP_FIELDS=offers[0].sku"),
+        *("-s", 'CHARSET_FIELD_STEPS={"code": {"trim": false}, "brand": {"unescape": true}}'),
+    ]
+    run = scrapy_command("charset", "repair", "a.jsonl", "-o", "-", *settings, cwd=tmp_path)
+    assert json.loads(run.stdout) == row | {
+        **dict.fromkeys(shop(), CLEAN),
+        "code": UNTRIMMED,
+        "offers": offers(sku=DIRTY, code=UNTRIMMED),
+        "tags": ["a", "b"],
+    }
 
 
 class Slow:
