@@ -24,7 +24,7 @@ class Run:
         self.config = Config.from_settings(crawler.settings)
         warn_of_unknown_settings(crawler.settings)
         store.archive()  # a damaged model stops start-up, not every page
-        self.origins = Origins()
+        self.origins = Origins(crawler.settings.getint("CONCURRENT_ITEMS"))
         self.has_stamper = False
         self.applies = not self.config.audit
         names = (self.config.field, self.config.originals_field)

@@ -6,6 +6,7 @@ import dataclasses
 import json
 import pickle
 import warnings
+import weakref
 from collections import Counter
 from typing import Annotated
 
@@ -341,3 +342,32 @@ def test_items_that_queue_behind_a_slow_pipeline_keep_their_steps(server):
     settings = {"ITEM_PIPELINES": {Slow: 300}, "LOG_LEVEL": "INFO"}
     items = crawl(Listing, settings, urls=[server.url] * 16, meta={"charset_steps": False}).items
     assert Counter(item["name"] for item in items) == {DIRTY: 6400}
+
+
+class Counted(dict):
+    pass
+
+
+class Swapping:
+    """Is ahead of our pipeline, which so never gets the spider's own items."""
+
+    def __init__(self):
+        self.alive = weakref.WeakValueDictionary()
+
+    def process_item(self, item, spider=None):
+        self.alive[id(item)] = item
+        return {"alive": len(self.alive)}
+
+
+class Endless(Spider):
+    def parse(self, response):
+        yield from (Counted() for _ in range(8000))
+
+
+def test_items_that_never_reach_the_pipeline_do_not_pile_up(server):
+    settings = {
+        "ITEM_PIPELINES": {Swapping: 1, "scrapy_charset.CharsetPipeline": 2},
+        "LOG_LEVEL": "INFO",
+    }
+    items = crawl(Endless, settings, urls=[server.url]).items
+    assert 1000 <= max(item["alive"] for item in items) < 3000
