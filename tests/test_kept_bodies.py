@@ -51,3 +51,12 @@ def test_xml_feeds_are_still_parsed(server, iterator):
     }
     pages = crawl(Feed, KEEP, start_urls=server.serve(replies), iterator=iterator).pages
     assert [pages[name]["text"] for name in replies] == [text for _, _, text in cases]
+
+
+@pytest.mark.parametrize("rewrites", [True, False])
+def test_a_page_in_cesu8_is_labelled_utf8(server, rewrites):
+    halves = "Tea \ud83d\ude00".encode(errors="surrogatepass")
+    urls = server.serve({"page": Reply(halves, "text/plain; charset=utf-8")})
+    (page,) = crawl(PageSpider, {"CHARSET_REWRITE_BODIES": rewrites}, urls=urls).items
+    assert (page["text"].decode(), page["encoding_used"]) == ("Tea 😀", "utf-8")
+    assert (list(page["record"]["problems"]), page["body"] != halves) == (["cesu-8"], rewrites)

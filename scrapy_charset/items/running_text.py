@@ -30,7 +30,7 @@ def is_running_text(members: Sequence[Any]) -> bool:
         return False
     if len(text) == sum(map(len, map(str.strip, members))) or text.isspace():
         return False
-    pieces = [*filter(None, dropwhile(_is_blank, members))]
+    pieces = [piece for piece in dropwhile(_is_blank, members) if piece]
     return len(pieces) > 1 and (_has_inline_element(pieces) or _ends_a_sentence(pieces))
 
 
