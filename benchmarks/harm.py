@@ -29,4 +29,6 @@ def run() -> None:
         rows.append(row)
     total, *counts = map(sum, zip(*rows, strict=True))
     print_row("all", "", total, *counts)
-    print_row("per million", "", "", *(f"{1e6 * count / total:.1f}" for count in counts[:3]), "", "")
+    print_row(
+        "per million", "", "", *(f"{1e6 * count / total:.1f}" for count in counts[:3]), "", ""
+    )

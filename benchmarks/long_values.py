@@ -36,7 +36,12 @@ KINDS: dict[str, tuple[str, str, str, Garble]] = {
     "garbled twice": ("ru", "cp1251", " ", lambda _, t: misread(misread(t, "cp1252"), "cp1252")),
     "garbled in places": ("fr", "cp1252", " ", _in_places(_as("cp1252"))),
     "the same, without spaces": ("zh_Hans", "gbk", "", _in_places(_as("cp1252"))),
-    "no-break spaces lost": ("ru", "cp1251", " ", lambda _, t: " ".join(misread(t, "cp1252").split())),
+    "no-break spaces lost": (
+        "ru",
+        "cp1251",
+        " ",
+        lambda _, t: " ".join(misread(t, "cp1252").split()),
+    ),
     "UTF-8 as windows-1251": ("ru", "cp1251", " ", _as("cp1251")),
     "legacy garble": ("ru", "cp1251", " ", _as("cp1252", "cp1251")),
     "the same, in places": ("pl", "cp1250", " ", _in_places(_as("cp1252", "cp1250"))),
@@ -55,7 +60,9 @@ def run() -> None:
         runs = [run_python("-m", __name__, kind, way) for way in WAYS]
         times = [float(run.output) for run in runs]
         plain = plain or times
-        cells = (f"{ours:.2f} s, {ours / unit:.1f}x" for ours, unit in zip(times, plain, strict=True))
+        cells = (
+            f"{ours:.2f} s, {ours / unit:.1f}x" for ours, unit in zip(times, plain, strict=True)
+        )
         print_row(kind, *cells, f"{max(run.megabytes for run in runs):.0f} MB")
 
 

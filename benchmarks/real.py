@@ -55,7 +55,9 @@ def _json(path: Path) -> Iterable[str]:
 
 def _catalog(path: Path) -> Iterable[str]:
     with path.open("rb") as file:
-        return [text for key, text in vars(gettext.GNUTranslations(file))["_catalog"].items() if key]
+        return [
+            text for key, text in vars(gettext.GNUTranslations(file))["_catalog"].items() if key
+        ]
 
 
 def _quoted(path: Path) -> Iterable[str]:

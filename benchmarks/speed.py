@@ -52,7 +52,9 @@ def run() -> None:
 
 def strings() -> None:
     garbled = [corpus.misread(text, "cp1252") for text in corpus.catalog()[::5]]
-    patchy = " ".join(corpus.misread(t, "cp1252") if n % 2 else t for n, t in enumerate(corpus.catalog()[::10]))
+    patchy = " ".join(
+        corpus.misread(t, "cp1252") if n % 2 else t for n, t in enumerate(corpus.catalog()[::10])
+    )
     unknown = [text for locale in _UNKNOWN_LANGUAGES for text in real.names_in(locale)]
     print()
     print_row("strings", "time over that of", "clean_text", "ftfy", "plsfix", heading=True)

@@ -141,7 +141,9 @@ def measure():
     for kind, given, right in strings():
         total[f"strings, {kind}"] += 1
         if (result := repair_text(given)) != right:
-            wrong[f"strings, {kind}"].add(right if result == given else f"{right} (became {result})")
+            wrong[f"strings, {kind}"].add(
+                right if result == given else f"{right} (became {result})"
+            )
     return {kind: {"of": total[kind], "wrong": sorted(wrong[kind])} for kind in sorted(total)}
 
 

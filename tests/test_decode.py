@@ -2,7 +2,6 @@ import codecs
 import dataclasses
 import gzip
 import random
-import random
 
 import httpx
 import pytest

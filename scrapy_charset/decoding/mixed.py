@@ -37,25 +37,26 @@ _LETTERS = bytes(filter(lambda byte: chr(byte).isalnum(), ASCII_BYTES))
 def has_utf8_island(page: Page, legacy: str) -> bool:
     """Does the body hold a word that reads much better as UTF-8?"""
     for word in dict.fromkeys(islice(_possible_islands(page, legacy), priors.ISLANDS)):
-        as_utf8 = words.patch(escape(word), legacy)
-        noise = words.most_cost(word)
-        legacy_cost, utf8_cost = (
-            Costs(words.score_word(text, noise)).least(language_priors())
-            for text in (to_text(word, legacy), as_utf8)
-        )
         if is_latin(legacy) or _ASCII_LETTER.search(word):
             prior = priors.UTF8_ISLAND
         else:
             prior = (
                 priors.ISLAND_IN_OTHER_SCRIPT if byte_table(legacy) else priors.ISLAND_IN_MULTI_BYTE
             )
-        if legacy_cost - utf8_cost > prior:
+        to_beat = _cost(to_text(word, legacy), word) - prior
+        if to_beat > 0 and _cost(words.patch(escape(word), legacy), word) < to_beat:
             return True
     return False
 
 
+def _cost(text: str, word: bytes) -> float:
+    return Costs(words.score_word(text, words.most_cost(word))).least(language_priors())
+
+
 def _possible_islands(page: Page, legacy: str) -> Iterator[bytes]:
     body = page.dense
+    if page.distinct[0] > 0xBF or page.distinct[-1] < 0xC2:  # UTF-8 needs bytes of both kinds
+        return
     if is_latin(legacy):
         valid = body.decode(errors="ignore")
         if not valid.isascii():
@@ -68,7 +69,7 @@ def _possible_islands(page: Page, legacy: str) -> Iterator[bytes]:
     elif legacy == "shift_jis":  # a UTF-8 phrase has kana, or else is unreadable as this
         is_possible = _KANA.search(page.high_bytes) is not None
     else:  # it has bytes from 80 to 9F, which the other multi-byte encodings seldom use
-        is_possible = any(map(page.high_bytes.__contains__, range(0x80, 0xA0)))
+        is_possible = page.distinct[0] < 0xA0
     if not is_possible and not page.read(legacy).errors:
         yield from (word_at(body, m.start()) for m in _ACCENT_IN_A_WORD.finditer(body))
         return
@@ -80,7 +81,7 @@ def _possible_islands(page: Page, legacy: str) -> Iterator[bytes]:
 
 
 def label_of_visible_text(page: Page) -> str | None:
-    """The legacy label of a page whose only UTF-8 is in code and comments. Its forms expect that."""
+    """The legacy label, which its forms expect, of a page with UTF-8 only in code and comments."""
     if page.utf8 is None or page.is_ascii or page.claims_utf8 or page.kind != "html":
         return None
     label = next((label.encoding for _, label in page.labels if label.encoding in ENCODINGS), None)

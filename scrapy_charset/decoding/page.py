@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import codecs
 import re
-from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
-from itertools import islice
+from functools import cached_property, partial
+from io import BytesIO
+from itertools import filterfalse, islice
 
-from ..language.encodings import ASCII_BYTES, UTF8, WESTERN, WIDE, byte_table, to_text
+from ..language.encodings import ASCII_BYTES, UTF8, WESTERN, WIDE, to_text
 from . import cuts, priors
 from .declarations import Header, Kind, Label, document_kind, find_meta
 from .hints import hinted_language
@@ -19,7 +18,8 @@ from .sampling import Sample, blocks, sample, valid_and_strays
 # Counting valid UTF-8 in more blocks than this tells nothing new.
 _COUNTED_BLOCKS = 256
 _GLANCE_SIZE = 1024
-_PART_SIZE = 4096
+_PART_SIZE = 2048
+_HIGH_BYTES = bytes(range(0x80, 0x100))
 _SAME_AS_LATIN1 = bytes(range(0xA0, 0x100))
 
 
@@ -30,9 +30,12 @@ class Page:
         self.url = url
         self.bom = bom
         self._reading: Reading | None = None
-        self.dense = b"".join([part for part in _parts_of(body) if not part.isascii()])
+        # Most parts of a page are ASCII markup, which is quick to tell and to pass over.
+        parts = iter(partial(BytesIO(body).read, _PART_SIZE), b"")
+        self.dense = b"".join([b" ", *filterfalse(bytes.isascii, parts)])
         self.high_bytes = self.dense.translate(None, ASCII_BYTES)
-        self.is_ascii = not self.dense
+        self.distinct = _HIGH_BYTES.translate(None, _HIGH_BYTES.translate(None, self.high_bytes))
+        self.is_ascii = not self.distinct
         self.utf8: str | None = None
         start = self.high_bytes[:64]  # a failure would copy the body into its exception
         if len(start) - len(start.decode(errors="ignore").encode()) < 4:
@@ -58,7 +61,7 @@ class Page:
             if encoding == UTF8 and self.utf8 is not None:
                 self._reading = Reading(self.utf8, UTF8)
             elif encoding == WESTERN:
-                self._reading = _read_western(self.body, self.high_bytes)
+                self._reading = _read_western(self.body, self.distinct)
             else:
                 self._reading = read(self.body, encoding)
         return self._reading
@@ -107,18 +110,9 @@ def read(body: bytes, encoding: str) -> Reading:
     return Reading(text, encoding, errors)
 
 
-def _read_western(body: bytes, high_bytes: bytes) -> Reading:
+def _read_western(body: bytes, distinct: bytes) -> Reading:
     """`read` for windows-1252, but faster: it is Latin-1 but for a few punctuation marks."""
-    if not high_bytes.translate(None, _SAME_AS_LATIN1):
-        return Reading(body.decode("latin-1"), WESTERN)
-    table = byte_table(WESTERN)
-    texts = [
-        part.decode() if part.isascii() else codecs.charmap_decode(part, "strict", table)[0]
-        for part in _parts_of(body)
-    ]
-    return Reading("".join(texts), WESTERN)
-
-
-def _parts_of(body: bytes) -> Iterator[bytes]:
-    """Most parts of a page are ASCII markup, which is quick to tell and to pass over."""
-    return (body[at : at + _PART_SIZE] for at in range(0, len(body), _PART_SIZE))
+    text = body.decode("latin-1")
+    for byte in distinct.translate(None, _SAME_AS_LATIN1):
+        text = text.replace(chr(byte), to_text(bytes([byte]), WESTERN))
+    return Reading(text, WESTERN)

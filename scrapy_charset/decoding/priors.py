@@ -64,8 +64,15 @@ SCREENED_CONFIDENCE = 0.99  # the most for a verdict that was not ranked
 SCREEN_REACH = 22.0  # an encoding is ranked if it comes this close to the best,
 SCREEN_REACH_A_BYTE = 0.5  # and this much closer for each byte beyond ASCII
 MOST_LISTED = 7  # distinct texts
-USUAL_A_BYTE = 5.0  # a guess without a rival is not ranked, if it costs less than this
-LABEL_REACH = 11.0  # nor is a label, if every other text stays this far behind
+RARITY_A_BYTE = 0.125  # the share of an encoding's rarity that each such byte adds to the best
+# Before that, the screen takes one look at each distinct byte. Nothing is ranked if every other
+# text stays this far behind:
+LABEL_REACH = 5.5  # the first label's
+GUESS_REACH = 10.0  # the likeliest, on a page without labels,
+USUAL_LOOK = 14.0  # which besides must cost less than this for each look
+STORY_IN_SCREEN = 0.5  # one look understates the evidence, so stories count for this much
+FIRST_LOOKS = 8  # so many tell one script from another,
+LATIN_BYTES = 32  # and are tried first if there are more distinct bytes than Latin text has
 
 # Counts of bytes.
 LONGEST_COINCIDENCE = 8  # legacy text with more distinct characters is never valid UTF-8 by chance

@@ -42,10 +42,7 @@ class _Ranked(NamedTuple):
 def rank(page: Page, labels: tuple[str, ...], detector: Detector) -> Verdict:
     guesses: list[str] = []
     if page.utf8 is None and detector == "auto":
-        guesses, is_settled = shortlist(_legacy_part(page))
-        if is_settled and not (labels or page.leans_utf8):
-            return Verdict(guesses[0], is_legacy=True, confidence=priors.SCREENED_CONFIDENCE)
-        guesses.append(WESTERN)
+        guesses = [*shortlist(_legacy_part(page)), WESTERN]
     elif page.utf8 is None and detector != "none":
         guesses = ask(detector, page.sample.data)
     bonus = priors.USERS_DETECTOR * callable(detector)

@@ -19,7 +19,7 @@ from .detectors import Detector
 from .page import Page, is_coincidence
 from .rank import Verdict, rank
 from .result import Candidate, Decoded, Reading, Source
-from .screening import confidence_in_label
+from .screening import beyond_doubt
 
 # What `decode` lets unannounced gzip grow to. A crawl uses DOWNLOAD_MAXSIZE.
 MAX_UNZIPPED = 128 * 1024 * 1024
@@ -156,9 +156,9 @@ def _choose(page: Page, forced: str | None, detector: Detector, problems: list[s
     elif (page.claims_utf8 or page.leans_utf8) and _has_only_cuts(page):
         return Verdict(UTF8, why="the bytes are valid UTF-8")
 
-    # 6. Every other page is ranked, unless its letters alone leave its label without a rival.
-    elif labels and (confidence := confidence_in_label(page, labels)):
-        return Verdict(labels[0], is_legacy=True, confidence=confidence)
+    # 6. Every other page is ranked, unless its letters alone leave one encoding without a rival.
+    elif (labels or detector == "auto") and (settled := beyond_doubt(page, labels)):
+        return Verdict(settled, is_legacy=True, confidence=priors.SCREENED_CONFIDENCE)
     return rank(page, labels, detector)
 
 

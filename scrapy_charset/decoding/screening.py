@@ -1,61 +1,81 @@
-"""Asking the screen about a page: is its label beyond doubt, and what else is worth ranking?"""
+"""Asking the screen about a page: is one encoding beyond doubt, and if not, which are ranked?"""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from functools import cache, lru_cache
+from operator import add
 
-from ..language.encodings import ASCII_BYTES, UTF8, byte_table, to_text
-from ..language.languages import ENCODINGS, rarity_of
-from ..language.pairs import costs_by_encoding
+from ..language import pairs
+from ..language.encodings import ASCII_BYTES, UTF8, WESTERN, byte_table, to_text
+from ..language.languages import ENCODINGS, is_latin, rarity_of
+from ..language.store import UNITS
 from . import priors
 from .page import Page
-from .stories import confidence, story
+from .stories import story
 
 _HIGH_BYTES = bytes(range(0x80, 0x100))
+_KNOWN = frozenset((UTF8, *ENCODINGS))
 
 
-class Shortlist(NamedTuple):
-    encodings: list[str]  # the likeliest first
-    is_settled: bool  # they all give the same text, and it has the usual letters
-
-
-def shortlist(sample: bytes) -> Shortlist:
-    rough, size = costs_by_encoding([b" " + sample]), len(sample.translate(None, ASCII_BYTES))
-    costs = {name: rough[name] + rarity_of(name) for name in ENCODINGS}
+def shortlist(sample: bytes) -> list[str]:
+    """The encodings that are worth ranking, the likeliest first."""
+    rough = dict(zip(pairs.encodings(), pairs.costs_by_encoding([b" " + sample]), strict=True))
+    size = len(sample.translate(None, ASCII_BYTES))
+    costs = {name: rough[name] / UNITS + rarity_of(name) for name in ENCODINGS}
     # A rare encoding has few languages, so it fits each of them better than the usual one does.
     least = min(
-        cost + rarity_of(name) * priors.SCREEN_REACH_A_BYTE * size / 4
-        for name, cost in costs.items()
+        cost + rarity_of(name) * priors.RARITY_A_BYTE * size for name, cost in costs.items()
     )
     limit = least + priors.SCREEN_REACH + priors.SCREEN_REACH_A_BYTE * size
     near = (name for name, cost in costs.items() if cost < limit)
     # Encodings that give the same text all stay, since the priors choose the name.
     texts = {name: to_text(sample, name) for name in sorted(near, key=costs.__getitem__)}
     listed = list(dict.fromkeys(texts.values()))[: priors.MOST_LISTED]
-    is_settled = len(listed) == 1 and least < priors.USUAL_A_BYTE * size
-    return Shortlist([name for name, text in texts.items() if text in listed], is_settled)
+    return [name for name, text in texts.items() if text in listed]
 
 
-def confidence_in_label(page: Page, labels: tuple[str, ...]) -> float:
-    """0 unless the first label reads without error, and no other text comes near it."""
-    label, body = labels[0], page.dense
-    if label not in ENCODINGS or page.leans_utf8 or page.read(label).errors:
-        return 0
+def beyond_doubt(page: Page, labels: tuple[str, ...]) -> str | None:
+    """The first label, or else the likeliest encoding, if no other text comes near it."""
+    if labels[:1] == (UTF8,) or not _KNOWN.issuperset(labels) or page.leans_utf8:
+        return None
+    body, names, stories = page.dense, pairs.encodings(), _stories(labels)
     # Kindred encodings differ in a few bytes, so each distinct byte is looked at once.
-    distinct = _HIGH_BYTES.translate(None, _HIGH_BYTES.translate(None, page.high_bytes))
-    places = map(body.find, distinct if byte_table(label) else distinct[::4])
-    costs = costs_by_encoding(body[max(0, at - 1) : at + 3] for at in places)
-    own = costs[label]
-    limit = own + priors.LABEL_REACH
-    near = (name for name, cost in costs.items() if cost < limit and name != UTF8)
-    text = to_text(distinct, label)
-    # One look at each byte understates the evidence, so it counts double.
-    margins = [
-        2 * (costs[name] - own) + story(name, labels) + rarity_of(name) * (name not in labels)
-        for name in near
-        if to_text(distinct, name) != text
-    ]
-    is_known = {UTF8, *ENCODINGS}.issuperset(labels)
-    if not is_known or any(margin < priors.LABEL_REACH for margin in margins):
-        return 0
-    return min(confidence(margins), priors.SCREENED_CONFIDENCE)
+    distinct = page.distinct
+    few = distinct[:: len(distinct) // priors.FIRST_LOOKS or 1]
+    for looks in (few, distinct) if len(distinct) > priors.LATIN_BYTES else (distinct,):
+        rough = pairs.costs_by_encoding([body[at - 1 : at + 3] for at in map(body.find, looks)])
+        costs = list(map(add, rough, stories))
+        best = labels[0] if labels else names[costs.index(min(costs))]
+        if is_latin(best) and not labels:  # the ranking knows better how to tell the others apart
+            best = WESTERN
+        lane = names.index(best)
+        is_odd = not labels and rough[lane] > UNITS * priors.USUAL_LOOK * len(looks)
+        if is_odd or (looks != distinct and is_latin(best)):
+            continue
+        limit = costs[lane] + UNITS * (priors.LABEL_REACH if labels else priors.GUESS_REACH)
+        near = [name for name, cost in zip(names, costs, strict=True) if cost < limit]
+        if all(_disputed(best, name).isdisjoint(distinct) for name in near):
+            return None if page.read(best).errors else best
+    return None
+
+
+@lru_cache(maxsize=256)
+def _stories(labels: tuple[str, ...]) -> tuple[float, ...]:
+    """What each encoding costs before the bytes are looked at, on the screen's scale."""
+    return tuple(
+        UNITS
+        * priors.STORY_IN_SCREEN
+        * (story(name, labels) + rarity_of(name) * (name not in labels))
+        if name in ENCODINGS
+        else float("inf")
+        for name in pairs.encodings()
+    )
+
+
+@cache
+def _disputed(one: str, other: str) -> frozenset[int]:
+    """The bytes that the two encodings may read differently."""
+    first, second = byte_table(one), byte_table(other)
+    if not (first and second):
+        return frozenset(_HIGH_BYTES if one != other else ())
+    return frozenset(byte for byte in _HIGH_BYTES if first[byte] != second[byte])

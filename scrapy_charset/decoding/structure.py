@@ -20,8 +20,7 @@ _CONTROL = re.compile(rb"[\x00-\x08\x0b\x0e-\x1a\x1c-\x1f]")
 def guess_wide(body: bytes, label: str | None = None) -> str | None:
     """UTF-16 or UTF-32 without a BOM: controls as 8-bit text, and good text once decoded."""
     head = body[: min(_HEAD_SIZE, len(body) // 2 * 2)]
-    has_controls = _CONTROL.search(head) is not None
-    if is_markup(head) or not (has_controls or (label in WIDE and not head.isascii())):
+    if is_markup(head) or not (_CONTROL.search(head) or (label in WIDE and not head.isascii())):
         return None
     costs = {}
     for encoding in WIDE:

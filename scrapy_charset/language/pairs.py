@@ -34,17 +34,20 @@ class _PairCosts(dict[tuple[int, int], int]):
 _pair_costs = cache(_PairCosts)
 
 
-def costs_by_encoding(snippets: Iterable[bytes]) -> dict[str, float]:
-    """What the snippets roughly cost in each encoding, in nats."""
+def encodings() -> list[str]:
+    return _pair_costs().encodings
+
+
+def costs_by_encoding(snippets: Iterable[bytes]) -> tuple[int, ...]:
+    """What the snippets roughly cost in each of `encodings()`, in UNITS."""
     costs = _pair_costs()
     pairs = islice(chain.from_iterable(map(pairwise, snippets)), _MOST_PAIRS)
     total = sum(map(costs.__getitem__, pairs))
-    lanes = costs.lanes.unpack(total.to_bytes(costs.lanes.size, "little"))
-    return {name: cost / UNITS for name, cost in zip(costs.encodings, lanes, strict=True)}
+    return costs.lanes.unpack(total.to_bytes(costs.lanes.size, "little"))
 
 
 def cost_in(encoding: str, data: bytes) -> float:
-    """The same for two or three bytes, in one encoding."""
+    """The same for two or three bytes, in one encoding, in nats."""
     costs = _pair_costs()
     table, start = costs.table, costs.starts[encoding]
     cost = table[start + (data[0] << 8 | data[1])]

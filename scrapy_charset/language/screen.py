@@ -93,7 +93,7 @@ class TextScreen:
     def _weigh_run(self, run: str) -> int:
         pairs: Iterable[str] = map(add, run, run[1:])
         if _WIDE_PAIR.search(run):  # too many to remember, so the second stands for both
-            pairs = [p[1] if "\u3000" <= min(p) and max(p) <= "\uff60" else p for p in pairs]
+            pairs = [p[1] if min(p) >= "\u3000" and max(p) <= "\uff60" else p for p in pairs]
         above = sum(map(self._pair_gain, pairs), self._above_worst)
         # max(0, above) in every lane at once: a lane keeps its top bit unless it is negative.
         kept = above & self._zeros

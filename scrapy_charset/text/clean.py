@@ -143,7 +143,8 @@ def _clean_once(text: str, options: Options, evidence: Evidence, alarmed: bool) 
     blank, normalized = None, False
     if suspect or _may_need_tidying(text, options.normalization):
         # Controls, soft hyphens and no-break spaces are bytes of garble, which stays recoverable.
-        is_exact, is_code = bool(suspect) or may_be_address(text), is_barcode(text)
+        is_exact = bool(suspect) or (not layers and may_be_address(text))
+        is_code = is_barcode(text)
         blank = BLANKS if suspect or is_code else None
         if options.strip_invisible and is_exact:
             text, invisible = strip_unexportable(text, keep_c1=bool(suspect))

@@ -57,9 +57,12 @@ def decide(screened: Screened, evidence: Evidence) -> Decision:
     if best.clearance < 0:
         reads_badly = judged.margin >= priors.SUSPICIOUS and any(map(_is_odd, judged.chosen))
         return Decision(suspects=judged.chosen if reads_badly else ())
-    alike = [r for r in (best, *rest) if r.clearance >= 0 and _changes(r.judged) == _changes(judged)]
+    alike = [
+        r for r in (best, *rest) if r.clearance >= 0 and _changes(r.judged) == _changes(judged)
+    ]
     is_guess = all(
-        r.needed >= priors.MARGIN_OF_A_GUESS and r.judged.misreading.row != LOWER_CASED for r in alike
+        r.needed >= priors.MARGIN_OF_A_GUESS and r.judged.misreading.row != LOWER_CASED
+        for r in alike
     )
     if is_guess and any(
         best.clearance - rival.clearance < priors.RUNNER_UP
