@@ -7,6 +7,7 @@ purpose: on long ones little ever fails.
 
 import json
 from collections import Counter, defaultdict
+from contextlib import suppress
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -36,6 +37,14 @@ TRIMMINGS = [
     "{}°",
 ]
 CODE_PAGES = ["cp1250", "cp1251", "mac_roman", "cp850", "koi8-r", "iso8859-5", "cp1256"]
+OTHER_PAIRS = {
+    "windows-1252": [
+        *[("cp1252", read_as) for read_as in ("cp1251", "mac_roman", "cp932", "gbk")],
+        *[(written, "cp1252") for written in ("mac_roman", "cp850")],
+    ],
+    "windows-1251": [("cp1251", "cp866"), ("cp866", "cp1251")],
+    "shift_jis": [("cp932", "gbk")],
+}
 
 
 def snippets(locale):
@@ -128,6 +137,9 @@ def strings():
                 yield "legacy as windows-1252", garbled, text
             if encoding in (swap := {"koi8-r": "cp1251", "windows-1251": "koi8-r"}):
                 yield "Cyrillic as Cyrillic", data.decode(swap[encoding], "replace"), text
+            for written, read_as in OTHER_PAIRS.get(encoding, ()):
+                with suppress(UnicodeError):
+                    yield f"{written} as {read_as}", text.encode(written).decode(read_as), text
 
 
 @cache

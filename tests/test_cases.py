@@ -15,13 +15,17 @@ def load(name):
 PAGES, STRINGS = load("pages"), load("strings")
 
 
-def read(case):
-    """An @ in the text stands for a part in another encoding."""
+def served(case):
+    """Its body, header and true text. An @ in the text stands for a part in another encoding."""
     part = case.get("utf8") or case.get("stray") or "@"
     data = part.encode("cp1252" if "stray" in case else "utf-8")
-    body = case["text"].encode(case["codec"])
-    decoded = decode(body.replace(b"@", data), case["content_type"])
-    return decoded, case["text"].replace("@", part)
+    body = case["text"].encode(case["codec"]).replace(b"@", data)
+    return body, case["content_type"], case["text"].replace("@", part)
+
+
+def read(case):
+    body, content_type, text = served(case)
+    return decode(body, content_type), text
 
 
 @pytest.mark.parametrize("name", PAGES["read_right"])

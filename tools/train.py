@@ -15,7 +15,8 @@ from scrapy_charset.language import store
 from .training import characters, letters, pairs, shapes, sources
 from .training.ngrams import Counts
 
-CREDITS = store.PATH.with_name("CREDITS.txt")
+MODEL = Path(str(store.PATH))
+CREDITS = MODEL.with_name("CREDITS.txt")
 _UNSEEN = ""
 _NOTICES_OF_DATA = ("LICENSE.unicode", "NOTICE.txt")
 _KEPT = Path(__file__).parent / "training/licences"
@@ -84,6 +85,6 @@ def credits_text() -> str:
 
 if __name__ == "__main__":
     if sys.argv[1:] == ["--check"]:
-        sys.exit(build() != store.PATH.read_bytes() and "model.zip is not what training gives")
-    store.PATH.write_bytes(build())
+        sys.exit(build() != MODEL.read_bytes() and "model.zip is not what training gives")
+    MODEL.write_bytes(build())
     CREDITS.write_text(credits_text(), encoding="utf-8")

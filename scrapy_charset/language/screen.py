@@ -50,7 +50,7 @@ class TextScreen:
         self._zeros = _ZERO * store.ones(2 * len(bars))
         self._bars = _pack([*bars.values(), *[priors.LEAST_CHANGE] * len(bars)])
         self._below_bars = self._zeros - self._bars
-        odd = [priors.ODD_RUN * bool(bar) for bar in bars.values()]
+        odd = [priors.ODD_RUN] * len(bars)
         self._below_odd = self._zeros - _pack([*odd, *[priors.LEAST_CHANGE] * len(bars)])
         # Valid UTF-8 says as much beside right text as alone, so nothing counts against it.
         is_legacy = [written not in (UTF8, NOISE) for written, _ in bars]
@@ -100,6 +100,8 @@ class TextScreen:
         return (above & kept - (kept >> LANE_BITS - 1)) + self._worst_run
 
     def _is_odd(self, run: str) -> bool:
+        if len(run) > _LONGEST_REMEMBERED:  # asking would cost as much as the answer saves
+            return True
         positive = self._run_gain(run) + self._below_odd & self._zeros
         return bool(positive & positive >> self._upper)
 
@@ -137,6 +139,8 @@ def _gains(
     else:
         as_it_is = min(own, least + priors.ELSEWHERE)
     gain = as_it_is - cost_in(written, data)
+    if len(pair) == 1 and written == UTF8 and _LEAD_AND_TAIL.match(data):
+        gain += priors.UNSEEN_JOINT
     if misreading == (UTF8, WESTERN) and data[1:] in _IN_PLACE_OF_A_TAIL:
         restored = as_it_is - cost_in(UTF8, data[:1] + b"\xa0")
         if restored > max(0, gain):

@@ -43,9 +43,9 @@ UTF8_AS_MULTI_BYTE = [Misreading(UTF8, name) for name in _MULTI_BYTE.split()]
 _LATIN = "windows-1250 iso-8859-2 windows-1254"
 _USUAL_PAGES = """windows-1250 windows-1251 windows-1253 windows-1254 windows-1257 iso-8859-2
     macintosh cp437 cp850 ibm866 koi8-r"""
-_RARE_PAGES = """windows-1255 windows-1256 windows-1258 windows-874 koi8-u cp852 x-mac-cyrillic
-    iso-8859-3 iso-8859-4 iso-8859-5 iso-8859-6 iso-8859-7 iso-8859-8 iso-8859-10 iso-8859-13
-    iso-8859-14 iso-8859-15 iso-8859-16"""
+_RARER_WINDOWS = "windows-1255 windows-1256 windows-1258"
+_RARE_PAGES = """windows-874 koi8-u cp852 x-mac-cyrillic iso-8859-3 iso-8859-4 iso-8859-5 iso-8859-6
+    iso-8859-7 iso-8859-8 iso-8859-10 iso-8859-13 iso-8859-14 iso-8859-15 iso-8859-16"""
 _OTHER_SCRIPTS = """windows-1251 koi8-r koi8-u ibm866 iso-8859-5 windows-1253 iso-8859-7
     windows-1255 windows-1256 iso-8859-6 windows-874 shift_jis euc-jp gbk big5 euc-kr"""
 
@@ -59,9 +59,10 @@ class Row(NamedTuple):
 def table() -> dict[Misreading, Row]:
     rows = (
         # written in, read as, prior, bar
-        (UTF8, WESTERN, p.UTF8_AS_WESTERN, 0),
+        (UTF8, WESTERN, p.UTF8_AS_WESTERN, p.BAR_OF_A_TWIN),
         (UTF8, _USUAL_PAGES, p.UTF8_AS_USUAL_PAGE, p.BAR_OF_A_SIGN),
-        (UTF8, _RARE_PAGES, p.UTF8_AS_RARE_PAGE, p.BAR_OF_WORDS),
+        (UTF8, _RARER_WINDOWS, p.UTF8_AS_RARE_PAGE, p.BAR_OF_A_SIGN),
+        (UTF8, _RARE_PAGES, p.UTF8_AS_RARE_PAGE, p.BAR_OF_A_RARITY),
         (UTF8, _MULTI_BYTE, p.UTF8_AS_MULTI_BYTE, p.BAR_OF_A_TWIN),
         (_LATIN, WESTERN, p.LATIN_AS_WESTERN, p.BAR_OF_A_TWIN),
         ("windows-1257", WESTERN, p.LATIN_AS_WESTERN, p.BAR_OF_A_LETTER),
@@ -69,9 +70,9 @@ def table() -> dict[Misreading, Row]:
         ("macintosh cp850", WESTERN, p.MAC_OR_DOS_AS_WESTERN, p.BAR_OF_A_SIGN),
         (WESTERN, "windows-1251 shift_jis gbk", p.WESTERN_AS_OTHER_SCRIPT, p.BAR_OF_A_LETTER),
         (WESTERN, "macintosh", p.WESTERN_AS_MAC, p.BAR_OF_A_LETTER),
-        ("koi8-r ibm866", "windows-1251", p.ONE_SCRIPT_TWO_WAYS, p.BAR_OF_WORDS),
-        ("windows-1251", "koi8-r ibm866", p.ONE_SCRIPT_TWO_WAYS, p.BAR_OF_WORDS),
-        ("shift_jis", "gbk", p.ONE_SCRIPT_TWO_WAYS, p.BAR_OF_WORDS),
+        ("koi8-r ibm866", "windows-1251", p.ONE_SCRIPT_TWO_WAYS, p.BAR_OF_A_RARITY),
+        ("windows-1251", "koi8-r ibm866", p.ONE_SCRIPT_TWO_WAYS, p.BAR_OF_A_RARITY),
+        ("shift_jis", "gbk", p.ONE_SCRIPT_TWO_WAYS, p.BAR_OF_A_RARITY),
     )
     pairs = {
         Misreading(written, read_as): Row(prior, bar)

@@ -9,7 +9,7 @@
 MARGIN = 2.5  # valid UTF-8 in disguise is its own evidence, and so is a control character
 MARGIN_OF_A_GUESS = 7.0  # but any bytes are valid legacy text
 MARGIN_OF_A_NAME = 12.0  # if only capitalized, well-shaped words change: names are spelt any way
-MARGIN_OF_A_BLANK = 11.5
+MARGIN_OF_A_BLANK = 11.5  # if it rests on a space that may have been a byte, or only deletes
 MARGIN_IF_VOUCHED_FOR = 2.0  # the strings beside it show that misreading
 RUNNER_UP = 5.0  # a guess must also beat every other reading by this much
 # A reading that wins by less leaves the string as it is. That is marked as suspect if
@@ -30,7 +30,7 @@ HALF_MENDED = 8.0  # each first byte that somebody replaced with the right lette
 BROKEN_WORD = 2.5  # a word lacks other bytes, so that nobody can say what it was
 LOST_CHARACTER = 7.0  # added for each of its characters of which two bytes are left,
 LOST_BYTE = 4.0  # and this for each byte more or less than two
-ODD_REMAINS = 9.0
+ODD_REMAINS = 9.0  # the least that its shape must gain: `Zoë’s` is no broken word
 ORPHAN_BYTE = 16.0  # each byte of a character that lacks even its first
 VALID_BY_CHANCE = 9.0  # each character in mangled text that is nevertheless valid UTF-8
 
@@ -69,18 +69,21 @@ WEIGHED_BEYOND = 200  # words outside the sample that do not show the misreading
 JUDGED_PIECES = 100  # of a page that is repaired, each on its own
 CONTEXT_WORDS = 12  # that it does not change, which name the language
 JUDGED_CHARACTERS = 36  # of one word
+GLANCE = 1000  # characters or words, where a shortcut needs only a first impression
 MOST_LAYERS = 8  # real text is garbled three times at most, but crafted text peels without end
 
 # The screen's gain at which a misreading is ranked. The less it shows, the lower its bar.
-BAR_OF_A_TWIN = 1.5  # as windows-1252 or a multi-byte encoding: one character can be all there is
+BAR_OF_A_TWIN = 1.5  # one character can be all there is, and can pass for right text
 BAR_OF_A_LETTER = 3.0  # one Latin letter is taken for another
 BAR_OF_A_SIGN = 5.0  # a letter is taken for a sign, or for another script's
 BAR_OF_WORDS = 10.0  # whole words are changed
-BAR_OF_NOISE = 1.5  # for damaged UTF-8 and controls
-GLANCE = 1000
-PLAINLY_GARBLED = 11.0
-PLAIN_CHARACTERS = 4
-A_CHANCE = 2.0
+BAR_OF_A_RARITY = 16.0  # a misreading that is seldom met, and that right text often hints at
+BAR_OF_NOISE = 3.0  # for damaged UTF-8 and controls
+A_CHANCE = 2.0  # besides, the word that raised the alarm has to read this much better,
+PLAINLY_GARBLED = (
+    11.0  # unless the gain is this high. Valid UTF-8 with such a margin is not ranked,
+)
+PLAIN_CHARACTERS = 4  # and neither is valid UTF-8 with so many distinct characters beyond ASCII
 RIVALS = 5  # misreadings that are ranked beside a winner
 TELLING_WORD = 6.0  # a word with this gain shows the misreading on its own,
 TELLING_TAILS = 4  # and so does one with this many continuation bytes of valid UTF-8

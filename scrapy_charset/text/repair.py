@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
-from os.path import commonprefix
+from itertools import islice, takewhile
+from operator import eq
 from typing import NamedTuple, TypeVar
 
 from ..language.encodings import UTF8
@@ -68,12 +68,17 @@ def steps_of(layers: Iterable[Layer]) -> list[Repair]:
         # From the end, so that no step moves the span of a later one.
         for match in reversed([*layer.splitter.finditer(layer.before)]):
             if (new := layer.words.get(old := match[0], old)) != old:
-                head = len(commonprefix([old, new]))
-                tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))
+                head = _shared(old, new)
+                tail = _shared(old[head:][::-1], new[head:][::-1])
                 start, end = match.start() + head, match.end() - tail
                 before, after = layer.before[start:end], new[head : len(new) - tail]
                 steps.append(Repair(start, end, before, after, str(layer.misreading)))
     return steps
+
+
+def _shared(one: str, other: str) -> int:
+    """How many characters they start with alike."""
+    return sum(takewhile(bool, map(eq, one, other)))
 
 
 def repair(text: str, evidence: Evidence = NO_EVIDENCE, *, only_utf8: bool = False) -> Repaired:

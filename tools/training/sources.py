@@ -220,7 +220,7 @@ def texts() -> list[Text]:
         for text in reader()
     )
     distinct = list(dict.fromkeys(found))
-    return distinct + [*_respelt(distinct)]
+    return [*distinct, *_respelt(distinct)]
 
 
 def _respelt(texts: list[Text]) -> Iterator[Text]:
