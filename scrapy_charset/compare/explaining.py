@@ -16,7 +16,8 @@ class Explainer:
     def __init__(self, ledger: Ledger, outcome: Outcome) -> None:
         """Both are of the run with the plugin."""
         self._ledger, self._misreadings = ledger, sorted(outcome.misreadings)
-        self._alters_text = bool(outcome.kinds)
+        self._alters_text = bool(outcome.kinds - {"originals", "rewritten"})
+        self._options = Options(unescape="unescaped" in outcome.kinds)
         self._added_field = outcome.added_field
 
     def is_added_field(self, path: str) -> bool:
@@ -45,7 +46,7 @@ class Explainer:
                     why = "; ".join(filter(None, (why, cleaning.explanation)))
                     return Change(("decoded", *cleaning.kinds), before, after, why)
         # The page was repaired whole, or a pipeline has stripped the value or joined it to another.
-        cleaned = clean(before, Options())
+        cleaned = clean(before, self._options)
         if cleaned.text != after:
-            cleaned = clean(before, Options(trim=False))
+            cleaned = clean(before, self._options._replace(trim=False))
         return changes.made_to(before, cleaned) if cleaned.text == after else None

@@ -23,6 +23,7 @@ REMEDIES = (
     Remedy("CHARSET_REWRITE_BODIES", False, ("rewritten",)),
     Remedy("CHARSET_REPAIR_PAGES", False, ("repaired page",)),
     Remedy("CHARSET_REPAIR", False, ("repaired", "decoded")),
+    Remedy("CHARSET_UNESCAPE", False, ("unescaped",)),
     Remedy("CHARSET_STRIP_INVISIBLE", False, ("invisible",)),
     Remedy("CHARSET_NORMALIZATION", "", ("normalized",)),
     Remedy("CHARSET_TRIM", False, ("trimmed",)),

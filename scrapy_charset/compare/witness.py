@@ -54,13 +54,13 @@ class Witness(logging.Handler):
         # A last pipeline that stores items often returns None, so they are held until it is done.
         self._held: dict[int, Any] = {}
         self._unreturned = 0
+        self._originals_field = ""
 
     def connect(self, crawler: Crawler) -> None:
         self.outcome.added_field = field_name(crawler.settings)
         self._originals_field = originals_field_name(crawler.settings)
         self._feed_encodings = sorted(feed_encodings(crawler.settings))
         if self._trial.mode == "on":
-            self.outcome.kinds.update(["originals"] * bool(self._originals_field))
             Run.of(crawler, partial(_PluginObserver, witness=self))
         logging.root.addHandler(self)
         crawler.signals.connect(self.note_request, signals.request_scheduled)
@@ -171,6 +171,8 @@ class _PluginObserver(Observer):
     def __init__(self, crawler: Crawler, config: Config, witness: Witness) -> None:
         super().__init__(crawler, config)
         self._witness, self._outcome = witness, witness.outcome
+        if config.originals_field:
+            self._outcome.kinds.add("originals")
 
     def page(self, request: Request, plan: Plan) -> None:
         super().page(request, plan)

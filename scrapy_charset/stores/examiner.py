@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from functools import lru_cache, partial
 from itertools import zip_longest
 from typing import Any, NamedTuple, TypeVar
 
+from ..items.paths import FieldRules
 from ..text.clean import Cleaned, Options, clean, may_need_cleaning
 from ..text.evidence import NO_EVIDENCE, Evidence, vouched_for
 from ..text.losses import may_have_lost
+from ..text.unescape import may_be_escaped
+from ..values import Steps
 from . import jsontext, phptext
 from .errors import Unverified
 
@@ -32,6 +35,7 @@ class Place(NamedTuple):
     key: Any = None  # a database row's primary key
     alone: bool = False  # must it get the same verdict in every part, whatever they have shown?
     sheet: int = 0  # of a workbook, where each has its own row numbers
+    unescape: bool = True  # False where an escape may be the syntax of markup or code
 
     @property
     def field(self) -> str:
@@ -65,13 +69,15 @@ class Task(NamedTuple):
     skip_fields: frozenset[str]
     stated: Evidence = NO_EVIDENCE
     kept_fields: Mapping[str, str] = {}  # fields that are read but never changed, and why
+    field_steps: Mapping[str, Steps] = {}
 
 
 class Examiner:
     def __init__(self, task: Task, columns: Columns) -> None:
         self._task, self._shown = task, columns
-        self._options, self._skip, self._stated, self._kept_fields = task
-        self._untrimmed = task.options._replace(trim=False)
+        self._options, self._skip, self._stated, self._kept_fields, steps = task
+        rules = FieldRules(self._skip, steps)
+        self._options_at = lru_cache(_MOST_COLUMNS)(partial(rules.narrowed, task.options))
         self._repair_only = Options(task.options.repair, False, None, False)
         self._columns = {field: {**shown, **task.stated} for field, shown in columns.items()}
         self._has_evidence = bool(columns or task.stated)
@@ -89,6 +95,8 @@ class Examiner:
 
     def is_suspect(self, text: str) -> bool:
         """A quick test. `visit` would neither change nor count any other string."""
+        if self._options.unescape and may_be_escaped(text):
+            return True
         if text.isascii():
             return not text.isprintable() or text.strip() != text or "???" in text or "\\u" in text
         return (
@@ -103,7 +111,7 @@ class Examiner:
         self, text: str, place: Place, objection: Callable[[str], str | None] | None = None
     ) -> str:
         """The cleaned text, unless *objection* gives a reason why the store cannot take that."""
-        if not self._skip.isdisjoint(place.path):
+        if self._options_at(place.path) is None:
             return text
         first = len(self.findings)
         new = self._edit(text, place, 0)
@@ -124,7 +132,7 @@ class Examiner:
 
     def visit_name(self, name: str, place: Place) -> None:
         """A document's key, say. It is never changed, but it is not clean either."""
-        if self.is_garbled_name(name) and self._skip.isdisjoint((*place.path, name)):
+        if self.is_garbled_name(name) and self._options_at((*place.path, name)):
             self.kept.append(Kept(place, name, "they are keys or tags, which programs look up"))
 
     def _edit(self, text: str, place: Place, depth: int) -> str:
@@ -132,7 +140,7 @@ class Examiner:
         is_json = jsontext.may_be_document(text) and jsontext.is_json(text)
         is_counted = phptext.has_counted_strings(text)
         if (is_json or is_counted) and depth < _DEEPEST_DOCUMENT:
-            inside = place._replace(trim=False, spreadsheet=False)
+            inside = place._replace(trim=False, spreadsheet=False, unescape=False)
 
             def edit(inner: str, *where: object) -> str:
                 return self._edit(inner, inside, depth + 1) if self.is_suspect(inner) else inner
@@ -141,8 +149,13 @@ class Examiner:
             if (new := edit_strings(text, edit, partial(self.visit_name, place=place))) is not None:
                 return new
         evidence = self._stated if place.alone else self._columns.get(place.field, self._stated)
-        options = self._options if place.trim else self._untrimmed
-        cleaned = clean(text, self._repair_only if is_counted else options, evidence)
+        options = self._options_at(place.path) or self._options
+        options = options if place.trim else options._replace(trim=False)
+        if options.unescape and not place.unescape:
+            options = options._replace(unescape=False)
+        if is_counted:
+            options = Options(options.repair, False, None, False)
+        cleaned = clean(text, options, evidence)
         if is_counted and not phptext.lengths_hold(text, cleaned.text):
             self.kept.append(Kept(place, text, phptext.FALSE_LENGTH))
             return text
