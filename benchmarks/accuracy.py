@@ -109,6 +109,14 @@ def strings() -> None:
             "cp1252", "cp1250", "iso-8859-2", "cp1254", "cp1257"
         ),
         "KOI8-R read as windows-1251": legacy("cp1251", "koi8-r"),
+        "Western text read as windows-1251": legacy("cp1251", "cp1252"),
+        "Western text read as MacRoman": legacy("mac_roman", "cp1252"),
+        "MacRoman read as windows-1252": [
+            (misread(text, "cp1252", "mac_roman"), text)
+            for _, text in legacy("cp1251", "cp1252")
+            if text.encode("mac_roman", "ignore").decode("mac_roman") == text
+        ],
+        "windows-1251 read as cp866": legacy("cp866", "cp1251"),
     }
     print_row(
         "kind", "strings", "repair_text", "changed wrongly", "ftfy", "changed wrongly", heading=True

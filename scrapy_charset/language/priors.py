@@ -26,7 +26,6 @@ NOISE_A_PAIR = 6.0  # what a pair costs beyond this is a sign of damage
 CONTROL_PAIR = 12.0  # the cost of a pair with a C1 control, which no text has
 ELSEWHERE = 3.0  # the most that a pair costs over its cost where it is most usual
 UNCHANGED_PAIR = 1.5  # the most gain from a pair that stays: it tells only of the language
-UNSEEN_JOINT = 2.0  # wide characters are looked at singly, but UTF-8 gains most between them
 LEAST_CHANGE = 0.5  # an alarm needs this much gain from pairs that do change
 ODD_RUN = 0.5  # and one run with this much gain, so that trifles do not add up
 FOREIGN_PAIR = -4.0  # the gain from a pair that a legacy misreading cannot have produced

@@ -139,8 +139,6 @@ def _gains(
     else:
         as_it_is = min(own, least + priors.ELSEWHERE)
     gain = as_it_is - cost_in(written, data)
-    if len(pair) == 1 and written == UTF8 and _LEAD_AND_TAIL.match(data):
-        gain += priors.UNSEEN_JOINT
     if misreading == (UTF8, WESTERN) and data[1:] in _IN_PLACE_OF_A_TAIL:
         restored = as_it_is - cost_in(UTF8, data[:1] + b"\xa0")
         if restored > max(0, gain):

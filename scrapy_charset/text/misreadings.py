@@ -62,7 +62,7 @@ def table() -> dict[Misreading, Row]:
         (UTF8, WESTERN, p.UTF8_AS_WESTERN, p.BAR_OF_A_TWIN),
         (UTF8, _USUAL_PAGES, p.UTF8_AS_USUAL_PAGE, p.BAR_OF_A_SIGN),
         (UTF8, _RARER_WINDOWS, p.UTF8_AS_RARE_PAGE, p.BAR_OF_A_SIGN),
-        (UTF8, _RARE_PAGES, p.UTF8_AS_RARE_PAGE, p.BAR_OF_A_RARITY),
+        (UTF8, _RARE_PAGES, p.UTF8_AS_RARE_PAGE, p.BAR_OF_WORDS),
         (UTF8, _MULTI_BYTE, p.UTF8_AS_MULTI_BYTE, p.BAR_OF_A_TWIN),
         (_LATIN, WESTERN, p.LATIN_AS_WESTERN, p.BAR_OF_A_TWIN),
         ("windows-1257", WESTERN, p.LATIN_AS_WESTERN, p.BAR_OF_A_LETTER),
@@ -70,9 +70,9 @@ def table() -> dict[Misreading, Row]:
         ("macintosh cp850", WESTERN, p.MAC_OR_DOS_AS_WESTERN, p.BAR_OF_A_SIGN),
         (WESTERN, "windows-1251 shift_jis gbk", p.WESTERN_AS_OTHER_SCRIPT, p.BAR_OF_A_LETTER),
         (WESTERN, "macintosh", p.WESTERN_AS_MAC, p.BAR_OF_A_LETTER),
-        ("koi8-r ibm866", "windows-1251", p.ONE_SCRIPT_TWO_WAYS, p.BAR_OF_A_RARITY),
-        ("windows-1251", "koi8-r ibm866", p.ONE_SCRIPT_TWO_WAYS, p.BAR_OF_A_RARITY),
-        ("shift_jis", "gbk", p.ONE_SCRIPT_TWO_WAYS, p.BAR_OF_A_RARITY),
+        ("koi8-r ibm866", "windows-1251", p.ONE_SCRIPT_TWO_WAYS, p.BAR_OF_WORDS),
+        ("windows-1251", "koi8-r ibm866", p.ONE_SCRIPT_TWO_WAYS, p.BAR_OF_WORDS),
+        ("shift_jis", "gbk", p.ONE_SCRIPT_TWO_WAYS, p.BAR_OF_WORDS),
     )
     pairs = {
         Misreading(written, read_as): Row(prior, bar)

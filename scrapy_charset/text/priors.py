@@ -77,7 +77,6 @@ BAR_OF_A_TWIN = 1.5  # one character can be all there is, and can pass for right
 BAR_OF_A_LETTER = 3.0  # one Latin letter is taken for another
 BAR_OF_A_SIGN = 5.0  # a letter is taken for a sign, or for another script's
 BAR_OF_WORDS = 10.0  # whole words are changed
-BAR_OF_A_RARITY = 16.0  # a misreading that is seldom met, and that right text often hints at
 BAR_OF_NOISE = 3.0  # for damaged UTF-8 and controls
 A_CHANCE = 2.0  # besides, the word that raised the alarm has to read this much better,
 PLAINLY_GARBLED = (
