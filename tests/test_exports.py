@@ -203,6 +203,7 @@ def test_memory_is_flat(name):
         ('s:18:"["th\\u00c3\\u00a9"]";', 's:12:"["th\\u00e9"]";'),
         # Garbled after it was serialized, so that the repair makes its lengths right again.
         ('a:1:{s:4:"clÃ©";s:5:"cafÃ©";}', 'a:1:{s:4:"clé";s:5:"café";}'),
+        ('C:3:"Tag":5:{cafÃ©}', 'C:3:"Tag":5:{café}'),
         ('{\n "clÃ©": [" th\\u00c3\\u00a9", 1.10]\n}', '{\n "clÃ©": [" th\\u00e9", 1.10]\n}'),
         ('["s:7:\\"cafÃ©\\";"]', '["s:5:\\"café\\";"]'),
         ('[1] "thÃ©" is no document', '[1] "thé" is no document'),
@@ -219,7 +220,13 @@ def test_a_value_that_is_a_document_stays_valid(before, after):
 
 @pytest.mark.parametrize(
     "line",
-    ['user|s:7:"cafÃ©";', 'a:2:{i:0;s:7:"cafÃ©";i:1;s:9:"cut', "VALUES ('s:7:\\\"cafÃ©\\\";');"],
+    [
+        'user|s:7:"cafÃ©";',
+        'a:2:{i:0;s:7:"cafÃ©";i:1;s:9:"cut',
+        "VALUES ('s:7:\\\"cafÃ©\\\";');",
+        'C:3:"Tag":7:{cafÃ©}',
+        'a:2:{i:0;C:3:"Tag":7:{cafÃ©}i:1;s:1:"x";}',
+    ],
 )
 def test_lengths_that_cannot_be_corrected_are_not_falsified(line):
     text, tally = repair(line.encode(), "a.txt")

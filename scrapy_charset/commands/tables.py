@@ -76,7 +76,7 @@ def _open(table: Table, opts: argparse.Namespace, tally: Tally) -> Iterator[Stor
         names = _columns(table, opts)
         _name_unread(table, names, opts, tally)
         kept = {name: f"it {why}" for name in names if (why := table.objection(name))}
-        for found in find_mislabelled(table, [name for name in names if name not in kept]):
+        for found in find_mislabelled(table, names):
             tally.mislabelled[found.column] = found._asdict()
         if is_repair:
             kept |= dict.fromkeys(tally.mislabelled, "the column must be converted")

@@ -178,8 +178,12 @@ def _describe_mislabelled(columns: list[dict[str, Any]]) -> Iterator[str]:
             )
             + f"of its {total} values beyond ASCII."
         )
-    if columns:
+    if statements := dict.fromkeys(line for column in columns for line in column["statements"]):
         yield "Such a column is converted, not repaired. Make a backup, and run:\n"
-        statements = dict.fromkeys(line for column in columns for line in column["statements"])
         yield from ("  " + printable(line, len(line)) for line in statements)
         yield "\nThen have your programs connect in UTF-8, and run this again on the result."
+    if others := ", ".join(column["column"] for column in columns if not column["statements"]):
+        yield printable(
+            f"Before programs connect in UTF-8, convert enums and foreign keys by hand: {others}",
+            1000,
+        )

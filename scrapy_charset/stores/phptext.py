@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator
 from itertools import accumulate
 
 FALSE_LENGTH = "a repair would falsify a length that PHP stated"
-_COUNTED = re.compile(r's:(\d{1,10}):\\?"')  # a dump of SQL escapes the quote
+# A string, or an object that serializes itself. A dump of SQL escapes the quotes.
+_COUNTED = re.compile(r'(?:s|C:\d+:\\?"[^"]{1,400}"):(\d{1,10}):(\\?"|\{)')
 _COUNTED_BYTES = re.compile(_COUNTED.pattern.encode())
 _ESCAPED_BYTES = re.compile(rb's:(\d{1,10}):(\\"|""|"|&quot;)')  # as any text file may spell it
 _TOKEN = re.compile(
@@ -77,9 +78,19 @@ def _counted_strings(text: str) -> list[tuple[bytes, bool]]:
     marks = list(_COUNTED_BYTES.finditer(data))
     limits = [*(mark.start() for mark in marks[1:]), len(data)]
     return [
-        (data[mark.end() : limit], data.startswith((b'";', b'\\";'), mark.end() + int(mark[1])))
+        (data[mark.end() : limit], _ends_as_stated(data, mark))
         for mark, limit in zip(marks, limits, strict=False)
     ]
+
+
+def _ends_as_stated(data: bytes, mark: re.Match[bytes]) -> bool:
+    closers = b"}" if mark[2] == b"{" else (b'";', b'\\";')
+    return data.startswith(closers, mark.end() + int(mark[1]))
+
+
+def miscounts(text: str) -> bool:
+    """Is any stated length wrong, if it counts the bytes of UTF-8?"""
+    return not all(is_right for _, is_right in _counted_strings(text))
 
 
 def counts_legacy_bytes(data: bytes) -> bool:

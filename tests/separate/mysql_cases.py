@@ -130,3 +130,31 @@ def test_a_version_1_undo_file_with_time_keys(mysql):
     golden = Path(__file__).parents[1] / "golden/undo-1-mysql.jsonl"
     assert mysql.charset("undo", golden, mysql.location).returncode == 0
     assert texts(mysql) == ["thÃ©"] * 3
+
+
+def test_lengths_that_count_a_legacy_columns_bytes_stay_true(mysql):
+    legacy_table(mysql, "text", ['s:5:"café";'.encode(), b's:3:"th\xe9";', b"cr\xe8me"])
+    before, run = mysql.dump(), mysql.apply("--json")
+    assert ([kept["values"] for kept in json.loads(run.stdout)["not_repaired"]], mysql.dump()) == (
+        [1],
+        before,
+    )
+
+
+def test_a_key_or_an_enum_that_holds_utf8_is_part_of_the_cure(mysql):
+    mysql.run(
+        "CREATE TABLE t (id varchar(9) PRIMARY KEY, a text, e enum('thÃ©'), u char(9) UNIQUE) "
+        "CHARSET latin1",
+        "CREATE TABLE child (u char(9), FOREIGN KEY (u) REFERENCES t (u)) CHARSET latin1",
+        "INSERT INTO t VALUES ('clÃ©', 'cafÃ©', 'thÃ©', 'nÃ©')",
+    )
+    columns = {found["column"]: found for found in mysql.scan()[0]["mislabelled_columns"]}
+    assert list(columns) == ["id", "a", "e", "u"]
+    assert b"by hand: e, u" in mysql.apply().stdout
+    mysql.run(*(line for found in columns.values() for line in found["statements"]))
+    assert mysql.run("SELECT * FROM t") == [("clé", "café", "thÃ©", "nÃ©")]
+
+
+def test_binary_columns_are_named(mysql):
+    mysql.run("CREATE TABLE t (id int PRIMARY KEY, a text, b char(9) CHARSET binary, c blob)")
+    assert mysql.scan()[0]["warnings"] == ["binary values are not read, in b, c"]

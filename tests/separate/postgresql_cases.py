@@ -30,12 +30,13 @@ def test_domains_and_arrays_are_read(postgresql):
 def test_text_in_other_types_is_read_but_not_changed(postgresql):
     postgresql.run(
         "CREATE EXTENSION hstore; CREATE TYPE pair AS (n int, s text)",
-        "CREATE TYPE drink AS ENUM ('thÃ©')",
+        "CREATE TYPE drink AS ENUM ('thÃ©'); CREATE TYPE span AS RANGE (subtype = text)",
         "CREATE TABLE t (id uuid PRIMARY KEY, e drink, es drink[], h hstore, p pair, x xml)",
+        "ALTER TABLE t ADD r span DEFAULT '[thÃ©,z)'",
         "INSERT INTO t VALUES (gen_random_uuid(), 'thÃ©', '{thÃ©}', 'k=>thÃ©', '(1,thÃ©)', 'thÃ©')",
     )
     (found,), before = postgresql.scan(), postgresql.dump()
-    assert [kept["field"] for kept in found["not_repaired"]] == ["e", "es", "h", "p", "x"]
+    assert [kept["field"] for kept in found["not_repaired"]] == ["e", "es", "h", "p", "x", "r"]
     assert (found["clean"], postgresql.apply().returncode, postgresql.dump()) == (False, 0, before)
 
 
@@ -143,3 +144,13 @@ def test_a_view_is_read_only_if_it_is_named(postgresql):
     assert [part["table"] for part in postgresql.scan("--all-tables")] == ["t"]
     found = postgresql.scan("--table", "kept", "--table", "shown")
     assert [part["repairable_rows"] for part in found] == [[1, 2, 3]] * 2
+
+
+def test_a_rule_is_told_of_as_a_trigger_is(postgresql):
+    three_rows(postgresql)
+    postgresql.run(
+        "CREATE TABLE log (a text)",
+        "CREATE RULE r AS ON UPDATE TO t DO ALSO INSERT INTO log VALUES (NEW.a)",
+    )
+    run = postgresql.apply()
+    assert (b"neither checked nor undone" in run.stderr, texts(postgresql)[0]) == (True, "thé")

@@ -25,7 +25,7 @@ class Mislabelled(NamedTuple):
 
 def find_mislabelled(table: Table, names: list[str]) -> list[Mislabelled]:
     """The columns in which most values beyond ASCII are UTF-8."""
-    columns = [table.columns[name] for name in names if table.columns[name].charset]
+    columns = [c for name in names if (c := table.columns[name]).charset and not c.is_generated]
     if not columns:
         return []
     database, counts = table.database, Counter[tuple[int, bool]]()

@@ -134,7 +134,10 @@ class Database:
         raise NotImplementedError
 
     def conversion(self, name: Name, column: Column, is_pure: bool) -> list[str]:
-        """What turns a column with a `charset` into Unicode. *is_pure* if all of it is UTF-8."""
+        """What turns a column with a `charset` into Unicode, or nothing if that takes a person.
+
+        *is_pure* if all of it is UTF-8.
+        """
         raise NotImplementedError
 
     def text_of(self, data: Undecodable) -> Expression:

@@ -41,7 +41,7 @@ _SEES_EVERY_TABLE = """SELECT 1 FROM information_schema.USER_PRIVILEGES
 
 _HOLDS: dict[str, Any] = {
     **dict.fromkeys(("char", "varchar", "tinytext", "text", "mediumtext", "longtext"), "text"),
-    **dict.fromkeys(("varbinary", "tinyblob", "blob", "mediumblob", "longblob"), "bytes"),
+    **dict.fromkeys(("binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob"), "bytes"),
     "json": "json",
     "enum": "fixed",
     "set": "fixed",
@@ -122,6 +122,9 @@ class MySQL(Database):
         return _using(sql, "binary")
 
     def conversion(self, name: Name, column: Column, is_pure: bool) -> list[str]:
+        # Its choices, or the other end of its foreign key, would have to change with it.
+        if column.holds == "fixed" or column.name in self.layout(name).linked:
+            return []
         table = ".".join(self._quote(part) for part in reversed(name) if part)
         created = self.connection.exec_driver_sql(f"SHOW CREATE TABLE {table}", ()).one()[1]
         table, quoted = table.replace("%%", "%"), self._quote(column.name).replace("%%", "%")

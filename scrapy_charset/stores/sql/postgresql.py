@@ -49,13 +49,18 @@ _FAMILY = """WITH RECURSIVE family(member) AS (SELECT CAST(:table AS oid)
 _LINKED = """SELECT attname FROM family JOIN pg_attribute ON attrelid = member
     JOIN pg_constraint ON contype = 'f' AND (conrelid = member AND attnum = ANY(conkey)
         OR confrelid = member AND attnum = ANY(confkey))"""
+# A rule on UPDATE does what a trigger does.
 _UPDATE_TRIGGERS = """SELECT 1 FROM family JOIN pg_trigger ON tgrelid = member
-    WHERE NOT tgisinternal AND tgtype & 16 > 0"""
+    WHERE NOT tgisinternal AND tgtype & 16 > 0
+    UNION ALL SELECT 1 FROM pg_rewrite WHERE ev_class = :table AND ev_type = '2'"""
 _HEIRS_COLUMNS = """SELECT DISTINCT attname FROM family JOIN pg_attribute ON attrelid = member
     WHERE attnum > 0 AND NOT attisdropped ORDER BY 1"""
 
 _NATIVE = ("int2", "int4", "int8", "bool")
-_WITHOUT_TEXT = re.compile(r"uuid|macaddr8?|pg_lsn|geometry|geography|raster|vector|\w+vec")
+_WITHOUT_TEXT = re.compile(
+    r"uuid|macaddr8?|pg_lsn|geometry|geography|raster|vector|\w+vec"
+    r"|(?:int[48]|num|ts|tstz|date)(?:multi)?range"
+)
 # The encodings that lack some bytes, which the server would refuse to send.
 _GAPPED = re.compile(r"SQL_ASCII|WIN\d+|ISO_8859_\d|LATIN3")
 
@@ -111,8 +116,8 @@ class PostgreSQL(Database):
             holds = "bytes"
         elif category == "S" or kind in ("json", "jsonb"):
             holds = "fixed" if arrays > 1 else "text" if category == "S" else "json"
-        elif category in "ECU" and not _WITHOUT_TEXT.fullmatch(kind):  # enum, composite, other
-            holds = "fixed"
+        elif category in "ECRU" and not _WITHOUT_TEXT.fullmatch(kind):
+            holds = "fixed"  # an enum, a composite, a range, or an extension's type
         spelt, is_padded = kind + "[]" * arrays, kind == "bpchar"
         is_array = bool(arrays) and holds in ("text", "json")
         return Column(

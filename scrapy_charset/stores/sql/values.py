@@ -10,6 +10,7 @@ from ..errors import binary_warning
 from ..examiner import Examiner, Job, Place
 from ..jsonfiles import edit_document
 from ..jsontext import may_be_document
+from ..phptext import FALSE_LENGTH, miscounts
 from . import arrays
 from .database import Column, Undecodable
 from .table import Row, Table
@@ -78,6 +79,9 @@ def _clean(value: Any, column: Column, place: Place, examiner: Examiner) -> Any:
         return [_clean(member, column, place, examiner) for member in value]
     if value is None:
         return None
+    # Its lengths count the column's own bytes, and a repair would make them count UTF-8's.
+    if column.charset and miscounts(value):
+        return examiner.visit(value, place, lambda new: FALSE_LENGTH)
     # In a text column, one string in quotes is not taken for a document here.
     is_document = column.holds == "json" or (may_be_document(value) and value.lstrip()[0] != '"')
     return edit_document(value, place, examiner) if is_document else examiner.visit(value, place)
