@@ -130,6 +130,7 @@ def test_a_folder(charset, tmp_path):
         ("d.csv", True),
     ]
     assert (folder["clean"], folder["not_read"]) == (False, ["file logo.png"])
+    assert [warning.endswith(".notes.csv") for warning in folder["warnings"]] == [True]
     run = charset("repair", "in", "-o", "out", "--jobs", "2", "--changes", "changes.jsonl")
     assert b"Changed 3 values in 3 of 4 rows, and wrote out." in run.stdout
     assert (b"NOT READ: file logo.png" in run.stdout, b"checksum files" in run.stderr) == (

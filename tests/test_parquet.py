@@ -171,3 +171,9 @@ def test_a_large_row_group_is_split(repair, tmp_path):
     assert repair(table).returncode == 0
     written = pq.ParquetFile(tmp_path / "out")
     assert (written.num_row_groups, written.read() == table) == (2, True)
+
+
+def test_a_suffix_that_names_the_codec_does_not_wrap_the_file(tmp_path):
+    pq.write_table(pa.table({"a": ["thÃ©"]}), tmp_path / "a.parquet.gz", compression="gzip")
+    scrapy_command("charset", "repair", "a.parquet.gz", "-o", "b.parquet.gz", cwd=tmp_path)
+    assert pq.ParquetFile(tmp_path / "b.parquet.gz").read().to_pydict() == {"a": ["thé"]}

@@ -203,11 +203,13 @@ def test_garble_outside_plain_cells_is_reported(tmp_path):
         sheet.write_formula("A1", "=B1", None, "thÃ©")
         sheet.write_comment("A1", "crÃ¨me")
         sheet.insert_textbox("C3", "cafÃ©")
+        sheet.set_footer("&CcafÃ©")
+        sheet.data_validation("D1", {"validate": "list", "source": ["thÃ©", "eau"]})
     found = scan(tmp_path)
     fields = [kept["field"] for kept in found["not_repaired"]]
     assert (found["clean"], fields) == (
         False,
-        ["column A", "(sheet name)", "(comment)", "(drawing)"],
+        ["column A", "(page header)", "(formula)", "(sheet name)", "(comment)", "(drawing)"],
     )
 
 

@@ -64,6 +64,8 @@ def _folder_parts(name: str, opts: argparse.Namespace) -> list[Part]:
 @contextmanager
 def _open_names(folder: Folder, tally: Tally) -> Iterator[Store]:
     tally.not_read += [f"file {path}" for path in folder.unread]
+    if hidden := folder.hidden_data():
+        tally.warn(f"{len(hidden)} files under hidden names are not read, such as {hidden[0]}")
     stale = ("Hadoop's checksum files and any _metadata",) * bool(folder.stale())
     yield Store("folder", tally.run([folder.examine_names]), dropped=stale)
 

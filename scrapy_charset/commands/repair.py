@@ -139,7 +139,9 @@ def _write(work: list[tuple[Part, Repairer]], opts: argparse.Namespace) -> None:
                         store.write(store.outputs, file, str(root / part.path))
                 else:
                     check_output_name(opts.output, part.file, (store.format, *store.also))
-                    with open_output(opts.output, store.stream) as file:
+                    # In a.parquet.gz, the suffix names the codec inside. No reader would unpack it.
+                    may_pack = store.format != "parquet"
+                    with open_output(opts.output, store.stream, may_pack=may_pack) as file:
                         store.write(store.outputs, file, opts.output)
                 repairer.finish(store)
 

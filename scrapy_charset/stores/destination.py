@@ -23,8 +23,10 @@ _BLOCK_SIZE = 1024 * 1024
 
 
 @contextmanager
-def open_output(name: str, source: IO[bytes] | None) -> Iterator[IO[bytes]]:
-    """Open *name*, which is compressed if its suffix says so."""
+def open_output(
+    name: str, source: IO[bytes] | None, *, may_pack: bool = True
+) -> Iterator[IO[bytes]]:
+    """Open *name*, which is compressed if it *may_pack* and its suffix says so."""
     if name == "-":
         if sys.stdout.isatty():
             raise StoreError("refusing to write a file's raw text to a terminal; use -o FILE")
@@ -32,7 +34,7 @@ def open_output(name: str, source: IO[bytes] | None) -> Iterator[IO[bytes]]:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return
-    path, packing = Path(name), packing_named(name)
+    path, packing = Path(name), packing_named(name) if may_pack else None
     if path.exists():
         _refuse_same_file(path.stat(), source)
     if _is_special(path):

@@ -53,6 +53,9 @@ class Folder:
             for field, value in partitions(Path(folder.name)).items():
                 examiner.visit(value, Place((field,), 0), lambda new: PARTITION)
 
+    def hidden_data(self) -> list[Path]:
+        return [path for path in self._markers if format_suffix(path.name) in FORMATS]
+
     def stale(self) -> list[Path]:
         """Hadoop's checksums, and Parquet's summary of offsets, would make readers fail."""
         return [path for path in self._markers if path.suffix == ".crc" or path.name == "_metadata"]

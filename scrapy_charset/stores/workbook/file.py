@@ -12,12 +12,13 @@ from ..examiner import Examiner, Job, Place
 from ..rewritten import rewritten
 from .cells import Uses, cells_of, filled_cells, may_hold_text
 from .formulas import Literals, literals_in
-from .markup import NS, element, unescape, unmask
+from .markup import NS, element, read_text, unescape, unmask
 from .package import Package, Part, as_store_errors
 from .strings import Dependents, edit_string, text_of
 
 _HEADER_ROWS = 10
 _ITEM = re.compile(f"<si><t>[^<]*</t></si>|{element('si')}")  # the usual one first, for speed
+_MARGIN = re.compile(rf"<{NS}(?:odd|even|first)(?:Header|Footer)(?:\s[^<>]*)?>([^<]+)")
 
 
 class _Header(NamedTuple):
@@ -56,9 +57,12 @@ class Workbook:
                     f"the workbook is damaged: its cells use {uses.needed} shared strings, "
                     f"and {count} were found"
                 )
+            yield partial(_look_at, "(formula)", list(dependents.literals))
             yield from self._other_text()
 
-    def _sheet_jobs(self, sheet: str, dependents: Dependents, uses: Uses) -> Iterator[Job[Part]]:
+    def _sheet_jobs(
+        self, sheet: str, dependents: Dependents, uses: Uses
+    ) -> Iterator[Job[Part | None]]:
         header = _Header(self._sheets.index(sheet), *self._header(sheet))
         last, counted = 0, header.row
         for block in self.package.blocks(sheet, "row"):
@@ -72,6 +76,8 @@ class Workbook:
                 if shared is not None:
                     field = header.field(last, column)
                     uses.add(shared, last, header.sheet, field, wins=field in self._skip)
+        # They follow the rows, and so are in the last block.
+        yield partial(_look_at, "(page header)", list(map(read_text, _MARGIN.findall(block))))
 
     def _header(self, sheet: str) -> tuple[int, dict[str, str]]:
         """The first of the top rows that has the most strings."""

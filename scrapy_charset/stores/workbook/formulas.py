@@ -42,6 +42,9 @@ class Literals:
                 parts = (part for part in _SEPARATORS.split(bare) if not part.isascii())
                 self._parts.update((part, literal) for part in parts)
 
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._whole.values())
+
     def check(self, old: str, new: str, examiner: Examiner) -> None:
         old, new = old.lower(), new.lower()
         found = [text for part, text in self._parts if part in old and part not in new]
