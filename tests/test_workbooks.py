@@ -269,3 +269,12 @@ def test_another_zip_file_is_not_called_a_damaged_workbook(tmp_path):
     with zipfile.ZipFile(tmp_path / "in.xlsx", "w") as archive:
         archive.writestr("content.xml", "<a/>")
     assert "no .xlsx workbook. Unpack it" in scan(tmp_path)["error"]
+
+
+@pytest.mark.parametrize("has_blank_row", [False, True])
+def test_rows_of_inline_strings_are_counted_if_they_hold_anything(tmp_path, has_blank_row):
+    with xlsxwriter.Workbook(tmp_path / "in.xlsx", {"constant_memory": True}) as book:
+        (sheet := book.add_worksheet()).write_column("A1", ["name", "thÃ©", 7])
+        if has_blank_row:
+            sheet.write_blank("A4", None, book.add_format({"bold": True}))
+    assert scan(tmp_path)["rows"] == 2

@@ -17,6 +17,7 @@ _CELL = re.compile(element("c"))
 _USUAL_CELL = re.compile(
     r'<c r="([A-Z]+)(\d+)"(?: s="\d+")?(?: t="s"><v>(\d{1,10})<|(?: t="(?!s")\w+")?(/?)>(?!</c>))'
 )
+_FILLED_ROW = re.compile(r'<row r="(\d+)"[^<>/]*><c [^<>/]*>(?!</c)')
 _CELL_START = re.compile(rf"<{NS}c[\s/>]")
 _ODD_STARTS = (re.compile(r"<c[\t\r\n/>]"), re.compile(r":c[\s/>]"))  # apart, they are faster
 _REFERENCE = re.compile(r"""\br\s*=\s*["']([A-Z]*)(\d*)""")
@@ -94,7 +95,14 @@ def _may_hold(is_suspect: Callable[[str], bool], xml: str) -> bool:
 
 
 def filled_cells(block: str, row: int) -> list[tuple[int, str, int | None]]:
-    """The row, column and shared string of each of `cells_of`, mostly in a third of the time."""
+    """The row, column and shared string of each of `cells_of`, mostly in a third of the time.
+
+    Where no string is shared, one cell may stand for its row.
+    """
+    if '"s"' not in block and "'s'" not in block and ":row" not in block:
+        numbers = _FILLED_ROW.findall(block)
+        if len(numbers) == block.count("<row"):
+            return [(int(number), "", None) for number in numbers]
     usual = _USUAL_CELL.findall(block)
     if len(usual) != block.count("<c ") or any(start.search(block) for start in _ODD_STARTS):
         return [(cell.row, cell.column, cell.shared) for cell in cells_of(block, row)]

@@ -12,19 +12,20 @@ _MOST_LITERALS = 5000
 _FORMULA = re.compile(
     rf"<{NS}(?:f|formula[12]?|definedName|calculatedColumnFormula)(?:\s[^<>]*)?(?<!/)>([^<]*)"
 )
-_FILTER = re.compile(r"""[fF]ilter\s[^<>]*?\bval\s*=\s*(["'])(.*?)\1""")
+# Each starts with a letter, and so is found far faster than a tag.
+_SIGNS = [re.compile(rf"{end}\s*>") for end in ("f", "ormula[12]?", "definedName")]
+_FILTER = re.compile(r"""ilter(?<=[fF]ilter)\s[^<>]*?\bval\s*=\s*(["'])(.*?)\1""")
 _LITERAL = re.compile(r'"((?:[^"]|"")*)"')
 _SEPARATORS = re.compile("[*?,]")  # wildcards, and the commas in a list of choices
 _CRITERION = re.compile("^(?:=|<>)")
 
 
 def literals_in(xml: str) -> Iterator[str]:
-    may_have_any = any(sign in xml for sign in ("<f", ":f", "definedName", "Formula"))
+    may_have_any = any(sign.search(xml) for sign in _SIGNS)
     for formula in _FORMULA.findall(xml) if may_have_any else ():
         if '"' in (formula := read_text(formula)):
             yield from (text.replace('""', '"') for text in _LITERAL.findall(formula))
-    if "ilter" in xml:
-        yield from (read_text(value) for _, value in _FILTER.findall(xml))
+    yield from (read_text(value) for _, value in _FILTER.findall(xml))
 
 
 class Literals:
