@@ -75,6 +75,11 @@ def _open(table: Table, opts: argparse.Namespace, tally: Tally) -> Iterator[Stor
         table.check(where)
         names = _columns(table, opts)
         _name_unread(table, names, opts, tally)
+        tally.not_read += [
+            f"{count} values in {name}, whose bytes are not {table.columns[name].charset}"
+            for name in names
+            if (count := table.count_misread(name, where))
+        ]
         kept = {name: f"it {why}" for name in names if (why := table.objection(name))}
         for found in find_mislabelled(table, names):
             tally.mislabelled[found.column] = found._asdict()

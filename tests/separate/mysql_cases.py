@@ -96,6 +96,16 @@ def test_a_byte_that_the_character_set_lacks_is_not_written_back_as_a_question_m
     assert (b"text does not show" in run.stderr, mysql.dump()) == (True, before)
 
 
+def test_a_byte_that_the_character_set_lacks_is_not_called_clean(mysql):
+    legacy_table(mysql, "text CHARSET cp1250", [b"a\x81", b"why?"])
+    (found,) = mysql.scan()
+    assert (found["clean"], found["not_read"]) == (
+        False,
+        ["1 values in a, whose bytes are not cp1250"],
+    )
+    assert mysql.scan("--table", "t", "--where", "id = 1")[0]["clean"]
+
+
 def test_a_date_inside_json_is_not_turned_into_a_string(mysql_server, tmp_path):
     mysql = new_mysql(mysql_server, tmp_path)
     mysql.run(

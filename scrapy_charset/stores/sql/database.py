@@ -129,6 +129,10 @@ class Database:
         """A test that writing back the text that was read would give the same value."""
         return None
 
+    def is_misread(self, column: Column, sql: Expression) -> Expression | None:
+        """A test that the server hides bytes that are not text, where it does not refuse them."""
+        return None
+
     def stored_bytes(self, sql: Expression) -> Expression:
         """Of a column with a `charset`."""
         raise NotImplementedError

@@ -113,10 +113,13 @@ class MySQL(Database):
     def is_whole(self, column: Column, sql: Expression) -> Expression | None:
         if column.holds == "json":  # it can hold dates and decimals, which its text does not tell
             return sql == sa.func.json_extract(_using(sql, "utf8mb4"), sa.literal_column("'$'"))
-        if column.charset:  # a byte that the character set lacks is read as ?
-            again = _using(_using(sql, "utf8mb4"), column.charset)
-            return self.stored_bytes(sql) == self.stored_bytes(again)
-        return None
+        return _converts_back(sql, column.charset) if column.charset else None
+
+    def is_misread(self, column: Column, sql: Expression) -> Expression | None:
+        if not column.charset or column.charset == "latin1":  # which lacks no byte
+            return None
+        has_mark = sa.func.instr(_using(_using(sql, "utf8mb4"), "binary"), "?") > 0
+        return has_mark & ~_converts_back(sql, column.charset)
 
     def stored_bytes(self, sql: Expression) -> Expression:
         return _using(sql, "binary")
@@ -184,6 +187,11 @@ def _column(name: str, kind: str, extra: str, charset: str | None) -> Column:
 
 def _using(sql: Expression, charset: str) -> Expression:
     return sa.func.convert(sql.op("USING", precedence=0)(sa.literal_column(charset)))
+
+
+def _converts_back(sql: Expression, charset: str) -> Expression:
+    """A byte that the character set lacks is read as ?."""
+    return _using(sql, "binary") == _using(_using(_using(sql, "utf8mb4"), charset), "binary")
 
 
 def _as_number(sql: Expression) -> Expression:

@@ -93,6 +93,11 @@ class Table:
         self.connection.rollback()
         return count
 
+    def count_misread(self, name: str, where: str) -> int:
+        if (test := self.database.is_misread(self.columns[name], self.sql.c[name])) is None:
+            return 0
+        return int(self.connection.scalar(self._select([sa.func.count()], where).where(test)) or 0)
+
     def batches(self, columns: list[str], where: str) -> Iterator[list[Row]]:
         """Each row is its key, then *columns*, and perhaps more."""
         readings = [self.reading(self.columns[name]) for name in [*self.key, *columns]]
