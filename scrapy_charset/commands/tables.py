@@ -75,8 +75,13 @@ def _open(table: Table, opts: argparse.Namespace, tally: Tally) -> Iterator[Stor
         table.check(where)
         names = _columns(table, opts)
         _name_unread(table, names, opts, tally)
+        tally.not_read += [
+            f"{count} values in {name}, whose bytes are not {table.columns[name].charset}"
+            for name in names
+            if (count := table.count_misread(name, where))
+        ]
         kept = {name: f"it {why}" for name in names if (why := table.objection(name))}
-        for found in find_mislabelled(table, [name for name in names if name not in kept]):
+        for found in find_mislabelled(table, names):
             tally.mislabelled[found.column] = found._asdict()
         if is_repair:
             kept |= dict.fromkeys(tally.mislabelled, "the column must be converted")

@@ -129,12 +129,19 @@ class Database:
         """A test that writing back the text that was read would give the same value."""
         return None
 
+    def is_misread(self, column: Column, sql: Expression) -> Expression | None:
+        """A test that the server hides bytes that are not text, where it does not refuse them."""
+        return None
+
     def stored_bytes(self, sql: Expression) -> Expression:
         """Of a column with a `charset`."""
         raise NotImplementedError
 
     def conversion(self, name: Name, column: Column, is_pure: bool) -> list[str]:
-        """What turns a column with a `charset` into Unicode. *is_pure* if all of it is UTF-8."""
+        """What turns a column with a `charset` into Unicode, or nothing if that takes a person.
+
+        *is_pure* if all of it is UTF-8.
+        """
         raise NotImplementedError
 
     def text_of(self, data: Undecodable) -> Expression:
