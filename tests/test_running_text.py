@@ -19,6 +19,10 @@ TEXTS = {
     "<p><b>Quick</b> foxes jump.</p>": "Quick foxes jump.",
     "<p>The <img> fox.</p>": "The  fox.",
     "<p>Foxes</p><p>Dogs</p><p>Read more <a>here</a></p>": "FoxesDogsRead more here",
+    "<p>\n  The <b>quick </b>fox\n</p>": "The quick fox",
+    "<p><b>Paris</b> is the capital<sup>[1]</sup>.</p>": "Paris is the capital[1].",
+    "<p><b>Paris</b> is a city.</p><p><b>Rome</b> is too.</p>": "Paris is a city.Rome is too.",
+    "<p>이 도시는 <b>한국</b>의 수도</p>": "이 도시는 한국의 수도",
 }
 VALUES = [
     *([" a ", " b "], ["\n red\n", "\n blue\n"], ["a", " b"], ["a", " b", "c", ""], [" a "]),
@@ -26,6 +30,9 @@ VALUES = [
     *(["sugar", " flour", " sea salt."], ["Acme Inc.", " Foo Ltd."], ["\n red\n", "blue"]),
     *(["\n", "red", "\n  ", "blue", "\n"], [" made of cotton. ", " wash it cold. "], [" ", " "]),
     ["\n made of cotton\n", "\n wash it cold\n"],
+    *(["Dark red ", "Green", "Light blue"], ["1 cup flour ", "2 eggs", "1 tsp salt "]),
+    *(["https://example.com/1 ", "https://example.com/2"], ["/a ", "/b", "/c"]),
+    *(["a ", " made of cotton ", " c"], ["a", " light blue", "c"]),
 ]
 
 

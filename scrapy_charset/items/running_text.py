@@ -8,9 +8,10 @@ taken for text, since a stray space does less harm than two words run together.
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from itertools import dropwhile, pairwise
+from itertools import dropwhile, pairwise, starmap
 from typing import Any
 
+from ..text.addresses import is_address
 from ..text.clean import Cleaned
 from ..text.proposals import BLANKS
 
@@ -31,7 +32,8 @@ def is_running_text(members: Sequence[Any]) -> bool:
     if len(text) == sum(map(len, map(str.strip, members))) or text.isspace():
         return False
     pieces = [piece for piece in dropwhile(_is_blank, members) if piece]
-    return len(pieces) > 1 and (_has_inline_element(pieces) or _ends_a_sentence(pieces))
+    is_text = len(pieces) > 1 and (_has_inline_element(pieces) or _reads_on(pieces))
+    return is_text and not all(map(is_address, pieces))
 
 
 def _is_blank(piece: str) -> bool:
@@ -58,21 +60,33 @@ def _is_layout(piece: str) -> bool:
 
 
 def _are_values(pieces: list[str]) -> bool:
-    """Each has a space behind it, or they are single words of which only some have one."""
+    """Each has a space only behind it, or some have one and the others would run together."""
     if all(piece[-1].isspace() for piece in pieces):
+        return not pieces[0][0].isspace()
+    joints = [left[-1] + right[0] for left, right in pairwise(pieces)]
+    touching = list(filter(str.isalnum, joints))
+    if all(len(piece.split()) == 1 for piece in pieces):
+        return bool(touching)
+    # Scripts without capitals join words and endings with no space.
+    glued = sum(joint.upper() != joint.lower() for joint in touching)
+    return 2 * glued >= len(joints) and len({piece[0].islower() for piece in pieces}) == 1
+
+
+def _reads_on(pieces: list[str]) -> bool:
+    """`["Quick", " foxes jump."]` is padded as `split(",")` would pad it, but is a sentence."""
+    padded = [pair for pair in pairwise(pieces) if pair[1][0] == " "]
+    if len(padded) < len(pieces) - 1 and any(starmap(_continues, padded)):
         return True
-    touch = any(left[-1].isalnum() and right[0].isalnum() for left, right in pairwise(pieces))
-    return touch and all(len(piece.split()) == 1 for piece in pieces)
-
-
-def _ends_a_sentence(pieces: list[str]) -> bool:
-    """`["Quick", " foxes jump."]` is padded as `split(",")` would pad it, but reads on."""
     before, last = pieces[-2:]
-    is_padded_alike = last[0].isspace() and last[0] == pieces[0][0]
-    if is_padded_alike or before.rstrip().endswith(_SENTENCE_ENDS) or not (words := last.split()):
+    if (last[0].isspace() and last[0] == pieces[0][0]) or not _continues(before, last):
         return False
-    signs = words[0].islower() + (len(words) > 2) + words[-1].endswith(_SENTENCE_ENDS)
-    return signs >= 2 and (len(pieces) == 2 or any(piece[-1] == " " for piece in pieces[:-1]))
+    return len(pieces) == 2 or any(piece[-1] == " " for piece in pieces[:-1])
+
+
+def _continues(before: str, piece: str) -> bool:
+    if before.rstrip().endswith(_SENTENCE_ENDS) or not (words := piece.split()):
+        return False
+    return words[0].islower() + (len(words) > 2) + words[-1].endswith(_SENTENCE_ENDS) >= 2
 
 
 def outer_ends(pieces: Iterable[str]) -> tuple[int, int]:
