@@ -22,16 +22,26 @@ DECOMPOSED, UNBREAKABLE, GARBLED = "Dia\u0301rio", "Dia\xa0rio", "DiÃ¡rio"
         *("http://example.com?q={} Oficial&x=1", "http://example.com/Smith, {}.properties"),
         *("file:///C:/My Files/{}", "//cdn.example.com/{} Oficial", "example.com/{} Oficial"),
         *("/files/{} Oficial", "/{} Oficial/2020", "/{} Oficial.docx", "./{} Oficial"),
-        *("docs/{} 2020.pdf", "my docs/{}.7z", "docs/{}/", "view.php?name={} Oficial"),
+        *("docs/{} 2020.pdf", "docs/my {}.7z", "docs/{}/", "view.php?name={} Oficial"),
         *("mailto:a@example.com?subject={} Oficial", "C:\\Files\\{} 1", "\\\\server\\share\\{}"),
+        *("docs/{} Oficial/", "~/{} Oficial", "D:/{} Oficial", "example.com:8080/{} Oficial"),
+        "blob:https://example.com/{}",
     ],
 )
 def test_an_address_is_kept(address, word):
     assert clean_text(f" {address.format(word)}\n") == address.format(word)
 
 
-def test_a_bare_file_name_is_not_normalized():
-    assert clean_text(f"{DECOMPOSED} Oficial.docx") == f"{DECOMPOSED} Oficial.docx"
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("{} Oficial.docx", "{} [1] #2 50%.pdf", "l’{} – №5.pdf", "ไฟล์ {}.pdf", "a={}.txt"),
+        *("my docs/{}.7z", "{} React/Node.js", "{} w/milk from Amazon.com"),
+    ],
+)
+def test_what_may_be_a_file_name_or_words_is_only_repaired(name):
+    assert clean_text(name.format(DECOMPOSED)) == name.format(DECOMPOSED)
+    assert clean_text(name.format(GARBLED)) == name.format("Diário")
 
 
 @pytest.mark.parametrize(
@@ -40,6 +50,7 @@ def test_a_bare_file_name_is_not_normalized():
         *("and/or {}", "1/2 cup {} 3.5", "{} / b", "/month for {}", "/\u2009{}", "<p>{}</p>"),
         *("www.example.com {} shop", "12/05/2020 {} Inc.", "Men/Women {} by J.Crew"),
         *("See {} at http://example.com/a.pdf", "http://example.com/a\n{}"),
+        *("{} 0.5l", "A/C {} 1.6L", "USB/Typ-C {} 2.4A", "{}\u2009by Amazon.com"),
     ],
 )
 def test_prose_with_a_slash_is_cleaned(prose):

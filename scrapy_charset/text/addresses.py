@@ -1,15 +1,18 @@
 """URLs and paths, in which any other code point would be another address.
 
 A link may hold spaces, and so can be hard to tell from prose that starts with a URL or ends like
-a file's name. Neither is tidied. Only the one that is punctuated as prose is repaired.
+a file's name. Neither is tidied, but what starts with words or is punctuated as prose is repaired.
 """
 
 from __future__ import annotations
 
 import re
 
-_ROOT = r"(?i:[a-z][a-z0-9+.-]{1,15}://|//|www\.|mailto:)"
-_EXTENSION = r"\.\d?(?:[a-z][a-z0-9]{0,15}|[A-Z][A-Z0-9]{0,15})"
+_ROOT = r"(?i:[a-z][a-z0-9+.-]{1,15}://|blob:https?://|//|www\.|mailto:)"
+# `.7z` is one, but `1.5L` is a quantity.
+_EXTENSION = r"(?:\.|(?<!\d)\.\d)(?:[a-z][a-z0-9]{0,15}|[A-Z][A-Z0-9]{0,15})"
+_ENDING = rf"(?:(?<!\s)/|{_EXTENSION}(?:[?\#].*)?)"
+_HOST = r"[\w-]{1,63}(?:\.[\w-]{1,63}){0,9}\.[a-z]{2,24}(?::\d{1,5})?"
 
 _WITHOUT_SPACES = re.compile(
     rf"""
@@ -22,11 +25,11 @@ _WITHOUT_SPACES = re.compile(
 _WITH_SPACES = re.compile(
     rf"""
       {_ROOT} [^\s/?\#]{{0,255}} [/?\#] .*
-    | \.\.?/ \S .*
+    | (?: \.\.? | ~ | [A-Z]: ) / \S .*
     | / [^\s/*] [^/?]{{0,200}} (?<!\s) [/?] \S .*                             # /my files/a
-    | [\w-]{{1,63}} (?:\.[\w-]{{1,63}}){{0,9}} \.[a-z]{{2,24}} / \S .*        # example.com/a
+    | {_HOST} / \S .*                                                         # example.com/a
     | [\w./-]{{0,200}} \? [\w%-]+ = .*                                        # view.php?id=a
-    | [^/<:]{{0,200}} (?<!\s) / \S .{{0,2000}} {_EXTENSION} (?:[?\#].*)?      # my files/a.pdf
+    | [^/<:\ ]{{0,200}} (?<!\s) / \S .{{0,2000}} {_ENDING}                     # docs/a b.pdf
     | (?: [a-zA-Z]: | \\\\ [\w.$-]+ ) \\ .+                                   # C:\a
     """,
     re.VERBOSE,
@@ -34,8 +37,9 @@ _WITH_SPACES = re.compile(
 _PUNCTUATION = re.compile(r"[,;:!?.](?: |\Z)")
 # As in http://example.com/Smith, J.pdf, where punctuation is part of the name.
 _ROOTED_FILE = re.compile(rf"(?:{_ROOT}|\.{{0,2}}/).{{1,2000}}{_EXTENSION}(?:[?#].*)?")
-# Letters, their accents and the usual signs: a name with nothing in it to strip.
-_FILE_NAME = re.compile(rf"[\w\u0300-\u036f\u3099\u309a ()'&+,.-]{{1,255}}(?<! ){_EXTENSION}")
+# `my files/a.pdf` and `a.pdf`, but also `Senior React/Node.js` and `Sold by Amazon.com`.
+_WORDS_AND_FILE = re.compile(rf"[^/<:]{{1,200}}(?<!\s)/\S.{{0,2000}}{_EXTENSION}(?:[?#].*)?")
+_FILE_NAME = re.compile(rf'[^/\\<>:;"|?!*]{{1,255}}(?<! ){_EXTENSION}')
 
 
 def is_address(text: str) -> bool:
@@ -46,9 +50,11 @@ def is_address(text: str) -> bool:
 
 def may_be_address(text: str) -> bool:
     """Also true of some prose. Such a value is repaired if it is garbled, but is not tidied."""
-    if _has_mark(text):
-        return _is_shaped_like_one(text.strip())
-    return "." in text and bool(_FILE_NAME.fullmatch(text.strip()))
+    text = text.strip()
+    if _has_mark(text) and (_is_shaped_like_one(text) or _is_whole(_WORDS_AND_FILE, text)):
+        return True
+    # With anything in it to strip, such as a no-break space, a bare name is far more often prose.
+    return "." in text and bool(_FILE_NAME.fullmatch(text)) and text.isprintable()
 
 
 def _has_mark(text: str) -> bool:
@@ -56,9 +62,9 @@ def _has_mark(text: str) -> bool:
 
 
 def _is_shaped_like_one(text: str) -> bool:
+    return _is_whole(_WITH_SPACES, text) or (" " not in text and _is_whole(_WITHOUT_SPACES, text))
+
+
+def _is_whole(pattern: re.Pattern[str], text: str) -> bool:
     # On one line, a pattern's last `.*` cannot fail, which keeps the time linear.
-    if "\n" in text or "\r" in text or "\t" in text:
-        return False
-    return bool(
-        _WITH_SPACES.fullmatch(text) or (" " not in text and _WITHOUT_SPACES.fullmatch(text))
-    )
+    return not ("\n" in text or "\r" in text or "\t" in text) and bool(pattern.fullmatch(text))
