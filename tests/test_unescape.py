@@ -29,6 +29,9 @@ from .crawling import Spider, crawl, scrapy_command
         ("A &amp; B at http://a.example/?a&amp;b", "A & B at http://a.example/?a&amp;b"),
         ('Caf\\u00e9\\nOpen \\"now\\"', 'Café\\nOpen \\"now\\"'),
         ("\\u0427\\u0430\\u0439 1/2", "Чай 1/2"),
+        ("Black &amp; Decker A/C 2.0L", "Black & Decker A/C 2.0L"),
+        ("See http://a.example.&#10;It&#39;s new", "See http://a.example.\nIt's new"),
+        ("At www.a.example?b&amp;amp;c&amp;nbsp;now", "At www.a.example?b&amp;amp;c\xa0now"),
     ],
 )
 def test_what_is_decoded(escaped, plain):
@@ -46,6 +49,7 @@ def test_what_is_decoded(escaped, plain):
         *("&lt;script&gt;go()&lt;/script&gt;", "&amp;lt;b&amp;gt;", "\\u003cb\\u003e"),
         *('{"a": "caf\\u00e9 &quot;"}', '["A &amp; B"]', '"caf\\u00e9"', 'f({"a": "\\u00e9'),
         *("{&quot;a&quot;: 1}", "&#0; &#27; \\u0000 \\ud83d &#xD800; &#9999999; &#xFFFF;"),
+        *("&lt;script async&gt;", "&lt;img/src=a&gt;", "<video controls>A &amp; B"),
         "&" + "amp;" * 99,
     ],
 )

@@ -12,7 +12,8 @@ from .addresses import may_be_address
 _MOST_LAYERS = 8
 _ESCAPES = re.compile(
     r"""
-      (?P<link> (?: :// | www\. | \?[\w%.\[\]-]{1,200}= ) [^\s"]* )  # its `&amp;` is not ours
+      (?P<link> (?: :// | www\. | \?[\w%.\[\]-]{1,200}= )            # its `&amp;` is not ours,
+        (?: [^\s"&] | & (?:amp;|\#0?38;){0,8} (?!\#?\w{1,32};) )* )  # but `&nbsp;` ends it
     | & (?P<name> [a-zA-Z][a-zA-Z0-9]{1,31}; )                       # `&copy=2` has no semicolon
     | (?P<numbers> (?: &\#\d{1,7}; | &\#[xX][0-9a-fA-F]{1,6}; | \\u[0-9a-fA-F]{4} )+ )
     """,
@@ -23,7 +24,7 @@ _NUMBER = re.compile(r"&#(\d+);|&#[xX](\w+);|\\u(\w{4})")
 _UNWRITABLE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 _NOT_PLAIN_TEXT = re.compile(
     r"""
-      </? [a-zA-Z][\w:-]* (?: \s* /?> | \s+ [\w:-]+ \s* = )  # a tag
+      </? [a-zA-Z][\w:-]* (?: > | [\s/] [^<>=]* [>=] )       # a tag
     | < [!?] [-\[a-zA-Z]                                     # a comment or a declaration
     | \{ \s* " [^"{]* " \s* :                                # a JSON object, even a part of one
     | (?: \b[A-Z]: | ^\s* (?: [a-z]: | \.\.? | %\w+% ) ) \\  # the start of a Windows path
