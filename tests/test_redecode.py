@@ -43,6 +43,18 @@ def test_the_encoding_that_a_test_passes_is_only_a_label():
     assert page.css("p::text").get() == RUSSIAN
 
 
+@pytest.mark.parametrize(("text", "encoding"), [("Ščř", "cp1250"), ("ЖК 5", "koi8-r")])
+def test_it_settles_a_page_that_has_no_other_label(text, encoding):
+    response = HtmlResponse(URL, body=f"<p>{text}</p>", encoding=encoding)
+    assert (redecode(response).css("p::text").get(), response.headers) == (text, {})
+
+
+@pytest.mark.parametrize("url", ["", "page.html"])
+def test_a_saved_page_needs_no_real_url(url):
+    page = redecode(saved().replace(url=url))
+    assert (page.url, page.text, page.meta["charset"]["encoding"]) == (url, FRENCH, "utf-8")
+
+
 @pytest.mark.parametrize(
     ("settings", "meta", "used"),
     [

@@ -12,8 +12,11 @@ from scrapy.settings import BaseSettings, Settings
 
 from .. import compat
 from ..config import Config, is_enabled
+from ..decoding.declarations import document_kind
+from ..language.encodings import UTF8, resolve_label
 from . import triage, verdict
 from .apply import carry_out, replace
+from .content_type import declare, labelled_encoding
 from .planner import Planner
 
 
@@ -29,7 +32,7 @@ def redecode(
     ('<meta charset=latin1>thé', 'utf-8 (detected)')
     """
     chosen = Settings(settings if isinstance(settings, BaseSettings) else dict(settings or {}))
-    request = response.request.copy() if response.request else Request(response.url)
+    request = response.request.copy() if response.request else _request_for(response.url)
     response = _as_downloaded(response, request)
     if not is_enabled(chosen):
         return response
@@ -44,9 +47,22 @@ def redecode(
     return response
 
 
+def _request_for(url: str) -> Request:
+    try:
+        return Request(url)
+    except ValueError:  # a test may give its page a file's name, or none
+        return Request("data:,")
+
+
 def _as_downloaded(response: Response, request: Request) -> Response:
     if isinstance(response, TextResponse):
-        return replace(response, request=request, encoding=compat.explicit_encoding(response))
+        given = compat.explicit_encoding(response)
+        page = replace(response, request=request, encoding=given)
+        # It stands for the header that was not saved. Tests pass UTF-8 out of habit.
+        encoding = given and resolve_label(given)
+        if encoding and encoding != UTF8 and not labelled_encoding(page):
+            declare(page.headers, encoding, document_kind(page.body, None))
+        return page
     cls = type(response)
     if cls is Response:
         cls = responsetypes.from_args(response.headers, response.url, body=response.body)
