@@ -54,7 +54,7 @@ def repairs(name: str, value: object) -> Repairs:
 
 
 def normalization(name: str, value: Any) -> Form | None:
-    if value in (None, "", False):
+    if value in (None, "") or _as_boolean(value) is False:
         return None
     if str(value).upper() not in FORMS:
         raise SettingError(name, value, '"NFC", "NFKC", or empty for none')
