@@ -1,10 +1,14 @@
 """Lists that are the pieces of one text, and lists of values."""
 
+import io
 from collections import deque
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
+from scrapy.exporters import XmlItemExporter
 
-from .crawling import Spider, crawl, page_name
+from .crawling import Spider, crawl, page_name, scrapy_command
 from .samples import labelled
 from .server import Reply, Server
 
@@ -65,3 +69,35 @@ def test_values_are_trimmed_one_by_one(server):
     (item,) = crawl(Values, urls=[server.url]).items
     assert item["values"] == [[value.strip() for value in values] for values in VALUES]
     assert (item["mixed"], item["set"]) == (["The", "quick", None, "fox."], {"a", "b"})
+
+
+STORED = [["The ", "cafÃ©", " opens."], [" a ", " b ", " c "]]
+REPAIRED = [["The ", "café", " opens."], ["a", "b", "c"]]
+
+
+def repair(file):
+    run = scrapy_command("charset", "repair", file, "-o", f"new{file.suffix}", cwd=file.parent)
+    assert run.returncode == 0, run.stderr
+    return file.with_stem("new")
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_repairing_an_xml_feed(tmp_path, indent):
+    def export(lists):
+        exporter = XmlItemExporter(feed := io.BytesIO(), indent=indent)
+        exporter.start_exporting()
+        exporter.export_item({"text": lists[0], "values": lists[1], "both": lists})
+        exporter.finish_exporting()
+        return feed.getvalue()
+
+    (file := tmp_path / "old.xml").write_bytes(export(STORED))
+    assert repair(file).read_bytes() == export(REPAIRED)
+
+
+def test_repairing_parquet(tmp_path):
+    def table(lists):
+        fixed = pa.array(lists, pa.list_(pa.string(), 3))
+        return pa.table({"lists": lists, "fixed": fixed, "nested": [[], [None, *lists]]})
+
+    pq.write_table(table(STORED), file := tmp_path / "old.parquet")
+    assert pq.read_table(repair(file)).to_pylist() == table(REPAIRED).to_pylist()

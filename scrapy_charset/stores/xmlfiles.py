@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from xml.sax.saxutils import escape
 
 from ..decoding.declarations import declare_utf8, declares_another_encoding
+from ..items.running_text import is_running_text
 from .examiner import Examiner, Job, Place
 from .lines import count_lines
 from .rewritten import Rewritten, rewritten
@@ -132,6 +133,7 @@ def _finish_row(
     if fault or None in texts.values():
         examiner.malformed(line, fault or "an & starts no known reference")
         return "".join(parts)
+    pieces = _running_text(row, texts) if "<value>" in parts else ()
     for index, (token, path) in enumerate(row):
         if token["open"] and (not token[0].isascii() or "&#" in token[0]):
             examiner.visit_name(_unescape(token[0]) or token[0], Place((), examiner.rows, line))
@@ -140,7 +142,7 @@ def _finish_row(
             continue
         # Between child elements, white space is indentation or part of a sentence.
         is_value = bool(row[index - 1][0]["open"]) and not row[index - 1][0]["empty"]
-        is_value = is_value and row[index + 1][0]["close"] is not None
+        is_value = is_value and row[index + 1][0]["close"] is not None and index not in pieces
         fields = tuple(name for name in path if name != "value") or path
         since = len(examiner.edits)
         new = examiner.visit(text, Place(fields, examiner.rows, line, trim=is_value))
@@ -148,6 +150,22 @@ def _finish_row(
             parts[index] = _spell_like(new, token)
             examiner.confirm(since, [text], [_text_of(parts[index])], f"line {line}")
     return "".join(parts)
+
+
+def _running_text(
+    row: list[tuple[re.Match[str], tuple[str, ...]]], texts: Mapping[int, str | None]
+) -> set[int]:
+    """The tokens that are pieces of one text. Scrapy writes a list as `<value>` elements."""
+    opened: list[int] = []
+    lists: dict[tuple[int, ...], dict[int, str]] = {}
+    for index, (token, path) in enumerate(row):
+        if token["open"] and not token["empty"]:
+            opened.append(index)
+        elif token["close"] is not None:
+            del opened[-1:]
+        elif path[-1:] == ("value",) and opened[-1:] == [index - 1]:
+            lists.setdefault((*opened[-2:-1],), {})[index] = texts.get(index) or token["cdata"]
+    return {at for found in lists.values() if is_running_text([*found.values()]) for at in found}
 
 
 def _text_of(xml: str) -> str | None:

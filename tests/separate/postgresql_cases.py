@@ -129,6 +129,15 @@ def test_a_version_1_undo_file_with_an_array_and_padding(postgresql):
     assert postgresql.run("SELECT a, b FROM t") == [(["thÃ©", None], "thÃ©  ")]
 
 
+def test_running_text_in_an_array_keeps_its_spaces(postgresql):
+    postgresql.run(
+        "CREATE TABLE t (id int PRIMARY KEY, a text[])",
+        "INSERT INTO t VALUES (1, ARRAY[['The ', 'cafÃ©', ' opens.'], [' a ', ' b ', ' c ']])",
+    )
+    assert postgresql.apply().returncode == 0
+    assert postgresql.run("SELECT a FROM t") == [([["The ", "café", " opens."], ["a", "b", "c"]],)]
+
+
 def test_columns_that_a_parent_table_hides_are_named(postgresql):
     three_rows(postgresql)
     postgresql.run("CREATE TABLE heir (seen date) INHERITS (t)")

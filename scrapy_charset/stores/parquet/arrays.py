@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from array import array as packed
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
 import pyarrow as pa
 
+from ...items.running_text import is_running_text
 from ..examiner import Examiner, Place
 from .enums import is_enum
 
@@ -71,24 +73,37 @@ def clean_array(array: Any, field: Any, place_of: _PlaceOf, examiner: Examiner) 
         is_same = all(ours is theirs for ours, theirs in zip(new, old, strict=True))
         return array if is_same else pa.StructArray.from_arrays(new, fields=list(kind), mask=mask)
     if types.is_fixed_size_list(kind):
-        values = array.values
-        new = clean_array(
-            values, kind.value_field, lambda i: place_of(i // kind.list_size), examiner
-        )
+        values, size = array.values, kind.list_size or 1
+        inside = _in_lists(place_of, values, range(0, len(values) + 1, size))
+        new = clean_array(values, kind.value_field, inside, examiner)
         return array if new is values else type(array).from_arrays(new, type=kind, mask=mask)
-    ends = array.offsets.to_pylist()[1:]
+    offsets = array.offsets.to_pylist()
     if types.is_map(kind) and is_text(kind.key_type):
         for index, key in enumerate(texts_of(array.keys)):
             if type(key) is str and examiner.is_garbled_name(key):
-                examiner.visit_name(key, place_of(bisect_right(ends, index)))
+                examiner.visit_name(key, place_of(bisect_right(offsets, index, 1) - 1))
     values, child = (
         (array.items, kind.item_field) if types.is_map(kind) else (array.values, kind.value_field)
     )
-    new = clean_array(values, child, lambda index: place_of(bisect_right(ends, index)), examiner)
+    inside = _in_lists(place_of, None if types.is_map(kind) else values, offsets)
+    new = clean_array(values, child, inside, examiner)
     if new is values:
         return array
     members = (array.keys, new) if types.is_map(kind) else (new,)
     return type(array).from_arrays(array.offsets, *members, type=kind, mask=mask)
+
+
+def _in_lists(place_of: _PlaceOf, members: Any, offsets: Sequence[int]) -> _PlaceOf:
+    """A member's place is its list's. The pieces of running text keep their spaces."""
+
+    @lru_cache(1)
+    def place_of_list(at: int) -> Place:
+        may_be_text = members is not None and is_text(members.type) and at + 1 < len(offsets)
+        if may_be_text and is_running_text(texts_of(members[offsets[at] : offsets[at + 1]])):
+            return place_of(at)._replace(trim=False)
+        return place_of(at)
+
+    return lambda index: place_of_list(bisect_right(offsets, index, 1) - 1)
 
 
 def _inside(place_of: _PlaceOf, name: str) -> _PlaceOf:

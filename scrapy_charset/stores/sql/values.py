@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
+from ...items.running_text import is_running_text
 from ..errors import binary_warning
 from ..examiner import Examiner, Job, Place
 from ..jsonfiles import edit_document
@@ -75,6 +76,7 @@ def _examine(
 
 def _clean(value: Any, column: Column, place: Place, examiner: Examiner) -> Any:
     if isinstance(value, list):
+        place = place._replace(trim=not is_running_text(value))
         return [_clean(member, column, place, examiner) for member in value]
     if value is None:
         return None
