@@ -134,7 +134,7 @@ def test_running_text_in_an_array_keeps_its_spaces(postgresql):
         "CREATE TABLE t (id int PRIMARY KEY, a text[])",
         "INSERT INTO t VALUES (1, ARRAY[['The ', 'cafÃ©', ' opens.'], [' a ', ' b ', ' c ']])",
     )
-    assert postgresql.apply().returncode == 0
+    assert postgresql.apply("--trim").returncode == 0
     assert postgresql.run("SELECT a FROM t") == [([["The ", "café", " opens."], ["a", "b", "c"]],)]
 
 
