@@ -37,16 +37,16 @@ _LETTERS = bytes(filter(lambda byte: chr(byte).isalnum(), ASCII_BYTES))
 def has_utf8_island(page: Page, legacy: str) -> bool:
     """Does the body hold a word that reads much better as UTF-8?"""
     for word in dict.fromkeys(islice(_possible_islands(page, legacy), priors.ISLANDS)):
-        if is_latin(legacy) or _ASCII_LETTER.search(word):
-            prior = priors.UTF8_ISLAND
-        else:
-            prior = (
-                priors.ISLAND_IN_OTHER_SCRIPT if byte_table(legacy) else priors.ISLAND_IN_MULTI_BYTE
-            )
-        to_beat = _cost(to_text(word, legacy), word) - prior
+        to_beat = _cost(to_text(word, legacy), word) - _island_prior(word, legacy)
         if to_beat > 0 and _cost(words.patch(escape(word), legacy), word) < to_beat:
             return True
     return False
+
+
+def _island_prior(word: bytes, legacy: str) -> float:
+    if is_latin(legacy) or _ASCII_LETTER.search(word):
+        return priors.UTF8_ISLAND
+    return priors.ISLAND_IN_OTHER_SCRIPT if byte_table(legacy) else priors.ISLAND_IN_MULTI_BYTE
 
 
 def _cost(text: str, word: bytes) -> float:
@@ -171,9 +171,13 @@ class MixedReader:
             return self._by_rule(word, *_count(word))
         self._contests -= 1 + len(word) // priors.LONGEST_WORD
         noise = words.most_cost(word)
-        text = words.best_beside_utf8(word, self._legacy, self._page.cut, noise, utf8_prior)[0]
-        if "\ufffd" in text and not self._may_be_cut:
-            text = to_text(word, self._legacy)
+        prior, as_legacy = utf8_prior, to_text(word, self._legacy)
+        is_readable = self._main != UTF8 and "\ufffd" not in as_legacy
+        if is_readable:  # UTF-8 elsewhere on the page lowers the bar, but does not remove it
+            prior += priors.FURTHER_ISLAND * _island_prior(word, self._legacy)
+        text = words.best_beside_utf8(word, self._legacy, self._page.cut, noise, prior)[0]
+        if "\ufffd" in text and is_readable:
+            text = as_legacy
         self._known[word, utf8_prior] = text
         return text
 

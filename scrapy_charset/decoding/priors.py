@@ -38,6 +38,7 @@ SCRIPT_FROM_ONE_BYTE = 16.0  # in place of the last, if it is not for Latin scri
 UTF8_ISLAND = 8.0
 ISLAND_IN_OTHER_SCRIPT = 14.0  # with no Latin letters in it, a word is often valid by chance
 ISLAND_IN_MULTI_BYTE = 22.0  # and in these encodings, very often
+FURTHER_ISLAND = 0.4  # the share of those that is left once one such word is found
 AGAINST_NEIGHBOURS = 5.0  # a word is in another encoding than the text around it
 
 # No word costs more than noise (`language/priors.py`), plus this:
@@ -58,7 +59,7 @@ WIDE_TEXT_IF_LABELLED = 13.0
 # Confidence.
 OVERCONFIDENCE = 2.5  # the model overstates its evidence, since words are not independent
 STORY_DISCOUNT = 0.5  # stories keep honest labels safe, which is more trust than labels deserve
-SCREENED_CONFIDENCE = 0.99  # the most for a verdict that was not ranked
+MOST_CONFIDENCE = 0.99  # in a verdict that no exact step gave
 
 # The screen's costs are rough.
 SCREEN_REACH = 22.0  # an encoding is ranked if it comes this close to the best,

@@ -158,7 +158,7 @@ def _choose(page: Page, forced: str | None, detector: Detector, problems: list[s
 
     # 6. Every other page is ranked, unless its letters alone leave one encoding without a rival.
     elif (labels or detector == "auto") and (settled := beyond_doubt(page, labels)):
-        return Verdict(settled, is_legacy=True, confidence=priors.SCREENED_CONFIDENCE)
+        return Verdict(settled, is_legacy=True, confidence=priors.MOST_CONFIDENCE)
     return rank(page, labels, detector)
 
 

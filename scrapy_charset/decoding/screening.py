@@ -46,7 +46,8 @@ def beyond_doubt(page: Page, labels: tuple[str, ...]) -> str | None:
         rough = pairs.costs_by_encoding([body[at - 1 : at + 3] for at in map(body.find, looks)])
         costs = list(map(add, rough, stories))
         best = labels[0] if labels else names[costs.index(min(costs))]
-        if is_latin(best) and not labels:  # the ranking knows better how to tell the others apart
+        # It takes the ranking to tell Latin encodings apart, or a few letters from a few signs.
+        if not labels and (is_latin(best) or len(distinct) < 2 * priors.FIRST_LOOKS):
             best = WESTERN
         lane = names.index(best)
         is_odd = not labels and rough[lane] > UNITS * priors.USUAL_LOOK * len(looks)

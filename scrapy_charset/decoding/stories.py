@@ -55,4 +55,4 @@ def story(encoding: str, labels: tuple[str, ...]) -> float:
 def confidence(margins: list[float]) -> float:
     """The winner's share of the odds, if other texts lost by these margins."""
     odds = sum(exp(min(50, -margin / priors.OVERCONFIDENCE)) for margin in margins)
-    return round(1 / (1 + odds), 3)
+    return min(round(1 / (1 + odds), 3), priors.MOST_CONFIDENCE)

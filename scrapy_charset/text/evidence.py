@@ -56,7 +56,7 @@ def vouched_for(layers: Iterable[Layer]) -> dict[Misreading, float]:
             *DAMAGED,
         ):
             # Garbled Polish makes more garbled Polish likely, but not garbled Romanian.
-            shown = Misreading(written, read_as, language="" if written == UTF8 else language)
+            shown = Misreading(written, read_as, language=language)
             vouched[shown] = priors.VOUCHED_FOR
     return vouched
 

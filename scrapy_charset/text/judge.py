@@ -50,6 +50,7 @@ class Judged(NamedTuple):
     chosen: list[Word]  # the words that are garbled
     refused: list[Word]  # those that it could change, but that are right
     is_whole: bool  # is the story that every word beyond ASCII is garbled?
+    is_torn: bool  # it could be, and no refused word is clearly right
 
 
 @cache
@@ -77,31 +78,46 @@ def judge(text: str, misreading: Misreading, prior: float) -> Judged | None:
     row = misreading.row
     distinct = _words_of(text, row)
     words = list(filter(None, (weigh(word, row) for word in distinct)))
+    if not (better := [word for word in words if word.gain > 0] or words):
+        return None
+
+    # The words have to agree on a language, which those around them help to name.
+    garbled = " ".join(word.text for word in better)
+    others = (word for word in WORD.findall(text) if word.isascii() or word[:12] not in garbled)
+    context = score(
+        w for w in islice(others, priors.CONTEXT_WORDS) if len(w) <= priors.JUDGED_CHARACTERS
+    )
+    languages = language_priors(row.written, labelled=prior == priors.STATED)
+    likeliest = Costs(context + sum(word.after for word in better)).language(languages)
+    language = misreading.language or model().languages[likeliest]
+    if len(words) > 1:
+        words = [word._replace(gain=gain_in(language, word)) for word in words]
+
     if row.written == UTF8:
-        may_be_whole = len(words) == len(distinct)
+        may_be_whole = len(words) == len(distinct) and all(map(_may_follow, words))
     else:  # what the code page cannot spell was added later
         may_be_whole = row in STRAY_CONTROLS or to_bytes(text, row.read_as) is not None
     chosen, story, is_whole = _choose_words(words, row, may_be_whole)
     if not chosen:
         return None
-
-    # Then in context, where the words have to agree on a language.
-    garbled = " ".join(word.text for word in chosen)
-    others = (word for word in WORD.findall(text) if word.isascii() or word[:12] not in garbled)
-    context = score(
-        w for w in islice(others, priors.CONTEXT_WORDS) if len(w) <= priors.JUDGED_CHARACTERS
-    )
     before = Costs(context + sum(word.before for word in chosen)).least(language_priors())
     after = Costs(context + sum(word.after for word in chosen))
-    if language := misreading.language:
-        cost = after.of(language)
-    else:
-        languages = language_priors(row.written)
-        language, cost = model().languages[after.language(languages)], after.least(languages)
+    cost = after.of(language) if misreading.language else after.least(languages)
     damage = next(filter(None, (word.reading.afterwards for word in chosen)), row.afterwards)
     found = row._replace(afterwards=damage, language=language)
     refused = [word for word in words if word not in chosen]
-    return Judged(before - cost - prior - story, found, chosen, refused, is_whole)
+    is_torn = may_be_whole and not is_whole and min(w.gain for w in words) > -priors.RIGHT_WORD
+    return Judged(before - cost - prior - story, found, chosen, refused, is_whole, is_torn)
+
+
+def _may_follow(word: Word) -> bool:
+    """Can it be garbled only because the others are? Not if that takes some further story."""
+    return not word.reading.is_partial and (word.gain > 0 or not word.reading.afterwards)
+
+
+def gain_in(language: str, word: Word) -> float:
+    """`谢谢` is valid UTF-8 for `лл`, which reads better alone, but not in a Chinese text."""
+    return min(word.gain, Costs(word.before).of(language) - Costs(word.after).of(language))
 
 
 def weigh(word: str, row: Misreading) -> Word | None:
@@ -116,7 +132,9 @@ def weigh(word: str, row: Misreading) -> Word | None:
         if reading.prior < (least_cost(best.after) if best else least_cost(before)):
             after = _beneath(reading.text, row, _noise(word)) + flat(reading.prior)
             gain = least_cost(before) - least_cost(after)
-            if not best or gain > best.gain:
+            # Less text always costs less, so it has to beat a mended word clearly.
+            is_rival = best and best.reading.afterwards and reading.is_lossy
+            if not best or gain > best.gain + priors.RUNNER_UP * bool(is_rival):
                 best = Word(word, way, reading, before, after, gain)
     if best and best.reading.is_lossy and best.gain <= 0 and row.written == UTF8:
         return None  # any word can be called broken
@@ -164,7 +182,8 @@ def _beneath(text: str, row: Misreading, noise: float) -> Score:
 
 def cost_in_part(row: Misreading) -> float:
     """Of treating one word unlike the others."""
-    return priors.WORD_IN_PART if row.written == UTF8 else priors.LEGACY_WORD_IN_PART
+    is_seldom_valid = row.written == UTF8 and byte_table(row.read_as)
+    return priors.WORD_IN_PART if is_seldom_valid else priors.FITTING_WORD_IN_PART
 
 
 def _choose_words(
@@ -176,9 +195,9 @@ def _choose_words(
     in_part = (paying, priors.IN_PART + each * len(paying), False)
     if not may_be_whole:
         return in_part
-    most = [word for word in words if word.gain > -each - priors.WORD_LEFT_OUT]
-    if paying and len(most) == len(words):
+    most_loss = priors.WORSE_UTF8_WORD if row.written == UTF8 else priors.WORSE_WORD
+    if min(word.gain for word in words) > -most_loss:
         return words, 0, True
-    left_out = len(words) - len(most)
-    nearly_all = (most, priors.IN_PART + each * left_out, False) if left_out else (words, 0, True)
+    better = [word for word in words if word.gain > 0]
+    nearly_all = (better, priors.IN_PART + each * (len(words) - len(better)), False)
     return max(in_part, nearly_all, key=lambda story: sum(w.gain for w in story[0]) - story[1])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cache
 
 from ..language.encodings import byte_numbers, byte_table, to_bytes, to_text
 from . import priors
@@ -10,7 +11,8 @@ from .proposals import WORD, Reading, Way
 
 CONTROL = re.compile("[\x80-\x9f]")
 _UNREADABLE = re.compile("[\x80-\x9f\ufffd]")
-_ORNAMENT = re.compile(r"\A\S?([^\x00-\x7f])\1{5,}\S?\Z")
+# An ornament, or the first bytes of UTF-8 characters that have lost their others.
+_NO_WORD = re.compile(r"\A\S?([^\x00-\x7f])\1{5,}\S?\Z|([à-ï])\2\2")
 
 
 class LegacyProposer:
@@ -20,14 +22,33 @@ class LegacyProposer:
         spelt = "".join(chr(code) for code in byte_numbers(read_as) if code > 0x7F)
         self.words = re.compile(f"([!-~{spelt}]+)") if spelt else WORD
         self.ways: tuple[Way, ...] = (self._read_again,)
+        if read_as == "shift_jis":
+            self.ways += (self._read_other_codes,)
 
     def _read_again(self, word: str) -> Reading | None:
-        if (data := to_bytes(word, self._read_as)) is None or _ORNAMENT.search(word):
+        return None if _NO_WORD.search(word) else self._read(to_bytes(word, self._read_as))
+
+    def _read_other_codes(self, word: str) -> Reading | None:
+        codes = _other_codes()
+        if codes.keys().isdisjoint(word):
+            return None
+        spelt = [codes.get(char) or to_bytes(char, self._read_as) or b"" for char in word]
+        return self._read(b"".join(spelt)) if all(spelt) else None
+
+    def _read(self, data: bytes | None) -> Reading | None:
+        if data is None:
             return None
         text = to_text(data, self._written)
         if not _UNREADABLE.search(text):
             return Reading(text)
         return Reading(text.removesuffix("\ufffd"), priors.LOST_CHARACTER, is_lossy=True)
+
+
+@cache
+def _other_codes() -> dict[str, bytes]:
+    """Shift_JIS has IBM's characters twice, and Python spells only the first."""
+    codes = (bytes([lead, trail]) for lead in (0xFA, 0xFB) for trail in range(0x40, 0xFD))
+    return {char: code for code in codes if len(char := code.decode("cp932", "replace")) == 1}
 
 
 class ControlProposer:

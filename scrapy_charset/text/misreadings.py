@@ -83,6 +83,6 @@ def table() -> dict[Misreading, Row]:
     return pairs | {
         LOWER_CASED: Row(p.LOWER_CASED, p.BAR_OF_NOISE),
         MANGLED: Row(p.MANGLED, p.BAR_OF_NOISE),
-        WESTERN_CONTROLS: Row(p.WESTERN_CONTROL, p.BAR_OF_NOISE),
-        CENTRAL_CONTROLS: Row(p.CENTRAL_CONTROL, p.BAR_OF_NOISE),
+        WESTERN_CONTROLS: Row(p.STRAY_CONTROL, p.BAR_OF_NOISE),
+        CENTRAL_CONTROLS: Row(p.STRAY_CONTROL, p.BAR_OF_NOISE),
     }

@@ -11,6 +11,8 @@ MARGIN_OF_A_GUESS = 7.0  # but any bytes are valid legacy text
 MARGIN_OF_A_NAME = 12.0  # if only capitalized, well-shaped words change: names are spelt any way
 MARGIN_OF_A_BLANK = 11.5  # if it rests on a space that may have been a byte, or only deletes
 MARGIN_IF_VOUCHED_FOR = 2.0  # the strings beside it show that misreading
+MARGIN_OF_ODD_TEXT = 25.0  # if wide characters become signs inside words, as in `E°mail`,
+ODD_TEXT = 12.0  # so that the shape of each still costs this much
 RUNNER_UP = 5.0  # a guess must also beat every other reading by this much
 # A reading that wins by less leaves the string as it is. That is marked as suspect if
 SUSPICIOUS = 3.0  # the reading still wins by this much,
@@ -26,6 +28,7 @@ MANGLED = 2.0  # windows-1252, and then its bytes were changed in some other way
 
 # Damage to garbled UTF-8.
 LOST_BLANK = 3.0  # each byte that looked like white space, and was trimmed or became a space
+CUT_SHORT = 2.0  # in place of that, the last byte was any byte, and the string was cut there
 HALF_MENDED = 8.0  # each first byte that somebody replaced with the right letter
 BROKEN_WORD = 2.5  # a word lacks other bytes, so that nobody can say what it was
 LOST_CHARACTER = 7.0  # added for each of its characters of which two bytes are left,
@@ -35,8 +38,7 @@ ORPHAN_BYTE = 16.0  # each byte of a character that lacks even its first
 VALID_BY_CHANCE = 9.0  # each character in mangled text that is nevertheless valid UTF-8
 
 # Legacy text was read as other legacy text. How rare its encoding is comes on top of these.
-WESTERN_CONTROL = 2.0  # windows-1252 as Latin-1, which leaves C1 controls
-CENTRAL_CONTROL = 1.0  # windows-1250 as ISO-8859-2, which does the same
+STRAY_CONTROL = 2.0  # a Windows page as its ISO sibling, which leaves C1 controls
 LATIN_AS_WESTERN = 7.0
 OTHER_SCRIPT_AS_WESTERN = 6.0
 MAC_OR_DOS_AS_WESTERN = 4.0
@@ -49,13 +51,16 @@ CONTROL = 10.0  # each C1 control, on top of its shape: no text has those
 NOISE_THAT_FITS = 5.0  # codes and ornaments are hardly ever the exact garble of Western text
 LOOK_ALIKE = 5.0  # a Cyrillic letter that was typed for the Latin one that it looks like
 SOUND_ALIKE = 11.0  # or for the one that it sounds like
-GREEK_SYMBOL = 7.0  # a Greek letter on its own in other text, as in `TNFα`
+GREEK_SYMBOL = 5.0  # a Greek letter on its own in other text, as in `TNFα`
 
 # Only some of a string's words are garbled.
 IN_PART = 5.0  # once
 WORD_IN_PART = 3.0  # for each word that is treated unlike the others
-LEGACY_WORD_IN_PART = 8.0  # the same for legacy text, which any word fits
-WORD_LEFT_OUT = 5.0  # added for a right word among garbled ones
+FITTING_WORD_IN_PART = 8.0  # the same for legacy text and wide characters, which often fit
+# A word is changed along with all the others, unless it would read this much worse:
+WORSE_WORD = 5.0
+WORSE_UTF8_WORD = 12.0  # if it is valid UTF-8
+RIGHT_WORD = 17.0  # below this it may be garbled after all, so a guess leaves the whole string
 
 # Evidence from outside the string. It replaces the misreading's prior.
 CONVINCING = 12.0  # a repair with this margin vouches for its misreading and its language

@@ -16,6 +16,7 @@ class Reading(NamedTuple):
     prior: float = 0.0  # of damage, beyond the misreading's own
     afterwards: str = ""  # what that damage was
     is_lossy: bool = False  # bytes are missing, so it can only show that the word is garbled
+    is_partial: bool = False  # some characters were no UTF-8, so right text stands beside it
 
 
 # One way to read a word again. None if it does not apply.

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ..language.encodings import UTF8, from_utf8, to_bytes
+from ..language.encodings import UTF8, byte_numbers
 from ..language.model import look
 from . import priors
 from .evidence import Evidence
@@ -48,6 +48,9 @@ def decide(screened: Screened, evidence: Evidence) -> Decision:
     likely = [row for row in screened.likely() if _has_a_chance(screened, row)]
     if MANGLED in likely:
         likely += [UTF8_AS_WESTERN, *DAMAGED]
+    elif UTF8_AS_WESTERN in likely:
+        likely.append(LOWER_CASED)
+    likely += screened.valid()
     ranking = rank(sample, [*evidence, *likely], evidence)
     if not ranking or ranking[0].judged.margin <= 0:
         return Decision()
@@ -64,11 +67,15 @@ def decide(screened: Screened, evidence: Evidence) -> Decision:
         r.needed >= priors.MARGIN_OF_A_GUESS and r.judged.misreading.row != LOWER_CASED
         for r in alike
     )
-    if is_guess and any(
-        best.clearance - rival.clearance < priors.RUNNER_UP
-        and _changes(rival.judged) != _changes(judged)
-        for rival in rest
-        if not _only_finds(rival.judged)
+    is_torn = judged.is_torn and is_legacy_guess(judged.misreading) and len(screened.pieces) == 1
+    if is_torn or (
+        is_guess
+        and any(
+            best.clearance - rival.clearance < priors.RUNNER_UP
+            and _changes(rival.judged) != _changes(judged)
+            for rival in rest
+            if not _only_finds(rival.judged)
+        )
     ):
         return Decision(suspects=judged.chosen)
     return Decision(judged)
@@ -108,7 +115,7 @@ def _has_a_chance(screened: Screened, row: Misreading) -> bool:
     sample = screened.sample
     if screened.gain(row) >= priors.PLAINLY_GARBLED or (row == MANGLED and CONTROL.search(sample)):
         return True
-    if row.written == UTF8 and row != MANGLED and from_utf8(to_bytes(sample, row.read_as) or b""):
+    if screened.is_valid(row):
         return True
     run = screened.worst_run(row)
     if row != MANGLED:
@@ -126,8 +133,12 @@ def _reads_better(sample: str, run: str, row: Misreading) -> bool:
 def _needed(judged: Judged, known: float | None) -> float:
     """The margin by which a reading has to beat the string as it is."""
     row, words = judged.misreading.row, judged.chosen
+    if known == priors.STATED:
+        return 0
+    if not byte_numbers(row.read_as) and all(look(w.reading.text) > priors.ODD_TEXT for w in words):
+        return priors.MARGIN_OF_ODD_TEXT
     if known is not None:
-        return priors.MARGIN_IF_VOUCHED_FOR if known > priors.STATED else 0
+        return priors.MARGIN_IF_VOUCHED_FOR
     if row == WESTERN_CONTROLS:
         return priors.MARGIN
     if row in (MANGLED, CENTRAL_CONTROLS):

@@ -8,10 +8,12 @@ from itertools import islice, takewhile
 from operator import eq
 from typing import NamedTuple, TypeVar
 
-from ..language.encodings import UTF8
+from ..language.encodings import UTF8, WESTERN, from_utf8, to_bytes
+from ..language.screen import MOST_CHARACTERS
 from . import priors
 from .evidence import NO_EVIDENCE, Evidence, stated, vouched_for
 from .legacy_misreadings import CONTROL
+from .misreadings import UTF8_AS_WESTERN
 from .ranking import decide, is_legacy_guess
 from .screening import may_be_garbled, screen
 from .undoing import Layer, plainly_western, undo
@@ -87,14 +89,15 @@ def repair(text: str, evidence: Evidence = NO_EVIDENCE, *, only_utf8: bool = Fal
     layers: list[Layer] = []
     suspects: list[str] = []  # words that are still garbled
     broken: list[str] = []  # words that a repair passed over
-    while not current.isascii() and (not layers or may_be_garbled(current)):
+    while not current.isascii() and (not layers or _may_hide_more(current, layers[-1])):
         if len(layers) > priors.MOST_LAYERS:
             suspects = [*layers[-1].words.values()]
             break
         if layers:  # the evidence was about what came in. What misread UTF-8 may do so twice.
             is_utf8 = layers[-1].misreading.written == UTF8
             evidence = vouched_for(layers[-1:]) if is_utf8 else NO_EVIDENCE
-        if not (layer := plainly_western(current)):
+        is_stated = priors.STATED in evidence.values() and UTF8_AS_WESTERN not in evidence
+        if is_stated or not (layer := plainly_western(current)):
             screened = screen(current)
             judged, doubted = decide(screened, evidence)
             if not judged:
@@ -114,8 +117,17 @@ def repair(text: str, evidence: Evidence = NO_EVIDENCE, *, only_utf8: bool = Fal
         return Repaired(text, (), len(suspects))
     suspect = len(suspects) or int(CONTROL.search(current) is not None)
     if not suspect and broken and broken[0] in current:
-        return Repaired(text, (), len(broken))
+        if len(text) <= MOST_CHARACTERS:  # in a long text, one word does not hold back the rest
+            return Repaired(text, (), len(broken))
+        suspect = len(broken)
     return Repaired(current, tuple(layers), suspect)
+
+
+def _may_hide_more(text: str, last: Layer) -> bool:
+    written, read_as = last.misreading[:2]
+    return may_be_garbled(text) or (
+        written == UTF8 and read_as != WESTERN and bool(from_utf8(to_bytes(text, read_as) or b""))
+    )
 
 
 def _mends_a_word(layers: list[Layer], suspects: list[str]) -> bool:

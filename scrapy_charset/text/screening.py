@@ -6,7 +6,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from ..language.encodings import WESTERN, byte_numbers, to_text
+from ..language.encodings import UTF8, WESTERN, byte_numbers, from_utf8, to_bytes, to_text
 from ..language.screen import MOST_CHARACTERS, NOISE, TextScreen
 from . import priors
 from .misreadings import DAMAGED, MANGLED, UTF8_AS_MULTI_BYTE, UTF8_AS_WESTERN, Misreading, table
@@ -45,6 +45,15 @@ class Screened(NamedTuple):
         if not all(byte_numbers(row.read_as) for row in rows):
             rows += [row for row in UTF8_AS_MULTI_BYTE if row not in rows]
         return rows
+
+    def valid(self) -> list[Misreading]:
+        """Those with any gain under which the sample is UTF-8 throughout, which is a sign too."""
+        lanes = _lanes()
+        return list(filter(self.is_valid, (lanes.rows[n] for n in lanes.positive(self.worst))))
+
+    def is_valid(self, row: Misreading) -> bool:
+        is_plain = row.written == UTF8 and not row.afterwards
+        return is_plain and bool(from_utf8(to_bytes(self.sample, row.read_as) or b""))
 
     def rivals(self) -> list[Misreading]:
         """The best by the screen, with an alarm or without. A winner has to beat those too."""

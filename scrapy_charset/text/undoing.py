@@ -8,9 +8,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from ..language.encodings import ASCII_BYTES, UTF8, WESTERN, byte_numbers, from_utf8, to_bytes
-from ..language.model import look
+from ..language.model import least_cost, look, score
 from . import priors, screening
-from .judge import Judged, cost_in_part, proposer_for, weigh
+from .judge import Judged, cost_in_part, gain_in, proposer_for, weigh
 from .misreadings import UTF8_AS_WESTERN, Misreading
 from .proposals import Reading
 from .screening import Screened
@@ -81,9 +81,23 @@ def undo(text: str, judged: Judged, screened: Screened) -> tuple[Layer, list[str
         others = (word for word in distinct if not word.isascii() and word not in known)
         readings |= _beyond_the_sample(others, judged, screened)
     words = {word: new.text for word, new in readings.items() if not new.is_lossy}
+    if (
+        (last := parts[-2]) in words
+        and readings[last].afterwards
+        and _is_cut(last, words[last], row)
+    ):
+        del words[last]
     parts[1::2] = map(words.get, parts[1::2], parts[1::2])
     layer = Layer(text, "".join(parts), judged.misreading, judged.margin, words, splitter)
     return layer, [word for word in readings if word not in words]
+
+
+def _is_cut(word: str, mended: str, row: Misreading) -> bool:
+    """`caffÃ` lacks a byte, but hardly the no-break space that would make it `caffà`."""
+    data = to_bytes(word, row.read_as) or b""
+    endings = filter(None, (from_utf8(data + bytes([tail])) for tail in range(0x80, 0xC0)))
+    costs = (least_cost(score(text.split(" "))) for text in endings)
+    return any(cost + priors.CUT_SHORT < least_cost(score(mended.split(" "))) for cost in costs)
 
 
 def _beyond_the_sample(
@@ -91,29 +105,39 @@ def _beyond_the_sample(
 ) -> Iterator[tuple[str, Reading]]:
     """These follow the sample if that was all garbled. If not, each has to show that it is."""
     row = judged.misreading.row
-    is_whole = judged.is_whole and not screened.is_contradicted(row)
     plainest = proposer_for(row).ways[0]
     # Damage is mended only if the sample had the same.
     mend = next((word.way for word in judged.chosen if word.reading.afterwards), None)
+    readings = {word: (mend and mend(word)) or plainest(word) or Reading(word) for word in words}
+    is_whole = judged.is_whole and not screened.is_contradicted(row)
+    if is_whole and row.written == UTF8:
+        is_whole = not any(new.is_partial or new.text == word for word, new in readings.items())
     # A character of UTF-8 that is garbled in one word is so in all. A legacy letter may be right.
     shown = set(_ASCII).union(*(word.reading.text for word in judged.chosen if row.written == UTF8))
     weighings = priors.WEIGHED_BEYOND
-    for word in words:
-        if not (reading := (mend and mend(word)) or plainest(word)) or reading.text == word:
+    for word, reading in readings.items():
+        if reading.text == word or (reading.is_lossy and row.written != UTF8 and not is_whole):
             continue
-        is_garbled = is_whole or (row.written == UTF8 and shown.issuperset(reading.text))
-        is_garbled = is_garbled or _is_telling(word, reading.text, row)
-        if not is_garbled and (weighings := weighings - 1) > 0:
-            is_garbled = bool((weighed := weigh(word, row)) and weighed.gain > cost_in_part(row))
+        if is_whole or (row.written == UTF8 and _is_plain(word, reading, shown)):
+            is_garbled = True
+        elif (weighings := weighings - 1) > 0:
+            weighed = weigh(word, row)
+            gain = gain_in(judged.misreading.language, weighed) if weighed else 0
+            is_garbled = gain > cost_in_part(row) + priors.IN_PART * reading.is_partial
+        else:
+            is_garbled = _is_telling(word, reading.text, row)
         if is_garbled:
             shown.update(reading.text)
             yield word, reading
 
 
+def _is_plain(word: str, reading: Reading, shown: set[str]) -> bool:
+    is_shown = not reading.is_partial and shown.issuperset(reading.text)
+    return is_shown or len(word) - len(reading.text) >= priors.TELLING_TAILS
+
+
 def _is_telling(word: str, undone: str, row: Misreading) -> bool:
     """Does the word show the misreading on its own, at a glance?"""
-    if row.written == UTF8 and len(word) - len(undone) >= priors.TELLING_TAILS:
-        return True
     if not byte_numbers(row.read_as):  # too many pairs for the screen to remember
         return look(word[:40]) - look(undone[:40]) >= priors.ODD_SHAPE
     return screening.gain(word.replace("\xa0", " "), row) >= priors.TELLING_WORD

@@ -42,7 +42,7 @@ class Utf8Proposer:
             gapped = self._character(f"(?:{self._tail}| |\\Z)")
             self._gapped = re.compile(f"{self._run.pattern}|(?={self._lead})({gapped})")
             self.words = re.compile(f"({word}(?:(?= ){self._gap()}(?:{word})?){{0,8}})")
-            self.ways += (self._restore_blanks,)
+            self.ways = (self._undo, self._restore_blanks, self._drop_broken)
         if read_as == WESTERN:
             self.ways += (_drop_own_tails,)
 
@@ -71,7 +71,8 @@ class Utf8Proposer:
         return self._run.sub(lambda run: _decode(run[0], self._read_as) or run[0], word)
 
     def _undo(self, word: str) -> Reading:
-        return Reading(_decode(word, self._read_as) or self._undo_runs(word))
+        whole = _decode(word, self._read_as)
+        return Reading(whole) if whole else Reading(self._undo_runs(word), is_partial=True)
 
     def _drop_broken(self, word: str) -> Reading | None:
         """Whole characters are undone, and the remains of others count as lost."""
@@ -114,7 +115,9 @@ class Utf8Proposer:
         text = self._gapped.sub(restore, word)
         afterwards = "trimmed or its spaces collapsed"
         prior = priors.LOST_BLANK * sum(restored)
-        return Reading(text, prior, afterwards) if any(restored) and not text.isspace() else None
+        if not any(restored) or text.isspace():
+            return None
+        return Reading(text, prior, afterwards, is_lossy=not all(restored))
 
     def _completions(self, gapped: str, missing: bytes, *, is_last: bool = True) -> list[str]:
         """What a character could be, if a space or its end stands for one of these bytes."""
@@ -173,7 +176,7 @@ class MultiByteProposer:
     def _undo(self, word: str) -> Reading:
         text = _NOT_ASCII.sub(lambda run: _decode(run[0], self._read_as) or run[0], word)
         if text != word:
-            return Reading(text)
+            return Reading(text, is_partial=_decode(word, self._read_as) is None)
         # A byte that the encoding cannot read is lost, and those after it are out of step.
         data = to_bytes(word.replace("\ufffd", "").rstrip("?"), self._read_as) or b""
         first, *rest = data.decode(errors="replace").split("\ufffd")
