@@ -444,3 +444,10 @@ def test_a_long_valid_page_is_not_called_mixed(label, first, last):
 def test_a_verdict_that_was_not_ranked_is_never_certain():
     assert 0.9 < decode(html(GERMAN).encode("cp1252"), LATIN1).confidence < 1
     assert 0.9 < decode(html(JAPANESE * 3).encode("cp932"), "text/html").confidence < 1
+
+
+@pytest.mark.parametrize("visible", ["Shop", "Café"])
+def test_utf8_in_a_script_does_not_change_how_forms_are_sent(visible):
+    script, rest = "<script>/* © Jörn */</script>", f"<p>{visible}</p>"
+    decoded = decode(script.encode() + rest.encode("cp1252"), labelled("iso-8859-1"))
+    assert (decoded.text, decoded.encoding) == (script + rest, "windows-1252")

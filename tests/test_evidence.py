@@ -81,7 +81,7 @@ def test_stats_log_and_report(server, tmp_path):
         "version": 1,
         "spider": "test",
         "url": server.url + "/override",
-        "confidence": 1.0,
+        "confidence": 0.99,
         "labels": {"bom": None, "header": "utf-8", "meta": "koi8-r"},
         "encoding": "koi8-r",
         "source": "meta",

@@ -5,7 +5,9 @@ import pytest
 import regex
 
 from scrapy_charset import clean_text, repair_text, scan_text
+from scrapy_charset.text.evidence import vouched_for
 from scrapy_charset.text.normalization import normalize
+from scrapy_charset.text.repair import repair
 
 from .samples import CZECH, FRENCH, LEGACY, POLISH, RUSSIAN, misread
 
@@ -185,9 +187,25 @@ def test_the_user_can_name_any_pair():
         garbled = text.encode(written).decode(read_as)
         assert repair_text(garbled, encoding=written, read_as=read_as) == text
     assert repair_text("Café crème", encoding="cp1253", read_as="cp866") == "Café crème"
+    assert (
+        repair_text("Ì©É½Ñ§Ôº", encoding="gbk", read_as="latin-1") == "泰山学院"
+    )  # valid UTF-8 too
+    assert repair_text("carater’sticas", encoding="mac_roman") == "caraterísticas"
     assert repair_text("×àé", "win-1251") == "Чай"
     with pytest.raises(LookupError):
         repair_text("a", read_as="utf-16")
+
+
+def test_a_cut_character_is_not_invented():
+    cut = "Le piace il tÃ¨ o il caffÃ"
+    assert (clean_text(cut), scan_text(cut).suspect) == ("Le piace il tè o il caffÃ", 1)
+
+
+def test_one_broken_word_does_not_hold_back_a_long_text():
+    text = f"{misread(RUSSIAN)} " * 10 + "â€œopenâ€ today"
+    assert repair_text(text).startswith(f"{RUSSIAN} " * 10)
+    assert repair_text(text).endswith("â€œopenâ€ today")
+    assert scan_text(text).suspect
 
 
 def test_repair_can_be_held_to_utf8():
@@ -222,3 +240,9 @@ def test_a_long_value_that_is_garbled_in_places_is_mended_in_all():
     phrases = [f"{FRENCH} «\xa0n°{n}\xa0» à voir{n}\xa0: {n}€" for n in range(2000)]
     patchy = (misread(phrase) if n % 2 else phrase for n, phrase in enumerate(phrases))
     assert repair_text(" ".join(patchy)).split(" ") == " ".join(phrases).split(" ")
+
+
+def test_a_garbled_neighbour_lowers_the_bar_but_does_not_remove_it():
+    shown = vouched_for(repair(POLISH.encode("cp1250").decode("cp1252")).layers)
+    assert (repair_text("dzieñ"), repair("dzieñ", shown).text) == ("dzieñ", "dzień")
+    assert repair("Maracanã", shown).text == "Maracanã"

@@ -12,7 +12,7 @@ from .proposals import WORD, Reading, Way
 CONTROL = re.compile("[\x80-\x9f]")
 _UNREADABLE = re.compile("[\x80-\x9f\ufffd]")
 # An ornament, or the first bytes of UTF-8 characters that have lost their others.
-_NO_WORD = re.compile(r"\A\S?([^\x00-\x7f])\1{5,}\S?\Z|([à-ï])\2\2")
+_NO_WORD = re.compile(r"\A\S?([^\x00-\x7f])\1{5,}\S?\Z|\A(?=\w{5}).*?([à-ï])\2\2")
 
 
 class LegacyProposer:

@@ -57,7 +57,7 @@ def decide(screened: Screened, evidence: Evidence) -> Decision:
     rivals = rank(sample, (row for row in screened.rivals() if row not in likely), evidence)
     best, *rest = sorted(ranking + rivals, key=_by_clearance)
     judged = best.judged
-    if best.clearance < 0:
+    if best.clearance <= 0:
         reads_badly = judged.margin >= priors.SUSPICIOUS and any(map(_is_odd, judged.chosen))
         return Decision(suspects=judged.chosen if reads_badly else ())
     alike = [
@@ -135,7 +135,7 @@ def _needed(judged: Judged, known: float | None) -> float:
     row, words = judged.misreading.row, judged.chosen
     if known == priors.STATED:
         return 0
-    if not byte_numbers(row.read_as) and all(look(w.reading.text) > priors.ODD_TEXT for w in words):
+    if not byte_numbers(row.read_as) and all(map(_stays_odd, words)):
         return priors.MARGIN_OF_ODD_TEXT
     if known is not None:
         return priors.MARGIN_IF_VOUCHED_FOR
@@ -177,6 +177,11 @@ def _is_name(word: str) -> bool:
     parts = _ASCII_SIGNS.sub(" ", word).split()
     is_plain = all(part.isalpha() and (part.istitle() or part.islower()) for part in parts)
     return is_plain and not word.islower() and not _TWO_SCRIPTS.search(word)
+
+
+def _stays_odd(word: Word) -> bool:
+    parts = _ASCII_SIGNS.sub(" ", word.reading.text).split()
+    return any(look(part) > priors.ODD_TEXT for part in parts if not part.isascii())
 
 
 def _is_odd(word: Word) -> bool:
