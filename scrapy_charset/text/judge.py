@@ -24,10 +24,11 @@ from .proposals import WORD, Proposer, Reading, Way
 from .utf8_misreadings import LowerCasedProposer, MangledProposer, MultiByteProposer, Utf8Proposer
 
 # Typists and transliterators leave Cyrillic letters in Latin words: one that looks like the Latin
-# letter that was meant, or else one that sounds like it.
+# letter that was meant, or else one that sounds like it. Look-alikes stray the other way too.
 _LOOK_ALIKES = dict(zip("аеёіїјорсухѕАВЕІЈКМНОРСТХЅ", "aeëiïjopcyxsABEIJKMHOPCTXS", strict=True))
 _SOUND_ALIKES = dict(zip("бвгдзиклмнптфБГДЗИЛПУФ", "bvgdziklmnptfBGDZILPUF", strict=True))
 _AS_LATIN = str.maketrans(_LOOK_ALIKES | _SOUND_ALIKES)
+_AS_CYRILLIC = str.maketrans({latin: cyrillic for cyrillic, latin in _LOOK_ALIKES.items()})
 _CYRILLIC, _LATIN = re.compile("[Ѐ-ӿ]"), re.compile("[a-zA-Z]")
 _WIDE = re.compile("[\u2e80-\uff60]")  # two bytes in their legacy encodings
 _GREEK_SYMBOL = re.compile("(?<![Ά-ώ])[Α-ω](?![Ά-ώ])")
@@ -158,7 +159,9 @@ def _as_it_is(text: str) -> Score:
     if (strays := _CYRILLIC.findall(text)) and _LATIN.search(text):
         slips = sum(priors.LOOK_ALIKE if c in _LOOK_ALIKES else priors.SOUND_ALIKE for c in strays)
         as_latin = score_at_most(text.translate(_AS_LATIN), noise) + flat(slips)
-        scored = min(scored, as_latin, key=least_cost)
+        slips = priors.LOOK_ALIKE * len(_LATIN.findall(text))
+        as_cyrillic = score_at_most(text.translate(_AS_CYRILLIC), noise) + flat(slips)
+        scored = min(scored, as_latin, as_cyrillic, key=least_cost)
     return scored + flat(priors.CONTROL * len(CONTROL.findall(text)))
 
 
