@@ -341,9 +341,10 @@ class Stuck(Stuck):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Ctrl-C is sent as a signal")
-def test_an_interrupted_comparison_keeps_its_results_and_no_pages(server, tmp_path):
+@pytest.mark.parametrize("folder", ["t", "too long for a socket " * 4])
+def test_an_interrupted_comparison_keeps_its_results_and_no_pages(server, tmp_path, folder):
     make_project(tmp_path, STUCK + INTERRUPTS)
-    (scratch := tmp_path / "scratch").mkdir()
+    (scratch := tmp_path / folder.strip()).mkdir()
     command = ["scrapy", "charset", "compare", "--all", "--json", "-a", f"site={server.url}"]
     run = subprocess.run(
         # A script's background jobs start with SIGINT ignored.

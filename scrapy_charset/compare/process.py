@@ -9,6 +9,7 @@ import multiprocessing
 import os
 import pickle
 import random
+import tempfile
 import time
 from collections.abc import Callable
 from functools import cache
@@ -25,13 +26,15 @@ from .witness import Witness
 
 _POLL = 0.1
 _GRACE = 5
+_LONGEST_SOCKET_FOLDER = 70  # the fork server's socket goes there, and its path has a limit
 
 
 @cache
 def _processes() -> Any:
     # Or the order of a set would differ from run to run.
     os.environ.setdefault("PYTHONHASHSEED", "0")
-    if "forkserver" not in multiprocessing.get_all_start_methods():
+    has_room = len(os.fsencode(tempfile.gettempdir())) <= _LONGEST_SOCKET_FOLDER
+    if not has_room or "forkserver" not in multiprocessing.get_all_start_methods():
         return multiprocessing.get_context("spawn")
     # Importing Scrapy takes longer than most replays, so the runs are forked after that.
     context = multiprocessing.get_context("forkserver")
