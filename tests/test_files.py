@@ -50,8 +50,8 @@ def contents(folder):
     ],
 )
 def test_what_scrapys_plugins_compress(charset, tmp_path, suffix, plugin, options, module):
-    with (tmp_path / f"in.csv.{suffix}").open("wb") as file:
-        for _ in range(2):  # as two runs leave it
+    for _ in range(2):  # as two runs leave it
+        with (tmp_path / f"in.csv.{suffix}").open("ab") as file:
             (packer := plugin(file, options)).write(DIRTY)
             packer.close()
     assert charset("repair", f"in.csv.{suffix}", "-o", f"out.csv.{suffix}").returncode == 0

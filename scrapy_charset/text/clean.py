@@ -10,6 +10,7 @@ from . import priors
 from .addresses import is_address, may_be_address
 from .evidence import NO_EVIDENCE, Evidence
 from .invisible import is_barcode, may_be_invisible, strip_invisible, strip_unexportable
+from .legacy_misreadings import CONTROL
 from .losses import count_lost, may_have_lost
 from .normalization import Form, normalize
 from .proposals import BLANKS
@@ -145,7 +146,8 @@ def _clean(text: str, options: Options, evidence: Evidence, alarmed: bool) -> Cl
 def _clean_once(text: str, options: Options, evidence: Evidence, alarmed: bool) -> Cleaned:
     layers: tuple[Layer, ...] = ()
     suspect = invisible = 0
-    if options.repair and (alarmed or evidence) and not is_address(text):
+    # A C1 control is garble even beside letters that the screen cannot spell with it.
+    if options.repair and (alarmed or evidence or CONTROL.search(text)) and not is_address(text):
         only_utf8 = options.repair == "utf-8"
         text, layers, suspect = repair(text, evidence, only_utf8=only_utf8)
     blank, normalized = None, False
