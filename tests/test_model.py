@@ -3,6 +3,7 @@
 import pytest
 
 from scrapy_charset.language import store
+from scrapy_charset.language.encodings import byte_numbers, to_bytes
 from scrapy_charset.language.languages import LANGUAGES
 from scrapy_charset.language.model import Costs, least_cost, model, score_token
 from scrapy_charset.language.priors import DEAD_LETTER
@@ -37,3 +38,10 @@ def test_a_long_text_cannot_overflow_a_score():
     word = score_token("będzie")
     short, long = (Costs(word * count).least(language_priors()) / count for count in (10, 100_000))
     assert long == pytest.approx(short, rel=0.1)
+
+
+@pytest.mark.parametrize("encoding", ["windows-1252", "windows-1253", "iso-8859-6", "macintosh"])
+def test_every_byte_is_spelt_back_whether_it_became_a_sign_or_a_control(encoding):
+    numbers = byte_numbers(encoding)
+    assert to_bytes("".join(map(chr, numbers)), encoding) == bytes(numbers.values())
+    assert [to_bytes(text, encoding) for text in ("\ufffd", "\ufffe", "\x80中")] == [None] * 3

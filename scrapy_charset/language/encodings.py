@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import codecs
 import re
+from contextlib import suppress
 from encodings.aliases import aliases
 from functools import cache, lru_cache
+from typing import Any
 
 from . import whatwg
 
@@ -123,11 +125,21 @@ def from_utf8(data: bytes) -> str | None:
 def to_bytes(text: str, encoding: str) -> bytes | None:
     """The bytes that read as *text* in this encoding, if there are any."""
     try:
-        if numbers := byte_numbers(encoding):
-            return codecs.charmap_encode(text, "strict", numbers)[0]
+        if spelling := _quick_spelling(encoding):
+            return codecs.charmap_encode(text, "strict", spelling)[0]
         return text.encode(_widest_codec(encoding))
-    except UnicodeError:
+    except UnicodeEncodeError as error:
+        if spelling and "\x80" <= text[error.start] <= "\x9f":
+            with suppress(UnicodeEncodeError):
+                return codecs.charmap_encode(text, "strict", byte_numbers(encoding))[0]
         return None
+
+
+@cache
+def _quick_spelling(encoding: str) -> Any:
+    """Six times as fast as `byte_numbers`, but it lacks the controls that stand in for signs."""
+    chars = {byte: chr(code) for code, byte in byte_numbers(encoding).items()}
+    return chars and codecs.charmap_build("".join(chars.get(b, "\ufffe") for b in range(256)))
 
 
 @cache

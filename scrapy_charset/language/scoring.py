@@ -14,8 +14,8 @@ from .store import UNITS
 
 def noise_cost(word: bytes) -> float:
     """What a word costs if it is no language at all."""
-    is_list = all(map(lt, word, word[1:])) or not word.strip(word[:1])
-    if is_list and len(word) >= priors.SHORTEST_LIST and word[0] > 0x7F:
+    may_be_list = len(word) >= priors.SHORTEST_LIST and word[0] > 0x7F
+    if may_be_list and (all(map(lt, word, word[1:])) or not word.strip(word[:1])):
         return priors.NOISE_A_LISTED_BYTE * len(word)
     return priors.NOISE_A_WORD + priors.NOISE_A_BYTE * len(word)
 

@@ -85,6 +85,10 @@ class TextScreen:
     def gain(self, gains: int, lane: int) -> float:
         return ((gains >> lane * LANE_BITS & 2 * _ZERO - 1) - _ZERO) / UNITS
 
+    def change(self, run: str, lane: int) -> float:
+        """The part of a run's gain that comes from pairs that would change."""
+        return self.gain(self._run_gain(run) + self._zeros >> self._upper, lane)
+
     def positive(self, gains: int) -> dict[int, float]:
         """The lanes that have a gain, each with it."""
         lanes = self._lanes.unpack_from(gains.to_bytes(2 * self._lanes.size, "little"))

@@ -123,15 +123,17 @@ def gain_in(language: str, word: Word) -> float:
 
 def weigh(word: str, row: Misreading) -> Word | None:
     """None if the misreading would not change the word."""
-    best, before = None, 0
+    best, before, noise = None, 0, 0.0
     for way in proposer_for(row).ways:
         if (reading := way(word)) is None or reading.text == word:
             continue
         if reading.is_lossy and _is_well_shaped(word, reading, row):
             continue
-        before = before or sum(map(_as_it_is, word.split(" ")))
+        if not before:
+            noise = _noise(word)
+            before = sum(map(_as_it_is, word.split(" "))) if " " in word else _as_it_is(word, noise)
         if reading.prior < (least_cost(best.after) if best else least_cost(before)):
-            after = _beneath(reading.text, row, _noise(word)) + flat(reading.prior)
+            after = _beneath(reading.text, row, noise) + flat(reading.prior)
             gain = least_cost(before) - least_cost(after)
             # Less text always costs less, so it has to beat a mended word clearly.
             is_rival = best and best.reading.afterwards and reading.is_lossy
@@ -151,12 +153,12 @@ def _noise(text: str) -> float:
     return sum(map(noise_cost, _WIDE.sub("ab", text).encode("cp1252", "replace").split(b" ")))
 
 
-def _as_it_is(text: str) -> Score:
-    noise, undone = _noise(text), from_utf8(to_bytes(text, WESTERN) or b"")
+def _as_it_is(text: str, noise: float = 0.0) -> Score:
+    noise, undone = noise or _noise(text), from_utf8(to_bytes(text, WESTERN) or b"")
     if undone and undone != text and to_bytes(undone, WESTERN):
         noise += priors.NOISE_THAT_FITS
     scored = score_at_most(text, noise)
-    if (strays := _CYRILLIC.findall(text)) and _LATIN.search(text):
+    if _LATIN.search(text) and (strays := _CYRILLIC.findall(text)):
         slips = sum(priors.LOOK_ALIKE if c in _LOOK_ALIKES else priors.SOUND_ALIKE for c in strays)
         as_latin = score_at_most(text.translate(_AS_LATIN), noise) + flat(slips)
         slips = priors.LOOK_ALIKE * len(_LATIN.findall(text))
@@ -172,10 +174,12 @@ def _beneath(text: str, row: Misreading, noise: float) -> Score:
     if row.written != UTF8 or text.isascii():
         return scores[0]
     # A garbled U+FFFD is lost text, but says no more against a reading than a rare letter does.
-    for mark, prior in (("\ufffd", priors.LOST_CHARACTER), (_GREEK_SYMBOL, priors.GREEK_SYMBOL)):
-        rest, count = re.subn(mark, "", text)
-        if count and (mark == "\ufffd" or (rest and rest.isascii())):
-            scores.append(score_at_most(rest, noise) + flat(prior * count))
+    if lost := text.count("\ufffd"):
+        rest = text.replace("\ufffd", "")
+        scores.append(score_at_most(rest, noise) + flat(priors.LOST_CHARACTER * lost))
+    rest, symbols = _GREEK_SYMBOL.subn("", text)
+    if symbols and rest and rest.isascii():
+        scores.append(score_at_most(rest, noise) + flat(priors.GREEK_SYMBOL * symbols))
     for again in dict.fromkeys((row, UTF8_AS_WESTERN, *[WESTERN_CONTROLS] * bool(controls))):
         if (reading := proposer_for(again).ways[0](text)) and reading.text != text:
             scores.append(_beneath(reading.text, again, noise) + flat(priors.UTF8_AS_WESTERN))

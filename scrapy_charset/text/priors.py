@@ -84,9 +84,8 @@ BAR_OF_A_SIGN = 5.0  # a letter is taken for a sign, or for another script's
 BAR_OF_WORDS = 10.0  # whole words are changed
 BAR_OF_NOISE = 3.0  # for damaged UTF-8 and controls
 A_CHANCE = 2.0  # besides, the word that raised the alarm has to read this much better,
-PLAINLY_GARBLED = (
-    11.0  # unless the gain is this high. Valid UTF-8 with such a margin is not ranked,
-)
+TRIES_IF_PLAIN = 2  # or one of so many words, if the gain is as high as the next number
+PLAINLY_GARBLED = 11.0  # valid UTF-8 with such a margin is not ranked,
 PLAIN_CHARACTERS = 4  # and neither is valid UTF-8 with so many distinct characters beyond ASCII
 RIVALS = 5  # misreadings that are ranked beside a winner
 TELLING_WORD = 6.0  # a word with this gain shows the misreading on its own,

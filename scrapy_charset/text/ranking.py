@@ -113,15 +113,12 @@ def _only_finds(judged: Judged) -> bool:
 def _has_a_chance(screened: Screened, row: Misreading) -> bool:
     """Most alarms are false, and end here: even the word that raised it does not get better."""
     sample = screened.sample
-    if screened.gain(row) >= priors.PLAINLY_GARBLED or (row == MANGLED and CONTROL.search(sample)):
+    if screened.is_valid(row) or (row == MANGLED and CONTROL.search(sample)):
         return True
-    if screened.is_valid(row):
-        return True
-    run = screened.worst_run(row)
-    if row != MANGLED:
-        return _reads_better(sample, run, row)
-    kinds = (MANGLED, UTF8_AS_WESTERN, *[LOWER_CASED] * sample.islower())
-    return any(_reads_better(sample, run, kind) for kind in kinds)
+    tries = priors.TRIES_IF_PLAIN if screened.gain(row) >= priors.PLAINLY_GARBLED else 1
+    kinds = [row, UTF8_AS_WESTERN, *[LOWER_CASED] * sample.islower()] if row == MANGLED else [row]
+    runs = screened.worst_runs(row)[:tries]
+    return any(_reads_better(sample, run, kind) for run in runs for kind in kinds)
 
 
 def _reads_better(sample: str, run: str, row: Misreading) -> bool:

@@ -67,9 +67,10 @@ def explain_repair(
 def steps_of(layers: Iterable[Layer]) -> list[Repair]:
     steps = []
     for layer in layers:
+        words = layer.words
         # From the end, so that no step moves the span of a later one.
         for match in reversed([*layer.splitter.finditer(layer.before)]):
-            if (new := layer.words.get(old := match[0], old)) != old:
+            if (new := words.get(old := match[0], old)) != old:
                 head = _shared(old, new)
                 tail = _shared(old[head:][::-1], new[head:][::-1])
                 start, end = match.start() + head, match.end() - tail

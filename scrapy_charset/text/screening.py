@@ -27,12 +27,13 @@ class Screened(NamedTuple):
         lanes = _lanes()
         return lanes.gain(self.worst, lanes.lane_of(row))
 
-    def worst_run(self, row: Misreading) -> str:
+    def worst_runs(self, row: Misreading) -> list[str]:
+        """Those that raised the alarm, the worst first."""
         lanes = _lanes()
         lane, odd = lanes.lane_of(row), list(filter(lanes.is_odd, self.runs))
         if len(odd) < 2:
-            return "".join(odd)
-        return max(odd, key=lambda run: lanes.gain(lanes.gains([run]), lane))
+            return odd
+        return sorted(dict.fromkeys(odd), key=lambda run: -lanes.change(run, lane))
 
     def likely(self) -> list[Misreading]:
         """The misreadings that are worth ranking on the sample. MANGLED stands for all damage."""

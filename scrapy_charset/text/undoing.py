@@ -27,8 +27,17 @@ class Layer(NamedTuple):
     after: str
     misreading: Misreading
     margin: float
-    words: dict[str, str]  # what each garbled word became
-    splitter: re.Pattern[str]  # finds those words
+    chosen: dict[str, str] | None = None  # None if all the text was garbled
+    splitter: re.Pattern[str] = _SPACED  # finds the words
+
+    @property
+    def words(self) -> dict[str, str]:
+        """What each garbled word became."""
+        return _word_pairs(self.before, self.after) if self.chosen is None else self.chosen
+
+
+def _word_pairs(before: str, after: str) -> dict[str, str]:
+    return dict(zip(before.split(" "), after.split(" "), strict=True))
 
 
 def plainly_western(text: str) -> Layer | None:
@@ -38,13 +47,12 @@ def plainly_western(text: str) -> Layer | None:
         return None
     if _INNER_CAPITAL.search(original, 0, priors.GLANCE):
         return None  # another code page may explain an odd capital
-    words = dict(zip(text.split(" "), original.split(" "), strict=True))
     unshown = set(original).difference(_ASCII)
     margin = priors.PLAINLY_GARBLED
     if len(unshown) < priors.PLAIN_CHARACTERS:
-        margin = _margin_of_few(islice(words.items(), priors.GLANCE), unshown)
+        margin = _margin_of_few(islice(_word_pairs(text, original).items(), priors.GLANCE), unshown)
     is_plain = margin >= priors.PLAINLY_GARBLED
-    return Layer(text, original, UTF8_AS_WESTERN, margin, words, _SPACED) if is_plain else None
+    return Layer(text, original, UTF8_AS_WESTERN, margin) if is_plain else None
 
 
 def _margin_of_few(words: Iterable[tuple[str, str]], unshown: set[str]) -> float:

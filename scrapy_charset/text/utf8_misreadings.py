@@ -14,6 +14,7 @@ from .proposals import BLANKS, WORD, Reading, Way
 
 # What software leaves in the place of a byte that it cannot spell.
 _LOSS_MARK = "[?_\ufffd]"
+_LETTER_AND_CONTROL = re.compile("[À-ß][\x80-\x9f]")
 _NOT_ASCII = re.compile("[^\x00-\x7f]+")
 
 
@@ -77,10 +78,11 @@ class Utf8Proposer:
     def _drop_broken(self, word: str) -> Reading | None:
         """Whole characters are undone, and the remains of others count as lost."""
         between = self._run.split(word)
+        if not self._broken.search("".join(between)):
+            return None
         # Beside whole characters, a lone first byte is no odder than other remains.
         parts = [self._drop_remains(part, fewest=1 if between[1:] else 2) for part in between]
-        if not (prior := sum(prior for _, prior in parts)):
-            return None
+        prior = sum(prior for _, prior in parts)
         runs = [*map(self._undo_runs, self._run.findall(word)), ""]
         text = "".join(rest + run for (rest, _), run in zip(parts, runs, strict=True))
         return Reading(text, priors.BROKEN_WORD + prior, is_lossy=True)
@@ -96,6 +98,8 @@ class Utf8Proposer:
         return self._broken.sub("", text), prior
 
     def _restore_blanks(self, word: str) -> Reading | None:
+        if not any(self._gapped.findall(word)):
+            return None
         # What `strip` and `split` take for white space. Byte 85 is that only in Latin-1.
         blanks = b"\xa0\x85" if max(word) <= "\xff" else b"\xa0"
         # The bytes that the page has no character for get lost too, but leave no trace to go by.
@@ -193,8 +197,9 @@ def _decode(garbled: str, read_as: str) -> str | None:
 
 def _drop_own_tails(word: str) -> Reading | None:
     """`ß\\x9f`: a letter, and then the second byte of its own UTF-8."""
-    pairs = (pair for pair in re.findall("[À-ß][\x80-\x9f]", word))
-    found = [pair for pair in pairs if pair[0].encode()[1] == ord(pair[1])]
+    found = [
+        pair for pair in _LETTER_AND_CONTROL.findall(word) if pair[0].encode()[1] == ord(pair[1])
+    ]
     for pair in set(found):
         word = word.replace(pair, pair[0])
     return Reading(word, priors.HALF_MENDED * len(found), "half mended") if found else None
