@@ -16,7 +16,7 @@ ODD_TEXT = 12.0  # so that the shape of each still costs this much
 RUNNER_UP = 5.0  # a guess must also beat every other reading by this much
 # A reading that wins by less leaves the string as it is. That is marked as suspect if
 SUSPICIOUS = 3.0  # the reading still wins by this much,
-ODD_SHAPE = 4.0  # and some word's shape alone costs this much more as it is
+ODD_SHAPE = 4.0  # and some word's shape costs this much more, or it is valid UTF-8, not in capitals
 
 # UTF-8 was read as...
 UTF8_AS_WESTERN = 2.0  # Latin-1 or windows-1252, which is what software assumes unasked
@@ -84,8 +84,8 @@ BAR_OF_A_SIGN = 5.0  # a letter is taken for a sign, or for another script's
 BAR_OF_WORDS = 10.0  # whole words are changed
 BAR_OF_NOISE = 3.0  # for damaged UTF-8 and controls
 A_CHANCE = 2.0  # besides, the word that raised the alarm has to read this much better,
-TRIES_IF_PLAIN = 2  # or one of so many words, if the gain is as high as the next number
-PLAINLY_GARBLED = 11.0  # valid UTF-8 with such a margin is not ranked,
+TRIED_WORDS = 3  # or one of so many, for the commonest garble or if the gain is plain
+PLAINLY_GARBLED = 11.0  # a plain gain. Valid UTF-8 with such a margin is not ranked,
 PLAIN_CHARACTERS = 4  # and neither is valid UTF-8 with so many distinct characters beyond ASCII
 RIVALS = 5  # misreadings that are ranked beside a winner
 TELLING_WORD = 6.0  # a word with this gain shows the misreading on its own,

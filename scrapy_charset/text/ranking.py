@@ -58,7 +58,9 @@ def decide(screened: Screened, evidence: Evidence) -> Decision:
     best, *rest = sorted(ranking + rivals, key=_by_clearance)
     judged = best.judged
     if best.clearance <= 0:
-        reads_badly = judged.margin >= priors.SUSPICIOUS and any(map(_is_odd, judged.chosen))
+        is_valid = judged.misreading.row == UTF8_AS_WESTERN and screened.is_valid(UTF8_AS_WESTERN)
+        is_odd = any(_is_odd(w) or (is_valid and not w.text.isupper()) for w in judged.chosen)
+        reads_badly = is_odd and judged.margin >= priors.SUSPICIOUS
         return Decision(suspects=judged.chosen if reads_badly else ())
     alike = [
         r for r in (best, *rest) if r.clearance >= 0 and _changes(r.judged) == _changes(judged)
@@ -112,10 +114,12 @@ def _only_finds(judged: Judged) -> bool:
 
 def _has_a_chance(screened: Screened, row: Misreading) -> bool:
     """Most alarms are false, and end here: even the word that raised it does not get better."""
-    sample = screened.sample
+    sample, is_plain = screened.sample, screened.gain(row) >= priors.PLAINLY_GARBLED
     if screened.is_valid(row) or (row == MANGLED and CONTROL.search(sample)):
         return True
-    tries = priors.TRIES_IF_PLAIN if screened.gain(row) >= priors.PLAINLY_GARBLED else 1
+    if is_plain and not byte_numbers(row.read_as):  # its worst words are those that lost bytes
+        return True
+    tries = priors.TRIED_WORDS if is_plain or row == UTF8_AS_WESTERN else 1
     kinds = [row, UTF8_AS_WESTERN, *[LOWER_CASED] * sample.islower()] if row == MANGLED else [row]
     runs = screened.worst_runs(row)[:tries]
     return any(_reads_better(sample, run, kind) for run in runs for kind in kinds)
@@ -145,9 +149,9 @@ def _needed(judged: Judged, known: float | None) -> float:
     if row.written != UTF8:
         return priors.MARGIN_OF_A_GUESS
     is_shown = any(_has_whole_character(word.text, row) for word in words)
-    if all(map(_only_deletes, words)) or (
-        not is_shown and judged.misreading[:3] != UTF8_AS_WESTERN[:3]
-    ):
+    mixes_scripts = all(_TWO_SCRIPTS.search(word.reading.text) for word in words)
+    is_doubtful = mixes_scripts or judged.misreading[:3] != UTF8_AS_WESTERN[:3]
+    if all(map(_only_deletes, words)) or (is_doubtful and not is_shown):
         return priors.MARGIN_OF_A_BLANK
     return priors.MARGIN if is_shown and row != LOWER_CASED else priors.MARGIN_OF_A_GUESS
 
