@@ -130,8 +130,9 @@ def weigh(word: str, row: Misreading) -> Word | None:
         if reading.is_lossy and _is_well_shaped(word, reading, row):
             continue
         if not before:
-            noise = _noise(word)
-            before = sum(map(_as_it_is, word.split(" "))) if " " in word else _as_it_is(word, noise)
+            parts = word.split(" ")
+            noises = list(map(_noise, parts))
+            before, noise = sum(map(_as_it_is, parts, noises)), sum(noises)
         if reading.prior < (least_cost(best.after) if best else least_cost(before)):
             after = _beneath(reading.text, row, noise) + flat(reading.prior)
             gain = least_cost(before) - least_cost(after)
@@ -150,11 +151,11 @@ def _is_well_shaped(word: str, rest: Reading, row: Misreading) -> bool:
 
 
 def _noise(text: str) -> float:
-    return sum(map(noise_cost, _WIDE.sub("ab", text).encode("cp1252", "replace").split(b" ")))
+    return noise_cost(_WIDE.sub("ab", text).encode("cp1252", "replace"))
 
 
-def _as_it_is(text: str, noise: float = 0.0) -> Score:
-    noise, undone = noise or _noise(text), from_utf8(to_bytes(text, WESTERN) or b"")
+def _as_it_is(text: str, noise: float) -> Score:
+    undone = from_utf8(to_bytes(text, WESTERN) or b"")
     if undone and undone != text and to_bytes(undone, WESTERN):
         noise += priors.NOISE_THAT_FITS
     scored = score_at_most(text, noise)
