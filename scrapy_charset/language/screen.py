@@ -18,6 +18,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from operator import add
+from string import ascii_letters
 
 from . import priors, store
 from .encodings import UTF8, WESTERN, byte_numbers, to_bytes, to_text
@@ -63,10 +64,14 @@ class TextScreen:
             self._rows[read_as].append((lane * LANE_BITS, written))
         self._spellings = lru_cache(maxsize=4096)(self._spell)
         self._pair_gain = _Memo(self._weigh_pair).__getitem__
-        self._run_gain = _Memo(self._weigh_run).__getitem__
+        self._run_gain = (known := _Memo(self._weigh_run, self._shows_any)).__getitem__
         self.runs = _run_pattern(self._rows).findall  # of a string with a space at each end
-        # Does the run show any misreading at all? In most strings none does, and that is all.
-        self.is_odd = _Memo(self._is_odd).__getitem__
+        # Are all of them known to show no misreading? For most strings that is all there is to ask.
+        self.are_plain = known.plain.issuperset
+
+    def is_odd(self, run: str) -> bool:
+        """May the run show a misreading? Of a long one, asking would cost more than it saves."""
+        return len(run) > _LONGEST_REMEMBERED or self._shows_any(self._run_gain(run))
 
     def is_alarmed(self, runs: Iterable[str]) -> bool:
         """Is any misreading worth a ranking?"""
@@ -103,10 +108,8 @@ class TextScreen:
         kept = above & self._zeros
         return (above & kept - (kept >> LANE_BITS - 1)) + self._worst_run
 
-    def _is_odd(self, run: str) -> bool:
-        if len(run) > _LONGEST_REMEMBERED:  # asking would cost as much as the answer saves
-            return True
-        positive = self._run_gain(run) + self._below_odd & self._zeros
+    def _shows_any(self, gains: int) -> bool:
+        positive = gains + self._below_odd & self._zeros
         return bool(positive & positive >> self._upper)
 
     def _spell(self, char: str) -> dict[str, bytes]:
@@ -169,15 +172,19 @@ def _pack(nats: Iterable[float]) -> int:
 class _Memo(dict[str, int]):
     """Remembers keys of a few characters, so it is no cache of words or strings."""
 
-    def __init__(self, compute: Callable[[str], int]) -> None:
-        self._compute = compute
+    def __init__(self, compute: Callable[[str], int], is_odd: Callable[[int], bool] = bool) -> None:
+        self._compute, self._is_odd = compute, is_odd
+        self.plain: set[str] = set()  # the keys whose values are not odd
 
     def __missing__(self, key: str) -> int:
         value = self._compute(key) if key else 0
         if len(key) <= _LONGEST_REMEMBERED and not _WIDE_PAIR.search(key):
             if len(self) >= _MOST_REMEMBERED:
                 self.clear()
+                self.plain.clear()
             self[key] = value
+            if not self._is_odd(value):
+                self.plain.add(key)
         return value
 
 
@@ -186,17 +193,23 @@ def _run_pattern(encodings: Iterable[str]) -> re.Pattern[str]:
     spelt = {code for name in encodings for code in byte_numbers(name) if code > 0x7F}
     spelt.update(range(0x3000, 0xA000), range(0xAC00, 0xD7A4), range(0xE000, 0xFFFE))
     codes = spelt.difference(map(ord, store.read_json("screen.json")["quiet"]))
-    firsts = sorted(code for code in codes if code - 1 not in codes)
-    lasts = sorted(code for code in codes if code + 1 not in codes)
-    loud = "".join(f"{chr(a)}-{chr(b)}" for a, b in zip(firsts, lasts, strict=True))
+    loud, quiet = _ranges(codes), _ranges(set(range(0x10000)) - codes - set(ascii_letters.encode()))
     return re.compile(
         f"""
-        [^\\x00-\\x7f] (?:
+        [\x80-\U0010ffff] (?:
             # Quiet letters that touch no ASCII letter are passed over, and give ''.
-            (?<=[^a-zA-Z][^{loud}]) [^{loud}a-zA-Z]* (?![a-zA-Z])
+            (?<=[^a-zA-Z][^{loud}]) [{quiet}\U00010000-\U0010ffff]* (?![a-zA-Z])
             # Anything else is a run. Step back, to take in the character before it.
           | (?<=(?=(..[{loud}]{{0,{priors.SCREENED_RUN}}}.))..) [{loud}]*
         )
         """,
         re.VERBOSE | re.DOTALL,
     )
+
+
+def _ranges(codes: set[int]) -> str:
+    """The inside of a pattern's class. One without `^` is faster."""
+    firsts = sorted(code for code in codes if code - 1 not in codes)
+    lasts = sorted(code for code in codes if code + 1 not in codes)
+    ends = zip(map(chr, firsts), map(chr, lasts), strict=True)
+    return "".join(f"{re.escape(first)}-{re.escape(last)}" for first, last in ends)

@@ -9,17 +9,13 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import regex
 
-# Every character that may be removed or mapped.
-INVISIBLE = (
-    "\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\xa0\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f"
-    "\u2000-\u200f\u202a-\u202f\u205f-\u206f\u3164\ud800-\udfff\ufdd0-\ufdef\ufe00-\ufe0f\ufeff"
-    "\uffa0\ufff0-\ufffb\ufffe\uffff\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff"
-)
-_MAY_BE_INVISIBLE = re.compile(f"[{INVISIBLE}]").search
-# Those that Python calls printable. Whole ranges in the BMP, which `re` searches for fastest.
-_PRINTABLE = re.compile(
-    "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
-).search
+# All but the characters that may be removed or mapped. `re` is faster with it this way round.
+_ALL_VISIBLE = re.compile(
+    "[\t\n\r -~\xa1-\xac\xae-\u034e\u0350-\u061b\u061d-\u115e\u1161-\u17b3\u17b6-\u180a\u1810-\u1fff"
+    "\u2010-\u2029\u2030-\u205e\u2070-\u3163\u3165-\ud7ff\ue000-\ufdcf\ufdf0-\ufdff\ufe10-\ufefe"
+    "\uff00-\uff9f\uffa1-\uffef\ufffc\ufffd\U00010000-\U0001bc9f\U0001bca4-\U0001d172"
+    "\U0001d17b-\U000dffff\U000e1000-\U0010ffff]*"
+).fullmatch
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _UNEXPORTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
 _UNEXPORTABLE_IN_GARBLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -93,9 +89,9 @@ _NOISE = (
 
 
 def may_be_invisible(text: str) -> bool:
-    if text.isprintable():
-        return not text.isascii() and _PRINTABLE(text) is not None
-    return _MAY_BE_INVISIBLE(text) is not None
+    if text.isascii() and text.isprintable():
+        return False
+    return not _ALL_VISIBLE(text)
 
 
 def strip_invisible(text: str) -> tuple[str, int]:

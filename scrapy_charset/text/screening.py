@@ -91,9 +91,9 @@ def may_be_garbled(text: str) -> bool:
         return any(map(may_be_garbled, _pieces(text)))
     lanes = _lanes()
     runs = lanes.runs(f" {text} ")
-    if not any(map(lanes.is_odd, runs)):
+    if lanes.are_plain(runs) or not (_COMMONEST_GARBLE.search(text) or lanes.is_alarmed(runs)):
         return False
-    return _COMMONEST_GARBLE.search(text) is not None or lanes.is_alarmed(runs)
+    return any(map(lanes.is_odd, runs))
 
 
 def gain(word: str, row: Misreading) -> float:
