@@ -13,10 +13,10 @@ The screen only spares work. `tests/test_screen.py` ranks without it, and lists 
 from __future__ import annotations
 
 import re
-import struct
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
+from itertools import filterfalse
 from operator import add
 from string import ascii_letters
 
@@ -47,14 +47,18 @@ class TextScreen:
 
     def __init__(self, bars: Mapping[tuple[str, str], float]) -> None:
         """*bars* has each pair of written and read as, and the gain that is worth a ranking."""
-        self._lanes, self._upper = struct.Struct(f"<{len(bars)}H"), len(bars) * LANE_BITS
-        self._zeros = _ZERO * store.ones(2 * len(bars))
+        self._size, self._upper = 2 * len(bars), len(bars) * LANE_BITS
+        self._ones = store.ones(2 * len(bars))
+        self._zeros = _ZERO * self._ones
         self._bars = _pack([*bars.values(), *[priors.LEAST_CHANGE] * len(bars)])
         self._below_bars = self._zeros - self._bars
-        odd = [priors.ODD_RUN] * len(bars)
-        self._below_odd = self._zeros - _pack([*odd, *[priors.LEAST_CHANGE] * len(bars)])
         # Valid UTF-8 says as much beside right text as alone, so nothing counts against it.
         is_legacy = [written not in (UTF8, NOISE) for written, _ in bars]
+        odd = (
+            priors.ODD_LEGACY_RUN * bar if legacy else priors.ODD_RUN
+            for bar, legacy in zip(bars.values(), is_legacy, strict=True)
+        )
+        self._below_odd = self._zeros - _pack([*odd, *[priors.LEAST_CHANGE] * len(bars)])
         self._foreign = _pack(priors.FOREIGN_PAIR * legacy for legacy in is_legacy)
         self._worst_run = _pack(priors.WORST_RUN * legacy for legacy in is_legacy)
         by_chance = _pack(priors.CHANCE_RUN * _is_common_by_chance(*pair) for pair in bars)
@@ -67,11 +71,13 @@ class TextScreen:
         self._run_gain = (known := _Memo(self._weigh_run, self._shows_any)).__getitem__
         self.runs = _run_pattern(self._rows).findall  # of a string with a space at each end
         # Are all of them known to show no misreading? For most strings that is all there is to ask.
-        self.are_plain = known.plain.issuperset
+        self.are_plain, self._is_plain = known.plain.issuperset, known.plain.__contains__
 
-    def is_odd(self, run: str) -> bool:
-        """May the run show a misreading? Of a long one, asking would cost more than it saves."""
-        return len(run) > _LONGEST_REMEMBERED or self._shows_any(self._run_gain(run))
+    def odd(self, runs: Iterable[str]) -> Iterator[str]:
+        """Those that may show a misreading. A long one is not remembered, so it is not asked."""
+        for run in filterfalse(self._is_plain, runs):
+            if len(run) > _LONGEST_REMEMBERED or self._shows_any(self._run_gain(run)):
+                yield run
 
     def is_alarmed(self, runs: Iterable[str]) -> bool:
         """Is any misreading worth a ranking?"""
@@ -81,11 +87,14 @@ class TextScreen:
     def gains(self, runs: Iterable[str]) -> int:
         return sum(map(self._run_gain, runs), self._zeros)
 
-    def alarmed(self, gains: int) -> list[int]:
-        """The lanes whose misreadings are worth a ranking."""
+    def alarmed(self, gains: int) -> bytes:
+        """For each lane, is its misreading worth a ranking?"""
         passed = gains - self._bars & self._zeros
-        tops = (passed & passed >> self._upper).to_bytes(self._lanes.size, "little")[1::2]
-        return [lane for lane, top in enumerate(tops) if top]
+        return (passed & passed >> self._upper).to_bytes(self._size, "little")[1::2]
+
+    def positive(self, gains: int) -> bytes:
+        """For each lane, has it any gain?"""
+        return (gains - self._ones & self._zeros).to_bytes(2 * self._size, "little")[1::2]
 
     def gain(self, gains: int, lane: int) -> float:
         return ((gains >> lane * LANE_BITS & 2 * _ZERO - 1) - _ZERO) / UNITS
@@ -93,11 +102,6 @@ class TextScreen:
     def change(self, run: str, lane: int) -> float:
         """The part of a run's gain that comes from pairs that would change."""
         return self.gain(self._run_gain(run) + self._zeros >> self._upper, lane)
-
-    def positive(self, gains: int) -> dict[int, float]:
-        """The lanes that have a gain, each with it."""
-        lanes = self._lanes.unpack_from(gains.to_bytes(2 * self._lanes.size, "little"))
-        return {lane: (value - _ZERO) / UNITS for lane, value in enumerate(lanes) if value > _ZERO}
 
     def _weigh_run(self, run: str) -> int:
         pairs: Iterable[str] = map(add, run, run[1:])

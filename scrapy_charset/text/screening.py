@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import cache
+from itertools import compress, count
 from typing import NamedTuple
 
 from ..language.encodings import UTF8, WESTERN, byte_numbers, from_utf8, to_bytes, to_text
@@ -19,7 +20,7 @@ _COMMONEST_GARBLE = re.compile(f"[Â-ô\x80-\x9f](?:(?<=[\x80-\x9f])|[{_TAILS}\x
 
 class Screened(NamedTuple):
     sample: str
-    runs: list[str]  # of the piece that looks worst
+    runs: list[str]  # the odd ones, of the piece that looks worst
     worst: int  # its gains
     pieces: list[int]  # and those of every piece that was looked at
 
@@ -29,16 +30,16 @@ class Screened(NamedTuple):
 
     def worst_runs(self, row: Misreading) -> list[str]:
         """Those that raised the alarm, the worst first."""
+        if len(self.runs) < 2:
+            return self.runs
         lanes = _lanes()
-        lane, odd = lanes.lane_of(row), list(filter(lanes.is_odd, self.runs))
-        if len(odd) < 2:
-            return odd
-        return sorted(dict.fromkeys(odd), key=lambda run: -lanes.change(run, lane))
+        lane = lanes.lane_of(row)
+        return sorted(self.runs, key=lambda run: -lanes.change(run, lane))
 
     def likely(self) -> list[Misreading]:
         """The misreadings that are worth ranking on the sample. MANGLED stands for all damage."""
         lanes = _lanes()
-        rows = [lanes.rows[lane] for lane in lanes.alarmed(self.worst)]
+        rows = list(compress(lanes.rows, lanes.alarmed(self.worst)))
         if len(rows) > priors.RIVALS:
             best = (*self.rivals(), UTF8_AS_WESTERN, MANGLED)
             rows = [row for row in rows if row in best]
@@ -50,7 +51,7 @@ class Screened(NamedTuple):
     def valid(self) -> list[Misreading]:
         """Those with any gain under which the sample is UTF-8 throughout, which is a sign too."""
         lanes = _lanes()
-        return list(filter(self.is_valid, (lanes.rows[n] for n in lanes.positive(self.worst))))
+        return list(filter(self.is_valid, compress(lanes.rows, lanes.positive(self.worst))))
 
     def is_valid(self, row: Misreading) -> bool:
         is_plain = row.written == UTF8 and not row.afterwards
@@ -59,9 +60,8 @@ class Screened(NamedTuple):
     def rivals(self) -> list[Misreading]:
         """The best by the screen, with an alarm or without. A winner has to beat those too."""
         lanes, rows = _lanes(), table()
-        found = {lanes.rows[lane]: gain for lane, gain in lanes.positive(self.worst).items()}
-        found.pop(MANGLED, None)
-        return sorted(found, key=lambda row: rows[row].prior - found[row])[: priors.RIVALS]
+        found = (row for row in compress(lanes.rows, lanes.positive(self.worst)) if row != MANGLED)
+        return sorted(found, key=lambda row: rows[row].prior - self.gain(row))[: priors.RIVALS]
 
     def is_contradicted(self, row: Misreading) -> bool:
         """Does some piece clearly speak against the misreading?"""
@@ -93,7 +93,7 @@ def may_be_garbled(text: str) -> bool:
     runs = lanes.runs(f" {text} ")
     if lanes.are_plain(runs) or not (_COMMONEST_GARBLE.search(text) or lanes.is_alarmed(runs)):
         return False
-    return any(map(lanes.is_odd, runs))
+    return any(lanes.odd(runs))
 
 
 def gain(word: str, row: Misreading) -> float:
@@ -107,17 +107,19 @@ def screen(text: str) -> Screened:
     lanes = _lanes()
     if len(text) <= MOST_CHARACTERS:
         gains = lanes.gains(runs := lanes.runs(f" {text} "))
-        return Screened(text, runs, gains, [gains])
+        return Screened(text, [*lanes.odd(dict.fromkeys(runs))], gains, [gains])
     pieces = {piece: lanes.gains(lanes.runs(f" {piece} ")) for piece in _pieces(text) or [""]}
 
     def badness(piece: str) -> float:
         gains = pieces[piece]
-        return max((lanes.gain(gains, lane) for lane in lanes.alarmed(gains)), default=0)
+        alarmed = compress(count(), lanes.alarmed(gains))
+        return max((lanes.gain(gains, lane) for lane in alarmed), default=0)
 
     worst = max(pieces, key=badness)
     spread = list(pieces)[:: len(pieces) // priors.SAMPLED_PIECES + 1]
     sample = " ".join(dict.fromkeys([worst, *spread]))
-    return Screened(sample, lanes.runs(f" {worst} "), pieces[worst], [*pieces.values()])
+    odd = [*lanes.odd(dict.fromkeys(lanes.runs(f" {worst} ")))]
+    return Screened(sample, odd, pieces[worst], [*pieces.values()])
 
 
 def _pieces(text: str) -> list[str]:
