@@ -75,11 +75,11 @@ def _pattern(source: str) -> regex.Pattern[str]:
     return regex.compile(source, regex.VERSION1)
 
 
-_INVISIBLE = (
-    rf"(?=[{_HIDDEN}{_BLANK}])"
-    rf"(?:(?P<kept>{'|'.join(_MEANINGFUL.values())})|(?P<bidi>\p{{Bidi_Control}})"
-    rf"|(?P<blank>{_BLANK})|{_HIDDEN})"
-)
+# What means something where it stands is matched first, and passed over.
+_KEPT = f"(?:{'|'.join(_MEANINGFUL.values())})(*SKIP)(*FAIL)"
+_NEEDLESS_BLANK = f"(?={_BLANK})(?:{_KEPT}|.)"
+_NEEDLESS = f"(?={_HIDDEN})(?:{_KEPT}|.)"
+_NEEDLESS_BESIDE_RIGHT_TO_LEFT = rf"(?=[{_HIDDEN}--\p{{Bidi_Control}}])(?:{_KEPT}|.)"
 # These mean nothing anywhere, and go first so that they hide no character's neighbours.
 _NOISE = (
     rf"[{_HIDDEN}--[\p{{Bidi_Control}}\p{{Variation_Selector}}\u034f\u115f\u1160\u17b4\u17b5\u180e"
@@ -96,21 +96,16 @@ def may_be_invisible(text: str) -> bool:
 
 def strip_invisible(text: str) -> tuple[str, int]:
     """The text without noise, and how many characters were removed or mapped."""
-    if not may_be_invisible(spaced := text.replace("\xa0", " ")):  # by far the commonest
-        return spaced, text.count("\xa0")
-    text, count = _mend_surrogates(text)
+    count = text.count("\xa0") + text.count("\xad")  # by far the commonest
+    if not may_be_invisible(text := text.replace("\xa0", " ").replace("\xad", "")):
+        return text, count
+    text, mended = _mend_surrogates(text)
     text, noise = _pattern(_NOISE).subn("", text)
-    count += noise
-    right_to_left = _pattern(_RIGHT_TO_LEFT).search(text) is not None
-
-    def replace(match: regex.Match[str]) -> str:
-        nonlocal count
-        if match.lastgroup == "kept" or (match.lastgroup == "bidi" and right_to_left):
-            return match[0]
-        count += 1
-        return " " if match.lastgroup == "blank" else ""
-
-    return _pattern(_INVISIBLE).sub(replace, text), count
+    text, blanks = _pattern(_NEEDLESS_BLANK).subn(" ", text)
+    is_right_to_left = _pattern(_RIGHT_TO_LEFT).search(text)
+    needless = _NEEDLESS_BESIDE_RIGHT_TO_LEFT if is_right_to_left else _NEEDLESS
+    text, hidden = _pattern(needless).subn("", text)
+    return text, count + mended + noise + blanks + hidden
 
 
 def is_barcode(text: str) -> bool:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import codecs
 import re
+from collections.abc import Sequence
 from functools import cache
 from itertools import islice
 from typing import NamedTuple
@@ -31,6 +33,7 @@ _AS_LATIN = str.maketrans(_LOOK_ALIKES | _SOUND_ALIKES)
 _AS_CYRILLIC = str.maketrans({latin: cyrillic for cyrillic, latin in _LOOK_ALIKES.items()})
 _CYRILLIC, _LATIN = re.compile("[Ѐ-ӿ]"), re.compile("[a-zA-Z]")
 _WIDE = re.compile("[\u2e80-\uff60]")  # two bytes in their legacy encodings
+_to_western = codecs.getencoder("cp1252")
 _GREEK_SYMBOL = re.compile("(?<![Ά-ώ])[Α-ω](?![Ά-ώ])")
 
 
@@ -121,18 +124,18 @@ def gain_in(language: str, word: Word) -> float:
     return min(word.gain, Costs(word.before).of(language) - Costs(word.after).of(language))
 
 
-def weigh(word: str, row: Misreading) -> Word | None:
-    """None if the misreading would not change the word."""
+def weigh(word: str, row: Misreading, ways: Sequence[Way] = ()) -> Word | None:
+    """None if the misreading would not change the word, in any of its ways or of those given."""
     best, before, noise = None, 0, 0.0
-    for way in proposer_for(row).ways:
+    for way in ways or proposer_for(row).ways:
         if (reading := way(word)) is None or reading.text == word:
             continue
         if reading.is_lossy and _is_well_shaped(word, reading, row):
             continue
         if not before:
-            parts = word.split(" ")
-            noises = list(map(_noise, parts))
-            before, noise = sum(map(_as_it_is, parts, noises)), sum(noises)
+            for part in word.split(" "):
+                most = _noise(part)
+                before, noise = before + _as_it_is(part, most), noise + most
         if reading.prior < (least_cost(best.after) if best else least_cost(before)):
             after = _beneath(reading.text, row, noise) + flat(reading.prior)
             gain = least_cost(before) - least_cost(after)
@@ -151,7 +154,7 @@ def _is_well_shaped(word: str, rest: Reading, row: Misreading) -> bool:
 
 
 def _noise(text: str) -> float:
-    return noise_cost(_WIDE.sub("ab", text).encode("cp1252", "replace"))
+    return noise_cost(_to_western(_WIDE.sub("ab", text), "replace")[0])
 
 
 def _as_it_is(text: str, noise: float) -> Score:
