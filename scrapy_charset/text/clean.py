@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, TypeVar
 
 from . import priors
 from .addresses import is_address, may_be_address
+from .allowance import Allowance
 from .evidence import NO_EVIDENCE, Evidence
 from .invisible import is_barcode, may_be_invisible, strip_invisible, strip_unexportable
 from .legacy_misreadings import CONTROL
@@ -119,14 +120,15 @@ def clean(text: str, options: Options, evidence: Evidence = NO_EVIDENCE) -> Clea
 
 def _clean(text: str, options: Options, evidence: Evidence, alarmed: bool) -> Cleaned:
     """Clean until nothing changes: a removed character may have been hiding mojibake."""
-    total = step = _clean_once(text, options, evidence, alarmed)
+    allowance = Allowance(text)
+    total = step = _clean_once(text, options, evidence, alarmed, allowance)
     for _ in range(priors.MOST_LAYERS):
         if not (step.invisible or step.normalized or step.trimmed):
             return total
         alarmed = bool(options.repair) and may_be_garbled(step.text)
         if not (alarmed or _may_need_tidying(step.text, options.normalization)):
             return total
-        step = _clean_once(step.text, options, NO_EVIDENCE, alarmed)
+        step = _clean_once(step.text, options, NO_EVIDENCE, alarmed, allowance)
         total = Cleaned(
             step.text,
             total.layers + step.layers,
@@ -143,13 +145,15 @@ def _clean(text: str, options: Options, evidence: Evidence, alarmed: bool) -> Cl
     )
 
 
-def _clean_once(text: str, options: Options, evidence: Evidence, alarmed: bool) -> Cleaned:
+def _clean_once(
+    text: str, options: Options, evidence: Evidence, alarmed: bool, allowance: Allowance
+) -> Cleaned:
     layers: tuple[Layer, ...] = ()
     suspect = invisible = 0
     # A C1 control is garble even beside letters that the screen cannot spell with it.
     if options.repair and (alarmed or evidence or CONTROL.search(text)) and not is_address(text):
         only_utf8 = options.repair == "utf-8"
-        text, layers, suspect = repair(text, evidence, only_utf8=only_utf8)
+        text, layers, suspect = repair(text, evidence, allowance, only_utf8=only_utf8)
     blank, normalized = None, False
     if suspect or _may_need_tidying(text, options.normalization):
         # Controls, soft hyphens and no-break spaces are bytes of garble, which stays recoverable.

@@ -39,22 +39,26 @@ _SHAPED = (
     rf"\p{{Common}}\p{{Inherited}}{_HIDDEN}]]"
 )
 _JOINER = r"[\u200c\u200d]"
-_MEANINGFUL = {
-    "flag tags": r"(?<=\U0001f3f4)[\U000e0020-\U000e007e]{1,30}\U000e007f",
-    "emoji joiner": rf"(?<={_PICTURE}[\ufe0f\p{{Emoji_Modifier}}]{{0,2}})\u200d(?={_PICTURE})",
+_MEANINGFUL_JOINERS = {
+    "in an emoji": rf"(?<={_PICTURE}[\ufe0f\p{{Emoji_Modifier}}]{{0,2}})\u200d(?={_PICTURE})",
+    "before a shaped letter": rf"(?<={_SHOWN}){_JOINER}{{1,3}}(?=[{_SHAPED}\u0640])",
+    "after a shaped letter": rf"(?<={_SHAPED}\p{{Mn}}{{0,2}}){_JOINER}{{1,3}}(?={_SHOWN})",
+    "after a virama": rf"(?<=\p{{Canonical_Combining_Class=Virama}}){_JOINER}",
+    "joined form on its own": (
+        rf"(?<=[{_CURSIVE}{_SHAPED}]\p{{Mn}}{{0,2}})\u200d|\u200d(?=[{_CURSIVE}{_SHAPED}])"
+    ),
+}
+_MEANINGFUL_SELECTORS = {
     "emoji or text style": r"(?<=[\p{Emoji}--\p{ASCII}])[\ufe0e\ufe0f]",
     "keycap, or an emoji digit": r"(?<=[0-9#*])[\ufe0e\ufe0f]",
     "glyph variant": (
         rf"(?<=[\p{{Han}}\p{{Sm}}\p{{Math}}\u3001-\u303f\uff01-\uff1f{_SHAPED}--\p{{ASCII}}])"
         r"[\p{Variation_Selector}--[\ufe0e\ufe0f]]"
     ),
-    "joiner before a shaped letter": rf"(?<={_SHOWN}){_JOINER}{{1,3}}(?=[{_SHAPED}\u0640])",
-    "joiner after a shaped letter": rf"(?<={_SHAPED}\p{{Mn}}{{0,2}}){_JOINER}{{1,3}}(?={_SHOWN})",
-    "joiner after a virama": rf"(?<=\p{{Canonical_Combining_Class=Virama}}){_JOINER}",
-    "joined form on its own": (
-        rf"(?<=[{_CURSIVE}{_SHAPED}]\p{{Mn}}{{0,2}})\u200d|\u200d(?=[{_CURSIVE}{_SHAPED}])"
-    ),
-    "word break": rf"(?<={_UNSPACED})\u200b(?={_SHOWN})|(?<={_SHOWN})\u200b(?={_UNSPACED})",
+}
+_WORD_BREAK = rf"(?<={_UNSPACED})\u200b(?={_SHOWN})|(?<={_SHOWN})\u200b(?={_UNSPACED})"
+_MEANINGFUL_OTHERS = {
+    "flag tags": r"(?<=\U0001f3f4)[\U000e0020-\U000e007e]{1,30}\U000e007f",
     "mark order": rf"(?<={_SHOWN})\u034f(?=[\p{{M}}--{_HIDDEN}])",
     "Mongolian suffix": rf"(?<=\p{{Mongolian}})[\u180e\u202f](?=[\p{{Mongolian}}--{_HIDDEN}])",
     "Khmer vowel": rf"(?<=[\p{{Khmer}}--{_HIDDEN}])[\u17b4\u17b5]",
@@ -76,7 +80,14 @@ def _pattern(source: str) -> regex.Pattern[str]:
 
 
 # What means something where it stands is matched first, and passed over.
-_KEPT = f"(?:{'|'.join(_MEANINGFUL.values())})(*SKIP)(*FAIL)"
+# Each character is tried only against the rules for its kind, which is several times as fast.
+_MEANINGFUL = {
+    _JOINER: "|".join(_MEANINGFUL_JOINERS.values()),
+    r"\p{Variation_Selector}": "|".join(_MEANINGFUL_SELECTORS.values()),
+    r"\u200b": _WORD_BREAK,
+    r"[^\u200b-\u200d\p{Variation_Selector}]": "|".join(_MEANINGFUL_OTHERS.values()),
+}
+_KEPT = "|".join(f"(?={kind})(?:{rules})(*SKIP)(*FAIL)" for kind, rules in _MEANINGFUL.items())
 _NEEDLESS_BLANK = f"(?={_BLANK})(?:{_KEPT}|.)"
 _NEEDLESS = f"(?={_HIDDEN})(?:{_KEPT}|.)"
 _NEEDLESS_BESIDE_RIGHT_TO_LEFT = rf"(?=[{_HIDDEN}--\p{{Bidi_Control}}])(?:{_KEPT}|.)"

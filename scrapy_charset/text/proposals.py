@@ -17,6 +17,7 @@ class Reading(NamedTuple):
     afterwards: str = ""  # what that damage was
     is_lossy: bool = False  # bytes are missing, so it can only show that the word is garbled
     is_partial: bool = False  # some characters were no UTF-8, so right text stands beside it
+    guesses: int = 0  # how many texts were scored to choose it
 
 
 # One way to read a word again. None if it does not apply.

@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeVar
 from ..language.encodings import UTF8, WESTERN, from_utf8, to_bytes
 from ..language.screen import MOST_CHARACTERS
 from . import priors
+from .allowance import Allowance, Spent
 from .evidence import NO_EVIDENCE, Evidence, stated, vouched_for
 from .legacy_misreadings import CONTROL
 from .misreadings import UTF8_AS_WESTERN
@@ -84,9 +85,15 @@ def _shared(one: str, other: str) -> int:
     return sum(takewhile(bool, map(eq, one, other)))
 
 
-def repair(text: str, evidence: Evidence = NO_EVIDENCE, *, only_utf8: bool = False) -> Repaired:
+def repair(
+    text: str,
+    evidence: Evidence = NO_EVIDENCE,
+    allowance: Allowance | None = None,
+    *,
+    only_utf8: bool = False,
+) -> Repaired:
     """For text that the screen has not cleared, or that there is evidence about."""
-    current = text
+    current, allowance = text, allowance or Allowance(text)
     layers: list[Layer] = []
     suspects: list[str] = []  # words that are still garbled
     broken: list[str] = []  # words that a repair passed over
@@ -104,7 +111,11 @@ def repair(text: str, evidence: Evidence = NO_EVIDENCE, *, only_utf8: bool = Fal
             if not judged:
                 suspects = [word.text for word in doubted]
                 break
-            layer, lossy = undo(current, judged, screened)
+            try:
+                layer, lossy = undo(current, judged, screened, allowance)
+            except Spent:
+                suspects = [word.text for word in judged.chosen]
+                break
             # Legacy text with a byte missing may be out of step, or in another encoding.
             is_unsafe = lossy and is_legacy_guess(layer.misreading)
             if is_unsafe or not layer.words or (only_utf8 and layer.misreading.written != UTF8):

@@ -10,9 +10,10 @@ from typing import NamedTuple
 from ..language.encodings import ASCII_BYTES, UTF8, WESTERN, byte_numbers, from_utf8, to_bytes
 from ..language.model import least_cost, look, score
 from . import priors, screening
+from .allowance import Allowance
 from .judge import Judged, cost_in_part, gain_in, proposer_for, weigh
 from .misreadings import UTF8_AS_WESTERN, Misreading
-from .proposals import Reading
+from .proposals import Reading, Way
 from .screening import Screened
 
 _SMALL_LETTER, _INNER_CAPITAL = re.compile("[a-z]"), re.compile("[a-z][À-Þ]")
@@ -77,7 +78,9 @@ def _margin_of_few(words: Iterable[tuple[str, str]], unshown: set[str]) -> float
     return 0 if unshown else margin
 
 
-def undo(text: str, judged: Judged, screened: Screened) -> tuple[Layer, list[str]]:
+def undo(
+    text: str, judged: Judged, screened: Screened, allowance: Allowance
+) -> tuple[Layer, list[str]]:
     """The repair, and the words that have lost too much for it."""
     row = judged.misreading.row
     splitter = proposer_for(row).words
@@ -86,8 +89,9 @@ def undo(text: str, judged: Judged, screened: Screened) -> tuple[Layer, list[str
     readings = {word.text: word.reading for word in judged.chosen if word.text in distinct}
     if screened.sample is not text:
         known = {word.text for word in judged.chosen + judged.refused}
-        others = (word for word in distinct if not word.isascii() and word not in known)
-        readings |= _beyond_the_sample(others, judged, screened)
+        others = [word for word in distinct if not word.isascii() and word not in known]
+        allowance.spend(len(others) + len(text) // priors.CHARACTERS_A_PASS)
+        readings |= _beyond_the_sample(others, judged, screened, allowance)
     words = {word: new.text for word, new in readings.items() if not new.is_lossy}
     if (
         (last := parts[-2]) in words
@@ -109,14 +113,14 @@ def _is_cut(word: str, mended: str, row: Misreading) -> bool:
 
 
 def _beyond_the_sample(
-    words: Iterable[str], judged: Judged, screened: Screened
+    words: Iterable[str], judged: Judged, screened: Screened, allowance: Allowance
 ) -> Iterator[tuple[str, Reading]]:
     """These follow the sample if that was all garbled. If not, each has to show that it is."""
     row = judged.misreading.row
-    plainest = proposer_for(row).ways[0]
     # Damage is mended only if the sample had the same.
-    mend = next((word.way for word in judged.chosen if word.reading.afterwards), None)
-    readings = {word: (mend and mend(word)) or plainest(word) or Reading(word) for word in words}
+    mending = [word.way for word in judged.chosen if word.reading.afterwards]
+    ways = [*mending[:1], proposer_for(row).ways[0]]
+    readings = {word: _first_reading(word, ways, allowance) for word in words}
     is_whole = judged.is_whole and not screened.is_contradicted(row)
     if is_whole and row.written == UTF8:
         is_whole = not any(new.is_partial or new.text == word for word, new in readings.items())
@@ -133,10 +137,20 @@ def _beyond_the_sample(
             gain = gain_in(judged.misreading.language, weighed) if weighed else 0
             is_garbled = gain > cost_in_part(row) + priors.IN_PART * reading.is_partial
         else:
-            is_garbled = _is_telling(word, reading.text, row)
+            is_garbled = _is_telling(word, reading.text, row, allowance)
         if is_garbled:
             shown.update(reading.text)
             yield word, reading
+
+
+def _first_reading(word: str, ways: list[Way], allowance: Allowance) -> Reading:
+    for way in ways:
+        if reading := way(word):
+            if reading.guesses:
+                allowance.spend(priors.WORDS_A_GUESS * reading.guesses)
+            if reading.text != word:
+                return reading
+    return Reading(word)
 
 
 def _is_plain(word: str, reading: Reading, shown: set[str]) -> bool:
@@ -144,8 +158,10 @@ def _is_plain(word: str, reading: Reading, shown: set[str]) -> bool:
     return is_shown or len(word) - len(reading.text) >= priors.TELLING_TAILS
 
 
-def _is_telling(word: str, undone: str, row: Misreading) -> bool:
+def _is_telling(word: str, undone: str, row: Misreading, allowance: Allowance) -> bool:
     """Does the word show the misreading on its own, at a glance?"""
     if not byte_numbers(row.read_as):  # too many pairs for the screen to remember
+        allowance.spend(priors.WORDS_A_NEW_PAIR)
         return look(word[:40]) - look(undone[:40]) >= priors.ODD_SHAPE
+    allowance.spend_on_screening(word)
     return screening.gain(word.replace("\xa0", " "), row) >= priors.TELLING_WORD

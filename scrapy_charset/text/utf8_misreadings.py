@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from itertools import product
 
 from ..language.encodings import WESTERN, byte_numbers, from_utf8, to_bytes, to_text
@@ -104,7 +105,7 @@ class Utf8Proposer:
         blanks = b"\xa0\x85" if max(word) <= "\xff" else b"\xa0"
         # The bytes that the page has no character for get lost too, but leave no trace to go by.
         gaps = b"" if CONTROL.search(word) else self._gaps
-        restored = []
+        restored, guesses = [], []
 
         def restore(match: re.Match[str]) -> str:
             if not match[1]:
@@ -114,14 +115,15 @@ class Utf8Proposer:
             lost = [char + " " * (not is_last) for char in self._completions(match[1], gaps)]
             best = found and _likeliest(found + lost, match, self._undo_runs)
             restored.append(best in found)
+            guesses.extend(found and found + lost)
             return best if best in found else match[0]
 
         text = self._gapped.sub(restore, word)
         afterwards = "trimmed or its spaces collapsed"
         prior = priors.LOST_BLANK * sum(restored)
         if not any(restored) or text.isspace():
-            return None
-        return Reading(text, prior, afterwards, is_lossy=not all(restored))
+            return Reading(word, guesses=len(guesses))
+        return Reading(text, prior, afterwards, not all(restored), guesses=len(guesses))
 
     def _completions(self, gapped: str, missing: bytes, *, is_last: bool = True) -> list[str]:
         """What a character could be, if a space or its end stands for one of these bytes."""
@@ -153,19 +155,18 @@ class LowerCasedProposer(Utf8Proposer):
         self.words, self.ways = self._gapless_words, (self._undo_lowering,)
 
     def _undo_lowering(self, word: str) -> Reading | None:
-        def choices(garbled: str) -> list[str]:
-            # š, œ and ž may have been capitals too, which are other bytes.
-            spellings = product(*({char, char.upper()} for char in garbled))
-            chars = (_decode("".join(spelling), WESTERN) for spelling in spellings)
-            return sorted(c.lower() for c in chars if c and len(c) == 1 and not CONTROL.match(c))
+        guesses = []
 
         def guess(part: str) -> str:
-            return self._run.sub(lambda run: "".join(choices(run[0])[:1]), part)
+            return self._run.sub(lambda run: "".join(_before_lowering(run[0])[:1]), part)
 
         def restore(match: re.Match[str]) -> str:
-            return _likeliest(found, match, guess) if (found := choices(match[0])) else match[0]
+            found = _before_lowering(match[0])
+            guesses.extend(found if found[1:] else ())
+            return _likeliest(found, match, guess) if found else match[0]
 
-        return Reading(self._run.sub(restore, word)) if word.islower() else None
+        text = self._run.sub(restore, word) if word.islower() else word
+        return Reading(text, guesses=len(guesses))
 
 
 class MultiByteProposer:
@@ -193,6 +194,14 @@ class MultiByteProposer:
 def _decode(garbled: str, read_as: str) -> str | None:
     data = to_bytes(garbled, read_as)
     return None if data is None else from_utf8(data)
+
+
+@lru_cache(maxsize=4096)
+def _before_lowering(garbled: str) -> list[str]:
+    """What a character could be. š, œ and ž may have been capitals too, which are other bytes."""
+    spellings = product(*({char, char.upper()} for char in garbled))
+    chars = (_decode("".join(spelling), WESTERN) for spelling in spellings)
+    return sorted(c.lower() for c in chars if c and len(c) == 1 and not CONTROL.match(c))
 
 
 def _drop_own_tails(word: str) -> Reading | None:
