@@ -11,9 +11,9 @@ if TYPE_CHECKING:
 
 # All but the characters that may be removed or mapped. `re` is faster with it this way round.
 _ALL_VISIBLE = re.compile(
-    "[\t\n\r -~\xa1-\xac\xae-\u034e\u0350-\u061b\u061d-\u115e\u1161-\u17b3\u17b6-\u180a\u1810-\u1fff"
-    "\u2010-\u2029\u2030-\u205e\u2070-\u3163\u3165-\ud7ff\ue000-\ufdcf\ufdf0-\ufdff\ufe10-\ufefe"
-    "\uff00-\uff9f\uffa1-\uffef\ufffc\ufffd\U00010000-\U0001bc9f\U0001bca4-\U0001d172"
+    "[\t\n\r -~\xa1-\xac\xae-\u034e\u0350-\u061b\u061d-\u115e\u1161-\u17b3\u17b6-\u180a"
+    "\u1810-\u1fff\u2010-\u2029\u2030-\u205e\u2070-\u3163\u3165-\ud7ff\ue000-\ufdcf\ufdf0-\ufdff"
+    "\ufe10-\ufefe\uff00-\uff9f\uffa1-\uffef\ufffc\ufffd\U00010000-\U0001bc9f\U0001bca4-\U0001d172"
     "\U0001d17b-\U000dffff\U000e1000-\U0010ffff]*"
 ).fullmatch
 _SURROGATE = re.compile("[\ud800-\udfff]")

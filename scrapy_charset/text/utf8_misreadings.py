@@ -155,7 +155,7 @@ class LowerCasedProposer(Utf8Proposer):
         self.words, self.ways = self._gapless_words, (self._undo_lowering,)
 
     def _undo_lowering(self, word: str) -> Reading | None:
-        guesses = []
+        guesses: list[str] = []
 
         def guess(part: str) -> str:
             return self._run.sub(lambda run: "".join(_before_lowering(run[0])[:1]), part)
