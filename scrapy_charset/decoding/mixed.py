@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from functools import lru_cache
+from itertools import islice, repeat
 
 from ..language.encodings import ASCII_BYTES, UTF8, byte_table, to_bytes, to_text
 from ..language.languages import ENCODINGS, is_latin
@@ -36,11 +37,14 @@ _LETTERS = bytes(filter(lambda byte: chr(byte).isalnum(), ASCII_BYTES))
 
 def has_utf8_island(page: Page, legacy: str) -> bool:
     """Does the body hold a word that reads much better as UTF-8?"""
-    for word in dict.fromkeys(islice(_possible_islands(page, legacy), priors.ISLANDS)):
-        to_beat = _cost(to_text(word, legacy), word) - _island_prior(word, legacy)
-        if to_beat > 0 and _cost(words.patch(escape(word), legacy), word) < to_beat:
-            return True
-    return False
+    possible = islice(_possible_islands(page, legacy), priors.ISLANDS)
+    return any(map(_is_island, possible, repeat(legacy)))
+
+
+@lru_cache(maxsize=512)  # in some encodings, a few everyday words are valid UTF-8 by chance
+def _is_island(word: bytes, legacy: str) -> bool:
+    to_beat = _cost(to_text(word, legacy), word) - _island_prior(word, legacy)
+    return to_beat > 0 and _cost(words.patch(escape(word), legacy), word) < to_beat
 
 
 def _island_prior(word: bytes, legacy: str) -> float:
@@ -84,7 +88,7 @@ def label_of_visible_text(page: Page) -> str | None:
     """The legacy label, which its forms expect, of a page with UTF-8 only in code and comments."""
     if page.utf8 is None or page.is_ascii or page.claims_utf8 or page.kind != "html":
         return None
-    label = next((label.encoding for _, label in page.labels if label.encoding in ENCODINGS), None)
+    label = next((name for name in page.encodings if name in ENCODINGS), None)
     if not label or shows_utf8(page.body, page.kind):
         return None
     return label if to_bytes(page.high_bytes.decode(), label) else None
@@ -93,9 +97,7 @@ def label_of_visible_text(page: Page) -> str | None:
 def is_mainly_utf8(page: Page, legacy: str) -> bool:
     """Which of a mixed page's encodings it is named after: its label's, within reason."""
     valid, strays = page.valid_utf8
-    first = next(
-        (label.encoding for _, label in page.labels if label.encoding in (UTF8, legacy)), None
-    )
+    first = next((name for name in page.encodings if name in (UTF8, legacy)), None)
     if first == UTF8:
         return len(valid) * priors.MAINLY_UTF8 >= strays
     if first:  # what only code and comments hold does not change how the page's forms are sent

@@ -46,7 +46,8 @@ class Page:
         self.labels += [("header", label) for label in header.labels]
         if meta := find_meta(body, self.kind):
             self.labels.append(("meta", meta))
-        self.claims_utf8 = any(label.encoding == UTF8 for _, label in self.labels)
+        self.encodings = tuple([label.encoding for _, label in self.labels if label.encoding])
+        self.claims_utf8 = UTF8 in self.encodings
 
     @cached_property
     def language(self) -> str | None:
@@ -86,7 +87,7 @@ class Page:
         if len(valid) < max(1, strays):
             return False
         # A label that somebody chose, and that reads without error, outweighs a little of it.
-        first = next((label.encoding for _, label in self.labels if label.encoding), WESTERN)
+        first = next(iter(self.encodings), WESTERN)
         is_chosen = not self.claims_utf8 and first not in (WESTERN, *WIDE)
         return not (is_chosen and is_coincidence(valid) and not self.read(first).errors)
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import re
+from functools import cache
+from itertools import filterfalse
 
 from ..language.encodings import (
     UTF8,
@@ -28,7 +30,6 @@ MAX_UNZIPPED = 128 * 1024 * 1024
 MAX_RECOVERY_SIZE = 32 * 1024 * 1024
 
 _CESU8 = re.compile(rb"\xed[\xa0-\xaf][\x80-\xbf]\xed[\xb0-\xbf][\x80-\xbf]")
-_HEADER_HELD = (Candidate.ranked(UTF8, "header", None, 0.0),)
 _PROBLEM_OF_A_LOST = {
     "bom": result.FALSE_BOM,
     "header": result.WRONG_HEADER,
@@ -86,7 +87,7 @@ def resolve(
 ) -> Decoded:
     header = parse_content_type(content_type[:LONGEST_HEADER])
     if header.says_utf8 and not (forced or known_problems) and (text := _plain_utf8(body)):
-        return Decoded(text, UTF8, "header", (), _HEADER_HELD)
+        return Decoded(text, UTF8, "header", (), _winner(UTF8, "header"))
 
     problems = list(known_problems)
     bom = None
@@ -116,8 +117,7 @@ def _without_cesu8(page: Page) -> Page | None:
 
 
 def _choose(page: Page, forced: str | None, detector: Detector, problems: list[str]) -> Verdict:
-    body, bom = page.body, page.bom
-    labels = tuple(label.encoding for _, label in page.labels if label.encoding)
+    body, bom, labels = page.body, page.bom, page.encodings
     first = labels[0] if labels else None
 
     # 1. The user knows best. "utf-16" leaves the byte order to the mark.
@@ -125,16 +125,17 @@ def _choose(page: Page, forced: str | None, detector: Detector, problems: list[s
         return Verdict(bom if bom in WIDE and forced[:6] == bom[:6] else forced, "forced")
 
     # 2. UTF-16 and UTF-32, with a mark or without. Then other bodies that are full of controls.
-    if bom in WIDE and not binary.is_markup(body):
-        return Verdict(bom)
-    if wide := structure.guess_wide(body, first):
-        if detector != "none" or first in WIDE:
-            return Verdict(wide, why=f"the bytes are {wide}")
-        return Verdict(UTF8, "fallback", why=f"the bytes are {wide}")
-    if binary.is_binary(body):
-        problems.append(result.BINARY)
-        return Verdict(first or UTF8, "fallback")
-    labels = tuple(encoding for encoding in labels if encoding not in WIDE)
+    if not binary.is_markup(body):
+        if bom in WIDE:
+            return Verdict(bom)
+        if wide := structure.guess_wide(body, first):
+            if detector != "none" or first in WIDE:
+                return Verdict(wide, why=f"the bytes are {wide}")
+            return Verdict(UTF8, "fallback", why=f"the bytes are {wide}")
+        if binary.is_binary(body):
+            problems.append(result.BINARY)
+            return Verdict(first or UTF8, "fallback")
+    labels = tuple(filterfalse(WIDE.__contains__, labels))
 
     # 3. An ASCII body keeps its label, because its links and forms are encoded with it.
     if page.is_ascii:
@@ -214,9 +215,11 @@ def _describe(page: Page, verdict: Verdict, reading: Reading, problems: list[str
         problems.append(result.REPLACEMENT_CHARS)
         if result.TRUNCATED not in problems and source != "fallback" and _ends_cut(page, reading):
             problems.append(result.TRUNCATED)
-    named = {reading.encoding, *(candidate.encoding for candidate in lost)}
-    rivals = [rival for rival in verdict.rivals if rival.encoding not in named]
-    candidates = (*lost, *rivals, Candidate.ranked(reading.encoding, source, None, 0.0))
+    candidates = _winner(reading.encoding, source)
+    if lost or verdict.rivals:
+        named = {reading.encoding, *(candidate.encoding for candidate in lost)}
+        rivals = [rival for rival in verdict.rivals if rival.encoding not in named]
+        candidates = (*lost, *rivals, *candidates)
     return Decoded(
         reading.text,
         reading.encoding,
@@ -226,6 +229,11 @@ def _describe(page: Page, verdict: Verdict, reading: Reading, problems: list[str
         reading.mixed_with,
         0.0 if source == "fallback" else verdict.confidence,
     )
+
+
+@cache
+def _winner(encoding: str, source: Source) -> tuple[Candidate, ...]:
+    return (Candidate.ranked(encoding, source, None, 0.0),)
 
 
 def _fate_of_labels(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cache, lru_cache
+from itertools import compress
 from operator import add
 
 from ..language import pairs
@@ -54,7 +55,7 @@ def beyond_doubt(page: Page, labels: tuple[str, ...]) -> str | None:
         if is_odd or (looks != distinct and is_latin(best)):
             continue
         limit = costs[lane] + UNITS * (priors.LABEL_REACH if labels else priors.GUESS_REACH)
-        near = [name for name, cost in zip(names, costs, strict=True) if cost < limit]
+        near = compress(names, map(limit.__gt__, costs))
         if all(_disputed(best, name).isdisjoint(distinct) for name in near):
             return None if page.read(best).errors else best
     return None
