@@ -22,6 +22,14 @@ def _as(read_as: str, written: str = "utf-8") -> Garble:
     return lambda _, text: misread(text, read_as, written)
 
 
+def _then(change: Callable[[str], str]) -> Garble:
+    return lambda _, text: change(misread(text, "cp1252"))
+
+
+def _as_gbk(_: int, text: str) -> str:
+    return text.encode().decode("gbk", "replace")
+
+
 def _in_places(garble: Garble) -> Garble:
     return lambda index, text: garble(index, text) if index % 2 else text
 
@@ -36,17 +44,17 @@ KINDS: dict[str, tuple[str, str, str, Garble]] = {
     "garbled twice": ("ru", "cp1251", " ", lambda _, t: misread(misread(t, "cp1252"), "cp1252")),
     "garbled in places": ("fr", "cp1252", " ", _in_places(_as("cp1252"))),
     "the same, without spaces": ("zh_Hans", "gbk", "", _in_places(_as("cp1252"))),
-    "no-break spaces lost": (
-        "ru",
-        "cp1251",
-        " ",
-        lambda _, t: " ".join(misread(t, "cp1252").split()),
-    ),
+    "no-break spaces lost": ("ru", "cp1251", " ", _then(lambda text: " ".join(text.split()))),
+    "the same, in Chinese": ("zh_Hans", "gbk", "", _then(lambda text: " ".join(text.split()))),
+    "garbled, then lower-cased": ("ru", "cp1251", " ", _then(str.lower)),
+    "UTF-8 as GBK, with bytes lost": ("zh_Hans", "gbk", " ", _as_gbk),
     "UTF-8 as windows-1251": ("ru", "cp1251", " ", _as("cp1251")),
     "legacy garble": ("ru", "cp1251", " ", _as("cp1252", "cp1251")),
     "the same, in places": ("pl", "cp1250", " ", _in_places(_as("cp1252", "cp1250"))),
     "right Icelandic, which looks garbled": ("is_IS", "cp1252", " ", lambda _, text: text),
     "random letters and signs": ("fr", "cp1252", " ", _random(bytes(range(160, 256)).decode("l1"))),
+    "random Cyrillic": ("fr", "cp1252", " ", _random(bytes(range(192, 256)).decode("cp1251"))),
+    "random bytes": ("fr", "cp1252", "", _random(bytes(range(256)).decode("l1"))),
     "combining marks": ("fr", "cp1252", "", _random("\u0301\u0316")),
     "invisible characters": ("fr", "cp1252", "", _random("ab\u200d\u200b\ufe0f")),
 }
@@ -83,19 +91,19 @@ def _measure(kind: str, way: str) -> None:
     pipeline = CharsetPipeline.from_crawler(new_crawler(CHARSET_AUDIT=True))
     middleware = new_middleware(CHARSET_REPAIR_PAGES=True)
 
-    def clean(phrases: list[str]) -> None:
+    def clean(text: str) -> None:
         if way == "clean_text":
-            clean_text(KINDS[kind][2].join(phrases))
+            clean_text(text)
         elif way == "an audit":
-            pipeline.process_item({"text": KINDS[kind][2].join(phrases)})
+            pipeline.process_item({"text": text})
         else:
-            body = "<p>".join(["", *phrases]).encode()
-            read(middleware, "http://example.com/", "text/html; charset=utf-8", body)
+            read(middleware, "http://example.com/", "text/html; charset=utf-8", text.encode())
 
-    phrases = _phrases(kind)
-    clean(phrases[:50])  # loads the model
+    is_page = way == "CHARSET_REPAIR_PAGES"
+    text = "<p>" * is_page + ("<p>" if is_page else KINDS[kind][2]).join(_phrases(kind))
+    clean(text[:2000])  # loads the model
     start = time.process_time()
-    clean(phrases)
+    clean(text)
     print(time.process_time() - start)
 
 

@@ -15,7 +15,7 @@ from scrapy import Item
 
 from .. import compat
 from ..text.clean import Cleaned, Options, clean
-from ..text.evidence import Evidence, vouched_for
+from ..text.evidence import Evidence, is_settled, vouched_for
 from ..text.unescape import unescape
 from ..values import Steps
 from .caches import forget_cached
@@ -35,6 +35,8 @@ _SETS = (set, frozenset)
 _NOTHING_DECLARED: Mapping[str, Steps] = {}
 
 Path = tuple[object, ...]
+# What strings that need no second look became, by their paths and texts.
+Settled = Mapping[tuple[str, str], Cleaned]
 
 
 class Finding(NamedTuple):
@@ -54,6 +56,7 @@ class Walk:
         "_options",
         "_path",
         "_rules",
+        "_settled",
         "_unsteered",
         "findings",
         "in_place",
@@ -61,8 +64,11 @@ class Walk:
         "too_deep",
     )
 
-    def __init__(self, options: Options, rules: FieldRules, evidence: Evidence) -> None:
+    def __init__(
+        self, options: Options, rules: FieldRules, evidence: Evidence, settled: Settled
+    ) -> None:
         self._options, self._rules, self._evidence = options, rules, evidence
+        self._settled = settled
         self._unsteered = None if rules.has_paths else options
         self._done: dict[object, tuple[Any, Any, Path]] = {}
         self._path: list[object] = []
@@ -77,9 +83,11 @@ class Walk:
             return value if type(value) in _PLAIN else self._visit_once(value)
         if type(value) is not str and isinstance(value, Enum):
             return value
-        cleaned = clean(value, self._options, self._evidence)
-        if ends:
-            cleaned = trim_ends(cleaned, *ends)
+        cleaned = self._settled.get((spell_path(self._path), value)) if self._settled else None
+        if cleaned is None:
+            cleaned = clean(value, self._options, self._evidence)
+            if ends:
+                cleaned = trim_ends(cleaned, *ends)
         if (text := cleaned.text) == value:
             if not cleaned.suspect and "\ufffd" not in text:
                 return value
@@ -186,16 +194,16 @@ def clean_item(
     item: Any, options: Options, rules: FieldRules, stated: Evidence
 ) -> tuple[Any, Walk]:
     """A cleaned copy. If one string shows how the item was garbled, the others are judged again."""
-    evidence = stated
-    while True:
-        walk = Walk(options, rules, evidence)
-        cleaned = walk.visit(item)
-        if not walk.findings or evidence is not stated:
-            return cleaned, walk
-        layers = [found.cleaned.layers[0] for found in walk.findings if found.cleaned.layers]
-        if not layers or not (vouched := vouched_for(layers)):
-            return cleaned, walk
-        evidence = {**vouched, **stated}
+    walk = Walk(options, rules, stated, {})
+    cleaned = walk.visit(item)
+    if not walk.findings:
+        return cleaned, walk
+    shown = {found[:2]: found.cleaned for found in walk.findings if found.cleaned.layers}
+    if not (vouched := vouched_for(repaired.layers[0] for repaired in shown.values())):
+        return cleaned, walk
+    settled = {key: repaired for key, repaired in shown.items() if is_settled(repaired.layers[0])}
+    walk = Walk(options, rules, {**vouched, **stated}, settled)
+    return walk.visit(item), walk
 
 
 def with_cleaned_values(item: Any, values: Mapping[Any, Any]) -> Any:

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from .addresses import is_address
-from .evidence import Evidence, vouched_for
+from .evidence import Evidence, is_settled, vouched_for
 from .misreadings import Misreading
 from .priors import JUDGED_PIECES
 from .repair import repair
@@ -32,15 +32,16 @@ class Mended(NamedTuple):
 
 def mend_document(text: str, stated: Evidence, *, only_utf8: bool = False) -> Mended | None:
     """None if nothing in it is garbled. Its pieces are judged together, as an item's are."""
-    found = dict.fromkeys(_PIECE.findall(text))
     pieces = {
         piece: _ESCAPE.sub(_unescape, piece)
-        for whole in found
+        for whole in dict.fromkeys(_PIECE.findall(text))
         if not whole.isascii() or _ESCAPE.search(whole)
         for piece in _BARE_LINK.split(whole)[::2]
     }
     repaired, layers = _repair_all(pieces, stated, only_utf8)
-    if vouched := vouched_for(found[0] for found in layers):
+    # Many pieces are joined by line breaks, which none has of its own. Then all were judged.
+    is_done = any("\n" in found[0].before and is_settled(found[0]) for found in layers)
+    if not is_done and (vouched := vouched_for(found[0] for found in layers)):
         repaired, layers = _repair_all(pieces, {**vouched, **stated}, only_utf8)
 
     def replace(match: re.Match[str]) -> str:

@@ -61,6 +61,11 @@ def vouched_for(layers: Iterable[Layer]) -> dict[Misreading, float]:
     return vouched
 
 
+def is_settled(layer: Layer) -> bool:
+    """A long string that showed its own misreading has nothing to learn from its neighbours."""
+    return len(layer.before) >= priors.SETTLED_LENGTH and layer.margin >= priors.CONVINCING
+
+
 def vouched_again(stored: Iterable[Sequence[str]]) -> Evidence:
     """`vouched_for`'s result, from its keys as an undo file holds them."""
     return {Misreading(*names): priors.VOUCHED_FOR for names in stored}

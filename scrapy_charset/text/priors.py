@@ -72,13 +72,14 @@ SCREENED_PIECES = 48  # of a long string, each of up to 250 characters
 SCREENED_PAIRS = 3000  # fewer pieces are screened if they hold more distinct pairs of characters
 SAMPLED_PIECES = 2  # of the pieces, besides the one that looks worst
 WEIGHED_BEYOND = 200  # words outside the sample that do not show the misreading at a glance
+SETTLED_LENGTH = 10_000  # from which a string is not judged again on evidence from others
 JUDGED_PIECES = 100  # of a page that is repaired, each on its own
 CONTEXT_WORDS = 12  # that it does not change, which name the language
 JUDGED_CHARACTERS = 36  # of one word
 GLANCE = 1000  # characters or words, where a shortcut needs only a first impression
 MOST_LAYERS = 8  # real text is garbled three times at most, but crafted text peels without end
 # Beyond the sample, work is counted in distinct words that are read again. See `allowance.py`.
-CHARACTERS_A_WORD = 10  # a string is allowed one word for so many of its characters,
+CHARACTERS_A_WORD = 4  # a string is allowed one word for so many of its characters,
 LEAST_LENGTH = 1_000_000  # and a shorter string as many as one of this length
 CHARACTERS_A_PASS = 100  # each pass over the string costs a word for so many characters
 WORDS_A_GUESS = 2  # what it costs to score one guess at a byte that was lost

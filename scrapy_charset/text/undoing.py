@@ -113,22 +113,23 @@ def _is_cut(word: str, mended: str, row: Misreading) -> bool:
 
 
 def _beyond_the_sample(
-    words: Iterable[str], judged: Judged, screened: Screened, allowance: Allowance
+    words: list[str], judged: Judged, screened: Screened, allowance: Allowance
 ) -> Iterator[tuple[str, Reading]]:
     """These follow the sample if that was all garbled. If not, each has to show that it is."""
     row = judged.misreading.row
     # Damage is mended only if the sample had the same.
     mending = [word.way for word in judged.chosen if word.reading.afterwards]
     ways = [*mending[:1], proposer_for(row).ways[0]]
-    readings = {word: _first_reading(word, ways, allowance) for word in words}
+    readings: Iterable[Reading | None] = (_first_change(word, ways, allowance) for word in words)
     is_whole = judged.is_whole and not screened.is_contradicted(row)
     if is_whole and row.written == UTF8:
-        is_whole = not any(new.is_partial or new.text == word for word, new in readings.items())
+        readings = list(readings)
+        is_whole = all(reading and not reading.is_partial for reading in readings)
     # A character of UTF-8 that is garbled in one word is so in all. A legacy letter may be right.
     shown = set(_ASCII).union(*(word.reading.text for word in judged.chosen if row.written == UTF8))
     weighings = priors.WEIGHED_BEYOND
-    for word, reading in readings.items():
-        if reading.text == word or (reading.is_lossy and row.written != UTF8 and not is_whole):
+    for word, reading in zip(words, readings, strict=True):
+        if not reading or (reading.is_lossy and row.written != UTF8 and not is_whole):
             continue
         if is_whole or (row.written == UTF8 and _is_plain(word, reading, shown)):
             is_garbled = True
@@ -143,14 +144,14 @@ def _beyond_the_sample(
             yield word, reading
 
 
-def _first_reading(word: str, ways: list[Way], allowance: Allowance) -> Reading:
+def _first_change(word: str, ways: list[Way], allowance: Allowance) -> Reading | None:
     for way in ways:
         if reading := way(word):
             if reading.guesses:
                 allowance.spend(priors.WORDS_A_GUESS * reading.guesses)
             if reading.text != word:
                 return reading
-    return Reading(word)
+    return None
 
 
 def _is_plain(word: str, reading: Reading, shown: set[str]) -> bool:
