@@ -38,6 +38,25 @@ def test_garble_that_repeats_no_word_is_mended(sentence, garble, every):
     assert repair_text(garbled).split(" ") == words
 
 
+def test_garble_with_the_pairs_of_a_whole_script_is_mended():
+    rows = product(range(0xB0, 0xD7), range(0xA1, 0xFF))
+    everyday, chance = [bytes(row).decode("gbk") for row in rows], random.Random(0)
+    words = [f"欢迎{''.join(chance.choices(everyday, k=2))}" for _ in range(110_000)]
+    garbled = [*map(as_western("gbk"), words)]
+    words[::20] = garbled[::20] = ["crème"] * len(words[::20])
+    mended = repair_text(" ".join(garbled)).split(" ")
+    assert sum(map(str.__eq__, mended, words)) > 0.99 * len(words)
+
+
+@pytest.mark.parametrize("place", range(700, 800, 25))
+def test_one_garbled_word_is_found_in_text_of_many_letters(place):
+    ethiopic, chance = [*map(chr, range(0x1200, 0x1248))], random.Random(0)
+    words = ["".join(chance.choices(ethiopic, k=7)) for _ in range(1500)]
+    words[place] = "Cafetière"
+    right = " ".join(words)
+    assert repair_text(right.replace("Cafetière", "CafetiÃ¨re")) == right
+
+
 def test_a_value_past_the_bound_keeps_its_bytes_and_is_suspect(monkeypatch):
     garbled = as_western("cp1251")(" ".join(varied(RUSSIAN, 2000))) + "\xa0\xad"
     assert scan_text(garbled).mojibake
@@ -63,3 +82,16 @@ def test_a_long_value_still_vouches_for_the_strings_beside_it(server):
     (item,) = crawl(Described, urls=server.serve({"page": Reply(b"ok")})).items
     assert len(item["text"]) > priors.SETTLED_LENGTH
     assert (item["name"], item["text"]) == ("dzień", " ".join([POLISH] * 300))
+
+
+class Twins(Spider):
+    def parse(self, response):
+        garbled = " ".join([as_western("cp1250")(POLISH)] * 300)
+        yield {"page.raw": garbled, "page": {"raw": garbled}}
+
+
+def test_a_long_value_is_not_mended_for_a_field_whose_path_is_spelt_alike(server):
+    settings = {"CHARSET_FIELD_STEPS": {"page": {"repair": False}}}
+    (item,) = crawl(Twins, settings, urls=server.serve({"page": Reply(b"ok")})).items
+    assert item["page.raw"] == " ".join([POLISH] * 300)
+    assert item["page"]["raw"] == as_western("cp1250")(item["page.raw"])

@@ -35,8 +35,8 @@ _SETS = (set, frozenset)
 _NOTHING_DECLARED: Mapping[str, Steps] = {}
 
 Path = tuple[object, ...]
-# What strings that need no second look became, by their paths and texts.
-Settled = Mapping[tuple[str, str], Cleaned]
+# What strings that need no second look became, by all that went into cleaning them.
+Settled = dict[tuple[str, Options, tuple[bool, bool] | None], Cleaned]
 
 
 class Finding(NamedTuple):
@@ -56,11 +56,11 @@ class Walk:
         "_options",
         "_path",
         "_rules",
-        "_settled",
         "_unsteered",
         "findings",
         "in_place",
         "repeats",
+        "settled",
         "too_deep",
     )
 
@@ -68,7 +68,7 @@ class Walk:
         self, options: Options, rules: FieldRules, evidence: Evidence, settled: Settled
     ) -> None:
         self._options, self._rules, self._evidence = options, rules, evidence
-        self._settled = settled
+        self.settled = settled
         self._unsteered = None if rules.has_paths else options
         self._done: dict[object, tuple[Any, Any, Path]] = {}
         self._path: list[object] = []
@@ -83,7 +83,7 @@ class Walk:
             return value if type(value) in _PLAIN else self._visit_once(value)
         if type(value) is not str and isinstance(value, Enum):
             return value
-        cleaned = self._settled.get((spell_path(self._path), value)) if self._settled else None
+        cleaned = self.settled.get((value, self._options, ends)) if self.settled else None
         if cleaned is None:
             cleaned = clean(value, self._options, self._evidence)
             if ends:
@@ -92,6 +92,8 @@ class Walk:
             if not cleaned.suspect and "\ufffd" not in text:
                 return value
             text = value
+        elif cleaned.layers and is_settled(cleaned.layers[0]):
+            self.settled[value, self._options, ends] = cleaned
         self.findings.append(Finding(spell_path(self._path), value, cleaned))
         return text
 
@@ -198,11 +200,10 @@ def clean_item(
     cleaned = walk.visit(item)
     if not walk.findings:
         return cleaned, walk
-    shown = {found[:2]: found.cleaned for found in walk.findings if found.cleaned.layers}
-    if not (vouched := vouched_for(repaired.layers[0] for repaired in shown.values())):
+    shown = (found.cleaned.layers[0] for found in walk.findings if found.cleaned.layers)
+    if not (vouched := vouched_for(shown)):
         return cleaned, walk
-    settled = {key: repaired for key, repaired in shown.items() if is_settled(repaired.layers[0])}
-    walk = Walk(options, rules, {**vouched, **stated}, settled)
+    walk = Walk(options, rules, {**vouched, **stated}, walk.settled)
     return walk.visit(item), walk
 
 

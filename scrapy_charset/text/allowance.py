@@ -25,8 +25,8 @@ class Allowance:
         if self._left < 0:
             raise Spent
 
-    def spend_on_screening(self, word: str) -> None:
+    def count_pairs(self, word: str) -> None:
         """The screen is slow only the first time that it sees a pair of characters."""
-        seen = len(self._pairs)
         self._pairs.update(map(add, word, word[1:]))
-        self.spend(1 + priors.WORDS_A_NEW_PAIR * (len(self._pairs) - seen))
+        if len(self._pairs) > priors.MOST_PAIRS:
+            raise Spent

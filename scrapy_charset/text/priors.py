@@ -69,7 +69,6 @@ STATED = -4.0  # the user named the misreading, which then needs no margin eithe
 
 # The work on one string is bounded. Its misreading is settled on a sample.
 SCREENED_PIECES = 48  # of a long string, each of up to 250 characters
-SCREENED_PAIRS = 3000  # fewer pieces are screened if they hold more distinct pairs of characters
 SAMPLED_PIECES = 2  # of the pieces, besides the one that looks worst
 WEIGHED_BEYOND = 200  # words outside the sample that do not show the misreading at a glance
 SETTLED_LENGTH = 10_000  # from which a string is not judged again on evidence from others
@@ -83,7 +82,8 @@ CHARACTERS_A_WORD = 4  # a string is allowed one word for so many of its charact
 LEAST_LENGTH = 1_000_000  # and a shorter string as many as one of this length
 CHARACTERS_A_PASS = 100  # each pass over the string costs a word for so many characters
 WORDS_A_GUESS = 2  # what it costs to score one guess at a byte that was lost
-WORDS_A_NEW_PAIR = 15  # what it costs to show the screen a pair of characters for the first time
+WORDS_A_LOOK = 15  # and to score the shape of a word of wide characters, before and after
+MOST_PAIRS = 20_000  # distinct, of characters to screen. Garbled Chinese has up to 13,000
 
 # The screen's gain at which a misreading is ranked. The less it shows, the lower its bar.
 BAR_OF_A_TWIN = 1.5  # one character can be all there is, and can pass for right text

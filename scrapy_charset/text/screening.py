@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from functools import cache
 from itertools import compress, count
-from operator import add
 from typing import NamedTuple
 
 from ..language.encodings import UTF8, WESTERN, byte_numbers, from_utf8, to_bytes, to_text
@@ -14,7 +13,6 @@ from . import priors
 from .misreadings import DAMAGED, MANGLED, UTF8_AS_MULTI_BYTE, UTF8_AS_WESTERN, Misreading, table
 
 _NOT_ASCII = re.compile("[^\x00-\x7f]")
-_WIDE = re.compile("[\u3000-\uff60]+")
 # A C1 control, or what two bytes of UTF-8 look like in windows-1252.
 _TAILS = to_text(bytes(range(0x80, 0xC0)), WESTERN)
 _COMMONEST_GARBLE = re.compile(f"[Â-ô\x80-\x9f](?:(?<=[\x80-\x9f])|[{_TAILS}\x80-\x9f])")
@@ -110,7 +108,7 @@ def screen(text: str) -> Screened:
     if len(text) <= MOST_CHARACTERS:
         gains = lanes.gains(runs := lanes.runs(f" {text} "))
         return Screened(text, [*lanes.odd(dict.fromkeys(runs))], gains, [gains])
-    pieces = {piece: lanes.gains(lanes.runs(f" {piece} ")) for piece in _thinned(_pieces(text))}
+    pieces = {piece: lanes.gains(lanes.runs(f" {piece} ")) for piece in _pieces(text) or [""]}
 
     def badness(piece: str) -> float:
         gains = pieces[piece]
@@ -122,13 +120,6 @@ def screen(text: str) -> Screened:
     sample = " ".join(dict.fromkeys([worst, *spread]))
     odd = [*lanes.odd(dict.fromkeys(lanes.runs(f" {worst} ")))]
     return Screened(sample, odd, pieces[worst], [*pieces.values()])
-
-
-def _thinned(pieces: list[str]) -> list[str]:
-    """Each new pair is slow to screen, and noise has few others. Wide characters go singly."""
-    narrow = _WIDE.sub("", " ".join(pieces))
-    pairs = sum(not pair.isascii() for pair in set(map(add, narrow, narrow[1:])))
-    return pieces[:: pairs // priors.SCREENED_PAIRS + 1] or [""]
 
 
 def _pieces(text: str) -> list[str]:

@@ -162,7 +162,7 @@ def _is_plain(word: str, reading: Reading, shown: set[str]) -> bool:
 def _is_telling(word: str, undone: str, row: Misreading, allowance: Allowance) -> bool:
     """Does the word show the misreading on its own, at a glance?"""
     if not byte_numbers(row.read_as):  # too many pairs for the screen to remember
-        allowance.spend(priors.WORDS_A_NEW_PAIR)
+        allowance.spend(priors.WORDS_A_LOOK)
         return look(word[:40]) - look(undone[:40]) >= priors.ODD_SHAPE
-    allowance.spend_on_screening(word)
+    allowance.count_pairs(word)
     return screening.gain(word.replace("\xa0", " "), row) >= priors.TELLING_WORD
