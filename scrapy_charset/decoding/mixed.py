@@ -29,7 +29,6 @@ _WHOLE_RUN = re.compile(
 _ASCII_LETTER = re.compile(b"[a-zA-Z]{2}")
 _KANA = re.compile(rb"\xe3[\x81-\x83]")
 _ACCENT_IN_A_WORD = re.compile(rb"\xc3(?<![\x80-\xff]\xc3)[\xa0-\xbf](?![\x80-\xff])")
-_NOT_ASCII = re.compile("[^\x00-\x7f]")
 _PIECE = re.compile(rb'([\x80-\xff][^<>\n"]*)')
 _WORD = re.compile(b"([^%s]+)" % re.escape(SEPARATORS))
 _LETTERS = bytes(filter(lambda byte: chr(byte).isalnum(), ASCII_BYTES))
@@ -62,9 +61,8 @@ def _possible_islands(page: Page, legacy: str) -> Iterator[bytes]:
     if page.distinct[0] > 0xBF or page.distinct[-1] < 0xC2:  # UTF-8 needs bytes of both kinds
         return
     if is_latin(legacy):
-        valid = body.decode(errors="ignore")
-        if not valid.isascii():
-            for char in dict.fromkeys(_NOT_ASCII.findall(valid)):
+        if not (valid := body.decode(errors="ignore")).isascii():
+            for char in dict.fromkeys(valid.encode().translate(None, ASCII_BYTES).decode()):
                 data = char.encode()
                 yield word_at(body, body.find(data)) or data
         return

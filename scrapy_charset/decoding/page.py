@@ -20,6 +20,7 @@ _COUNTED_BLOCKS = 256
 _GLANCE_SIZE = 1024
 _PART_SIZE = 2048
 _HIGH_BYTES = bytes(range(0x80, 0x100))
+_WESTERN_TEXT = to_text(bytes(range(0x100)), WESTERN)
 _SAME_AS_LATIN1 = bytes(range(0xA0, 0x100))
 
 
@@ -115,5 +116,5 @@ def _read_western(body: bytes, distinct: bytes) -> Reading:
     """`read` for windows-1252, but faster: it is Latin-1 but for a few punctuation marks."""
     text = body.decode("latin-1")
     for byte in distinct.translate(None, _SAME_AS_LATIN1):
-        text = text.replace(chr(byte), to_text(bytes([byte]), WESTERN))
+        text = text.replace(chr(byte), _WESTERN_TEXT[byte])
     return Reading(text, WESTERN)
