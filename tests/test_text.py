@@ -43,6 +43,8 @@ def test_rarer_mojibake(codec, text):
         ("Ã la crÃ¨me", "à la crème"),
         ("10Â kg", "10\xa0kg"),
         ("Ð² 2020", "в 2020"),
+        ("DĂŠjĂ  Ă  jour.", "Déjà à jour."),
+        ("мЎ°м •", "조정"),
         ("NESTLÉ™ cafÃ©", "NESTLÉ™ café"),
         ("Привет, " + misread("новый мир", "cp1251"), "Привет, новый мир"),
         ("ok " + "\ud83d\udc4d".encode("utf-8", "surrogatepass").decode("latin-1"), "ok 👍"),
@@ -51,6 +53,13 @@ def test_rarer_mojibake(codec, text):
 )
 def test_repair(garbled, right):
     assert repair_text(garbled) == right
+
+
+@pytest.mark.parametrize("errors", ["ignore", "replace"])
+def test_garble_that_lost_bytes_in_another_code_page_keeps_the_rest(errors):
+    garbled = "ドキュメント権限を追加".encode().decode("cp1250", errors)
+    assert clean_text(garbled) == garbled
+    assert scan_text(garbled).suspect
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import codecs
 import re
-from collections.abc import Sequence
 from functools import cache
 from itertools import islice
 from typing import NamedTuple
@@ -124,10 +123,10 @@ def gain_in(language: str, word: Word) -> float:
     return min(word.gain, Costs(word.before).of(language) - Costs(word.after).of(language))
 
 
-def weigh(word: str, row: Misreading, ways: Sequence[Way] = ()) -> Word | None:
-    """None if the misreading would not change the word, in any of its ways or of those given."""
+def weigh(word: str, row: Misreading) -> Word | None:
+    """None if the misreading would not change the word."""
     best, before, noise = None, 0, 0.0
-    for way in ways or proposer_for(row).ways:
+    for way in proposer_for(row).ways:
         if (reading := way(word)) is None or reading.text == word:
             continue
         if reading.is_lossy and _is_well_shaped(word, reading, row):

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ..language.encodings import UTF8, WESTERN, byte_numbers
+from ..language.encodings import UTF8, byte_numbers
 from ..language.model import look
 from . import priors
 from .evidence import Evidence
@@ -126,13 +126,9 @@ def _has_a_chance(screened: Screened, row: Misreading) -> bool:
 
 
 def _reads_better(sample: str, run: str, row: Misreading) -> bool:
-    proposer = proposer_for(row)
-    words = proposer.words.findall(sample)
+    words = proposer_for(row).words.findall(sample)
     found = (word for part in (run.strip(), run[1:2]) for word in words if part in word)
-    # In the other code pages, damage is too weak a sign without some whole character.
-    is_other_page = row.written == UTF8 and row.read_as != WESTERN
-    weighed = weigh(next(found, ""), row, proposer.ways[:1] if is_other_page else ())
-    return weighed is not None and weighed.gain > priors.A_CHANCE
+    return (weighed := weigh(next(found, ""), row)) is not None and weighed.gain > priors.A_CHANCE
 
 
 def _needed(judged: Judged, known: float | None) -> float:
