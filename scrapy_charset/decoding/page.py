@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from io import BytesIO
 from itertools import filterfalse, islice
 
-from ..language.encodings import ASCII_BYTES, UTF8, WESTERN, WIDE, to_text
+from ..language.encodings import ASCII_BYTES, UTF8, WESTERN, WIDE, byte_table, to_text
 from . import cuts, priors
 from .declarations import Header, Kind, Label, document_kind, find_meta
 from .hints import hinted_language
@@ -20,7 +20,6 @@ _COUNTED_BLOCKS = 256
 _GLANCE_SIZE = 1024
 _PART_SIZE = 2048
 _HIGH_BYTES = bytes(range(0x80, 0x100))
-_WESTERN_TEXT = to_text(bytes(range(0x100)), WESTERN)
 _SAME_AS_LATIN1 = bytes(range(0xA0, 0x100))
 
 
@@ -114,7 +113,7 @@ def read(body: bytes, encoding: str) -> Reading:
 
 def _read_western(body: bytes, distinct: bytes) -> Reading:
     """`read` for windows-1252, but faster: it is Latin-1 but for a few punctuation marks."""
-    text = body.decode("latin-1")
+    text, table = body.decode("latin-1"), byte_table(WESTERN) or ""
     for byte in distinct.translate(None, _SAME_AS_LATIN1):
-        text = text.replace(chr(byte), _WESTERN_TEXT[byte])
+        text = text.replace(chr(byte), table[byte])
     return Reading(text, WESTERN)
