@@ -18,7 +18,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import filterfalse
 from operator import add
-from string import ascii_letters
 
 from . import priors, store
 from .encodings import UTF8, WESTERN, byte_numbers, to_bytes, to_text
@@ -33,10 +32,12 @@ MOST_CHARACTERS = 250
 _ZERO = 1 << LANE_BITS - 1  # in a lane that may be negative
 _CONTROL = re.compile("[\x80-\x9f]")
 _WIDE_PAIR = re.compile("[\u3000-\uff60]{2}")  # two bytes each in the legacy encodings
+_WIDE_BLOCKS = ((0x3000, 0xA000), (0xAC00, 0xD7A4), (0xE000, 0xFFFE))
 _TWO_HIGH_BYTES = re.compile(rb"[\x80-\xff]{2}")
 _LEAD_AND_TAIL = re.compile(rb"[\xc2-\xf4][\x80-\xbf]")
 _IN_PLACE_OF_A_TAIL = (b" ", b"?", b"_")  # of a no-break space, or of a byte that was lost
-_LONGEST_REMEMBERED, _MOST_REMEMBERED = 4, 40_000
+_LONGEST_REMEMBERED = 4
+_MOST_PAIRS, _MOST_RUNS = 40_000, 16_000  # remembered, at about 500 bytes each
 
 
 class TextScreen:
@@ -59,16 +60,16 @@ class TextScreen:
             for bar, legacy in zip(bars.values(), is_legacy, strict=True)
         )
         self._below_odd = self._zeros - _pack([*odd, *[priors.LEAST_CHANGE] * len(bars)])
-        self._foreign = _pack(priors.FOREIGN_PAIR * legacy for legacy in is_legacy)
+        self._foreign = [priors.FOREIGN_PAIR * legacy for legacy in is_legacy]
         self._worst_run = _pack(priors.WORST_RUN * legacy for legacy in is_legacy)
         by_chance = _pack(priors.CHANCE_RUN * _is_common_by_chance(*pair) for pair in bars)
         self._above_worst = self._zeros - self._worst_run - by_chance
-        self._rows: dict[str, list[tuple[int, str]]] = defaultdict(list)
-        for lane, (written, read_as) in enumerate(bars):
-            self._rows[read_as].append((lane * LANE_BITS, written))
+        self._rows: dict[str, list[tuple[int, tuple[str, str]]]] = defaultdict(list)
+        for lane, row in enumerate(bars):
+            self._rows[row[1]].append((lane, row))
         self._spellings = lru_cache(maxsize=4096)(self._spell)
-        self._pair_gain = _Memo(self._weigh_pair).__getitem__
-        self._run_gain = (known := _Memo(self._weigh_run, self._shows_any)).__getitem__
+        self._pair_gain = _Memo(self._weigh_pair, _MOST_PAIRS).__getitem__
+        self._run_gain = (known := _Memo(self._weigh_run, _MOST_RUNS, self._shows_any)).__getitem__
         self.runs = _run_pattern(self._rows).findall  # of a string with a space at each end
         # Are all of them known to show no misreading? For most strings that is all there is to ask.
         self.are_plain, self._is_plain = known.plain.issuperset, known.plain.__contains__
@@ -128,12 +129,12 @@ class TextScreen:
             own = dict.fromkeys(own, priors.CONTROL_PAIR)
         # A pair that is usual in some other code page's languages is not so odd here either.
         least = min((cost for name, cost in own.items() if byte_numbers(name)), default=None)
-        packed = self._foreign
+        gains, changes = self._foreign.copy(), [0.0] * len(self._foreign)
         for read_as, cost in own.items():
-            for shift, written in self._rows[read_as]:
-                gain, change = _gains(pair, spelt[read_as], (written, read_as), cost, least)
-                packed += round(UNITS * gain) + (round(UNITS * change) << self._upper) << shift
-        return packed
+            data = spelt[read_as]
+            for lane, row in self._rows[read_as]:
+                gains[lane], changes[lane] = _gains(pair, data, row, cost, least)
+        return _pack(gains + changes)
 
 
 def _gains(
@@ -154,14 +155,12 @@ def _gains(
         restored = as_it_is - cost_in(UTF8, data[:1] + b"\xa0")
         if restored > max(0, gain):
             return restored, restored
-    is_unchanged = gain <= 0 or (
-        not _TWO_HIGH_BYTES.search(data) if written == UTF8 else to_text(data, written) == pair
-    )
-    gain, change = (min(gain, priors.UNCHANGED_PAIR), 0) if is_unchanged else (gain, gain)
-    if written == UTF8 and not _LEAD_AND_TAIL.search(data):
-        change = 0
-    # Every legacy lane starts out as if the pair could not be spelt.
-    return gain - priors.FOREIGN_PAIR * (written != UTF8), change
+    if gain <= 0:
+        return gain, 0
+    stays = not _TWO_HIGH_BYTES.search(data) if written == UTF8 else to_text(data, written) == pair
+    if stays:
+        return min(gain, priors.UNCHANGED_PAIR), 0
+    return gain, gain if written != UTF8 or _LEAD_AND_TAIL.search(data) else 0
 
 
 def _is_common_by_chance(written: str, read_as: str) -> bool:
@@ -170,20 +169,22 @@ def _is_common_by_chance(written: str, read_as: str) -> bool:
 
 
 def _pack(nats: Iterable[float]) -> int:
-    return sum(round(UNITS * value) << lane * LANE_BITS for lane, value in enumerate(nats))
+    return sum(round(UNITS * value) << lane * LANE_BITS for lane, value in enumerate(nats) if value)
 
 
 class _Memo(dict[str, int]):
     """Remembers keys of a few characters, so it is no cache of words or strings."""
 
-    def __init__(self, compute: Callable[[str], int], is_odd: Callable[[int], bool] = bool) -> None:
-        self._compute, self._is_odd = compute, is_odd
+    def __init__(
+        self, compute: Callable[[str], int], size: int, is_odd: Callable[[int], bool] = bool
+    ) -> None:
+        self._compute, self._size, self._is_odd = compute, size, is_odd
         self.plain: set[str] = set()  # the keys whose values are not odd
 
     def __missing__(self, key: str) -> int:
         value = self._compute(key) if key else 0
         if len(key) <= _LONGEST_REMEMBERED and not _WIDE_PAIR.search(key):
-            if len(self) >= _MOST_REMEMBERED:
+            if len(self) >= self._size:
                 self.clear()
                 self.plain.clear()
             self[key] = value
@@ -194,26 +195,29 @@ class _Memo(dict[str, int]):
 
 def _run_pattern(encodings: Iterable[str]) -> re.Pattern[str]:
     """Finds the start of each run that stands out, with a character on either side."""
-    spelt = {code for name in encodings for code in byte_numbers(name) if code > 0x7F}
-    spelt.update(range(0x3000, 0xA000), range(0xAC00, 0xD7A4), range(0xE000, 0xFFFE))
-    codes = spelt.difference(map(ord, store.read_json("screen.json")["quiet"]))
-    loud, quiet = _ranges(codes), _ranges(set(range(0x10000)) - codes - set(ascii_letters.encode()))
+    stands_out = bytearray(0x10000)
+    for first, end in _WIDE_BLOCKS:
+        stands_out[first:end] = b"\1" * (end - first)
+    for code in set().union(*map(byte_numbers, encodings)):
+        stands_out[code] = code > 0x7F or chr(code).isalpha()
+    for char in store.read_json("screen.json")["quiet"]:
+        stands_out[ord(char)] = False
+    # Compiling takes time for each character of a class, so the shorter one is spelt out.
+    others = "".join(_spell_range(*run.span()) for run in re.finditer(b"\0+", stands_out))
+    quiet, loud = f"[{others}\U00010000-\U0010ffff]", f"[^{others}\U00010000-\U0010ffffa-zA-Z]"
     return re.compile(
         f"""
-        [\x80-\U0010ffff] (?:
+        [^\x00-\x7f] (?:
             # Quiet letters that touch no ASCII letter are passed over, and give ''.
-            (?<=[^a-zA-Z][^{loud}]) [{quiet}\U00010000-\U0010ffff]* (?![a-zA-Z])
+            (?<=[^a-zA-Z]{quiet}) {quiet}* (?![a-zA-Z])
             # Anything else is a run. Step back, to take in the character before it.
-          | (?<=(?=(..[{loud}]{{0,{priors.SCREENED_RUN}}}.))..) [{loud}]*
+          | (?<=(?=(..{loud}{{0,{priors.SCREENED_RUN}}}.))..) {loud}*
         )
         """,
         re.VERBOSE | re.DOTALL,
     )
 
 
-def _ranges(codes: set[int]) -> str:
-    """The inside of a pattern's class. One without `^` is faster."""
-    firsts = sorted(code for code in codes if code - 1 not in codes)
-    lasts = sorted(code for code in codes if code + 1 not in codes)
-    ends = zip(map(chr, firsts), map(chr, lasts), strict=True)
-    return "".join(f"{re.escape(first)}-{re.escape(last)}" for first, last in ends)
+def _spell_range(first: int, end: int) -> str:
+    ends = dict.fromkeys((chr(first), chr(end - 1)))
+    return "-".join(map(re.escape, ends))
