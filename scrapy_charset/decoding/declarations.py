@@ -167,6 +167,7 @@ def _find_meta_tag(body: bytes, window: int) -> Label | None:
     return unknown
 
 
+@lru_cache(maxsize=256)
 def _meta_label(raw: bytes) -> Label:
     written = raw[:LONGEST_LABEL].decode("ascii")
     encoding = resolve_label(written)

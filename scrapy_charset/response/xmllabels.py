@@ -38,6 +38,7 @@ def exact_label(body: bytes, decoded: Decoded) -> str | None:
     return label if _lxml_agrees(body, decoded, label) else None
 
 
+@lru_cache(maxsize=256)
 def nearest_label(encoding: str) -> str | None:
     """A label that lxml knows, though it may stumble over a rare character."""
     label = _LXML_LABELS.get(encoding, encoding)
