@@ -31,18 +31,8 @@ class Mended(NamedTuple):
 
 
 def mend_document(text: str, stated: Evidence, *, only_utf8: bool = False) -> Mended | None:
-    """None if nothing in it is garbled. Its pieces are judged together, as an item's are."""
-    pieces = {
-        piece: _ESCAPE.sub(_unescape, piece)
-        for whole in dict.fromkeys(_PIECE.findall(text))
-        if not whole.isascii() or _ESCAPE.search(whole)
-        for piece in _BARE_LINK.split(whole)[::2]
-    }
-    repaired, layers = _repair_all(pieces, stated, only_utf8)
-    # Many pieces are joined by line breaks, which none has of its own. Then all were judged.
-    is_done = any("\n" in found[0].before and is_settled(found[0]) for found in layers)
-    if not is_done and (vouched := vouched_for(found[0] for found in layers)):
-        repaired, layers = _repair_all(pieces, {**vouched, **stated}, only_utf8)
+    """None if nothing in it is garbled."""
+    repaired, misreadings = _repair_pieces(text, stated, only_utf8)
 
     def replace(match: re.Match[str]) -> str:
         if match[0].isascii() and not _ESCAPE.search(match[0]):
@@ -55,8 +45,25 @@ def mend_document(text: str, stated: Evidence, *, only_utf8: bool = False) -> Me
 
     if not repaired or (mended := _PIECE.sub(replace, text)) == text:
         return None
-    misreadings = {layer.misreading for found in layers for layer in found}
     return Mended(mended, tuple(sorted(misreadings)))
+
+
+def _repair_pieces(
+    text: str, stated: Evidence, only_utf8: bool
+) -> tuple[dict[str, str], set[Misreading]]:
+    """Judged together, as an item's strings are. The layers hold copies of the page, so they go."""
+    pieces = {
+        piece: _ESCAPE.sub(_unescape, piece)
+        for whole in dict.fromkeys(_PIECE.findall(text))
+        if not whole.isascii() or _ESCAPE.search(whole)
+        for piece in _BARE_LINK.split(whole)[::2]
+    }
+    repaired, layers = _repair_all(pieces, stated, only_utf8)
+    # Many pieces are joined by line breaks, which none has of its own. Then all were judged.
+    is_done = any("\n" in found[0].before and is_settled(found[0]) for found in layers)
+    if not is_done and (vouched := vouched_for(found[0] for found in layers)):
+        repaired, layers = _repair_all(pieces, {**vouched, **stated}, only_utf8)
+    return repaired, {layer.misreading for found in layers for layer in found}
 
 
 def _repair_all(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from ..language.encodings import ASCII_BYTES, UTF8, WESTERN, byte_numbers, from_utf8, to_bytes
@@ -86,22 +86,22 @@ def undo(
     splitter = proposer_for(row).words
     parts = splitter.split(text)
     distinct = dict.fromkeys(parts[1::2])
-    readings = {word.text: word.reading for word in judged.chosen if word.text in distinct}
+    sampled = {word.text: word.reading for word in judged.chosen if word.text in distinct}
+    readings: Iterable[tuple[str, Reading]] = sampled.items()
     if screened.sample is not text:
         known = {word.text for word in judged.chosen + judged.refused}
         others = [word for word in distinct if not word.isascii() and word not in known]
         allowance.spend(len(others) + len(text) // priors.CHARACTERS_A_PASS)
-        readings |= _beyond_the_sample(others, judged, screened, allowance)
-    words = {word: new.text for word, new in readings.items() if not new.is_lossy}
-    if (
-        (last := parts[-2]) in words
-        and readings[last].afterwards
-        and _is_cut(last, words[last], row)
-    ):
-        del words[last]
+        readings = chain(readings, _beyond_the_sample(others, judged, screened, allowance))
+    words, lossy = {}, []
+    for word, new in readings:
+        if new.is_lossy or (new.afterwards and word == parts[-2] and _is_cut(word, new.text, row)):
+            lossy.append(word)
+        else:
+            words[word] = new.text
     parts[1::2] = map(words.get, parts[1::2], parts[1::2])
-    layer = Layer(text, "".join(parts), judged.misreading, judged.margin, words, splitter)
-    return layer, [word for word in readings if word not in words]
+    after = "".join(parts) if words else text
+    return Layer(text, after, judged.misreading, judged.margin, words, splitter), lossy
 
 
 def _is_cut(word: str, mended: str, row: Misreading) -> bool:
