@@ -66,6 +66,20 @@ def test_a_value_past_the_bound_keeps_its_bytes_and_is_suspect(monkeypatch):
     assert scan_text(garbled).suspect
 
 
+def test_every_broken_word_of_a_long_value_is_counted():
+    """UTF-8 read as GBK, where a run with an odd number of bytes loses its last."""
+    words = varied("欢迎光临我们商店 欢迎光临商店网 页面-已创建", 30_000)
+    garbled = " ".join(words).encode().decode("gbk", "replace")
+    assert scan_text(garbled).suspect > len(words) / 4
+
+
+def test_broken_words_do_not_hide_a_deeper_layer(monkeypatch):
+    monkeypatch.setattr(priors, "MOST_BROKEN", 0)
+    words = varied(RUSSIAN, 2000)
+    garbled = [misread(misread(word)) if n % 2 else f"{n}â€?s" for n, word in enumerate(words)]
+    assert repair_text(" ".join(garbled)).split(" ")[1::2] == words[1::2]
+
+
 def test_long_noise_is_not_mended():
     signs, chance = bytes(range(0xA1, 0x100)).decode("latin-1"), random.Random(0)
     noise = " ".join("".join(chance.choices(signs, k=3)) for _ in range(250_000))

@@ -83,6 +83,7 @@ LEAST_LENGTH = 1_000_000  # and a shorter string as many as one of this length
 CHARACTERS_A_PASS = 100  # each pass over the string costs a word for so many characters
 WORDS_A_GUESS = 2  # what it costs to score one guess at a byte that was lost
 WORDS_A_LOOK = 15  # and to score the shape of a word of wide characters, before and after
+MOST_BROKEN = 5000  # words past mending. With more, a misreading is undone in one pass only
 MOST_PAIRS = 20_000  # distinct, of characters to screen. Garbled Chinese has up to 13,000
 
 # The screen's gain at which a misreading is ranked. The less it shows, the lower its bar.

@@ -13,6 +13,7 @@ from ..language.screen import MOST_CHARACTERS
 from . import priors
 from .allowance import Allowance, Spent
 from .evidence import NO_EVIDENCE, Evidence, stated, vouched_for
+from .judge import Judged
 from .legacy_misreadings import CONTROL
 from .misreadings import UTF8_AS_WESTERN
 from .ranking import decide, is_legacy_guess
@@ -111,6 +112,9 @@ def repair(
             if not judged:
                 suspects = [word.text for word in doubted]
                 break
+            if len(broken) > priors.MOST_BROKEN and _was_passed_over(judged, layers[-1]):
+                suspects = broken
+                break
             try:
                 layer, lossy = undo(current, judged, screened, allowance)
             except Spent:
@@ -140,6 +144,12 @@ def _may_hide_more(text: str, last: Layer) -> bool:
     return may_be_garbled(text) or (
         written == UTF8 and read_as != WESTERN and bool(from_utf8(to_bytes(text, read_as) or b""))
     )
+
+
+def _was_passed_over(judged: Judged, last: Layer) -> bool:
+    """Is this the garble that the last repair left, and no deeper layer?"""
+    is_same = judged.misreading.row == last.misreading.row
+    return is_same and all(word.text in last.before for word in judged.chosen)
 
 
 def _mends_a_word(layers: list[Layer], suspects: list[str]) -> bool:
