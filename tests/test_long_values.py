@@ -9,7 +9,7 @@ from scrapy_charset import clean_text, repair_text, scan_text
 from scrapy_charset.text import priors
 
 from .crawling import Spider, crawl
-from .samples import FRENCH, POLISH, RUSSIAN, misread
+from .samples import FRENCH, GREEK, KOREAN, POLISH, RUSSIAN, misread
 from .server import Reply
 
 
@@ -78,6 +78,46 @@ def test_broken_words_do_not_hide_a_deeper_layer(monkeypatch):
     words = varied(RUSSIAN, 2000)
     garbled = [misread(misread(word)) if n % 2 else f"{n}â€?s" for n, word in enumerate(words)]
     assert repair_text(" ".join(garbled)).split(" ")[1::2] == words[1::2]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "codec", "odd"),
+    [
+        (RUSSIAN, "cp1251", "12,в,12"),
+        (GREEK, "cp1253", "σ'"),
+        (KOREAN, "cp949", '뺀 열("%s"'),
+        (POLISH, "cp1250", "I-węzeł"),
+    ],
+)
+@pytest.mark.parametrize("end", ["", "\n"])
+def test_words_that_a_repair_is_unsure_of_are_suspect_and_keep_their_bytes(
+    sentence, codec, odd, end
+):
+    garbled = as_western(codec)(" ".join([f"{sentence} {odd}"] * 60))
+    cleaned = clean_text(garbled + end)
+    assert cleaned.startswith(sentence.split()[0])
+    assert cleaned.endswith(as_western(codec)(odd))
+    assert scan_text(garbled + end).suspect
+
+
+def test_words_that_are_spared_outside_the_sample_are_suspect():
+    """They look right, but all of the sample was garbled, and they could be too."""
+    right = " ".join([POLISH] * 20 + ["dzień, koń, słoń"] + [POLISH] * 20)
+    garbled = as_western("cp1250")(right)
+    assert not scan_text(garbled).suspect
+    garbled = garbled.replace("dzieñ,", "très à côté, là où père mère près frère " * 8)
+    assert "très à côté" in repair_text(garbled)
+    assert scan_text(garbled).suspect
+
+
+def test_a_right_word_beside_long_garble_is_not_suspect():
+    text = " ".join([as_western("cp1251")(RUSSIAN)] * 3 + [FRENCH] + [RUSSIAN] * 3)
+    assert repair_text(text).count("Новый чайник") == 6
+    assert not scan_text(text).suspect
+
+
+def test_each_word_with_the_remains_of_a_character_is_looked_at():
+    assert scan_text("Błąd: „%sâ€? albo „update-packagesâ€?").suspect
 
 
 def test_long_noise_is_not_mended():

@@ -123,7 +123,9 @@ def _clean(text: str, options: Options, evidence: Evidence, alarmed: bool) -> Cl
     allowance = Allowance(text)
     total = step = _clean_once(text, options, evidence, alarmed, allowance)
     for _ in range(priors.MOST_LAYERS):
-        if not (step.invisible or step.normalized or step.trimmed):
+        # A second look at what a repair left might not see that it is garble, and tidy it away.
+        is_partly_mended = step.layers and step.suspect
+        if is_partly_mended or not (step.invisible or step.normalized or step.trimmed):
             return total
         alarmed = bool(options.repair) and may_be_garbled(step.text)
         if not (alarmed or _may_need_tidying(step.text, options.normalization)):

@@ -122,13 +122,16 @@ def _has_a_chance(screened: Screened, row: Misreading) -> bool:
     tries = priors.TRIED_WORDS if is_plain or row == UTF8_AS_WESTERN else 1
     kinds = [row, UTF8_AS_WESTERN, *[LOWER_CASED] * sample.islower()] if row == MANGLED else [row]
     runs = screened.worst_runs(row)[:tries]
-    return any(_reads_better(sample, run, kind) for run in runs for kind in kinds)
+    return any(_reads_better(sample, run, kind, tries) for run in runs for kind in kinds)
 
 
-def _reads_better(sample: str, run: str, row: Misreading) -> bool:
-    words = proposer_for(row).words.findall(sample)
-    found = (word for part in (run.strip(), run[1:2]) for word in words if part in word)
-    return (weighed := weigh(next(found, ""), row)) is not None and weighed.gain > priors.A_CHANCE
+def _reads_better(sample: str, run: str, row: Misreading, tries: int) -> bool:
+    words, inside = proposer_for(row).words.findall(sample), run.strip()
+    found = [word for word in words if inside in word][:tries]
+    for word in found or [word for word in words if run[1:2] in word][:1]:
+        if (weighed := weigh(word, row)) and weighed.gain > priors.A_CHANCE:
+            return True
+    return False
 
 
 def _needed(judged: Judged, known: float | None) -> float:

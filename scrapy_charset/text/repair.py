@@ -98,6 +98,7 @@ def repair(
     layers: list[Layer] = []
     suspects: list[str] = []  # words that are still garbled
     broken: list[str] = []  # words that a repair passed over
+    unsure: set[str] = set()  # words that it spared, though nothing shows them to be right
     while not current.isascii() and (not layers or _may_hide_more(current, layers[-1])):
         if len(layers) > priors.MOST_LAYERS:
             suspects = [*layers[-1].words.values()]
@@ -116,7 +117,7 @@ def repair(
                 suspects = broken
                 break
             try:
-                layer, lossy = undo(current, judged, screened, allowance)
+                layer, lossy, spared = undo(current, judged, screened, allowance)
             except Spent:
                 suspects = [word.text for word in judged.chosen]
                 break
@@ -126,6 +127,9 @@ def repair(
                 suspects = [*layer.words, *lossy]
                 break
             broken += lossy
+            unsure.difference_update(layer.words)
+            if is_legacy_guess(layer.misreading) and (judged.is_whole or judged.is_torn):
+                unsure.update(spared)
         layers.append(layer)
         current = layer.after
     # Half a repair would hide the rest of the garble, and mends no word.
@@ -136,7 +140,7 @@ def repair(
         if len(text) <= MOST_CHARACTERS:  # in a long text, one word does not hold back the rest
             return Repaired(text, (), len(broken))
         suspect = len(broken)
-    return Repaired(current, tuple(layers), suspect)
+    return Repaired(current, tuple(layers), suspect or len(unsure))
 
 
 def _may_hide_more(text: str, last: Layer) -> bool:

@@ -37,6 +37,12 @@ class Layer(NamedTuple):
         return _word_pairs(self.before, self.after) if self.chosen is None else self.chosen
 
 
+class Undone(NamedTuple):
+    layer: Layer
+    lossy: list[str]  # words that have lost too much for the repair
+    spared: list[str]  # and those that it would change, but that do not show the misreading
+
+
 def _word_pairs(before: str, after: str) -> dict[str, str]:
     return dict(zip(before.split(" "), after.split(" "), strict=True))
 
@@ -78,30 +84,30 @@ def _margin_of_few(words: Iterable[tuple[str, str]], unshown: set[str]) -> float
     return 0 if unshown else margin
 
 
-def undo(
-    text: str, judged: Judged, screened: Screened, allowance: Allowance
-) -> tuple[Layer, list[str]]:
-    """The repair, and the words that have lost too much for it."""
+def undo(text: str, judged: Judged, screened: Screened, allowance: Allowance) -> Undone:
     row = judged.misreading.row
     splitter = proposer_for(row).words
     parts = splitter.split(text)
-    distinct = dict.fromkeys(parts[1::2])
+    distinct, last = dict.fromkeys(parts[1::2]), parts[-2]
     sampled = {word.text: word.reading for word in judged.chosen if word.text in distinct}
-    readings: Iterable[tuple[str, Reading]] = sampled.items()
+    readings: Iterable[tuple[str, Reading | None]] = sampled.items()
     if screened.sample is not text:
         known = {word.text for word in judged.chosen + judged.refused}
         others = [word for word in distinct if not word.isascii() and word not in known]
         allowance.spend(len(others) + len(text) // priors.CHARACTERS_A_PASS)
         readings = chain(readings, _beyond_the_sample(others, judged, screened, allowance))
-    words, lossy = {}, []
+    words, lossy, spared = {}, [], [word.text for word in judged.refused if word.text in distinct]
     for word, new in readings:
-        if new.is_lossy or (new.afterwards and word == parts[-2] and _is_cut(word, new.text, row)):
+        if not new:
+            spared.append(word)
+        elif new.is_lossy or (new.afterwards and word == last and _is_cut(word, new.text, row)):
             lossy.append(word)
         else:
             words[word] = new.text
     parts[1::2] = map(words.get, parts[1::2], parts[1::2])
     after = "".join(parts) if words else text
-    return Layer(text, after, judged.misreading, judged.margin, words, splitter), lossy
+    layer = Layer(text, after, judged.misreading, judged.margin, words, splitter)
+    return Undone(layer, lossy, spared)
 
 
 def _is_cut(word: str, mended: str, row: Misreading) -> bool:
@@ -114,7 +120,7 @@ def _is_cut(word: str, mended: str, row: Misreading) -> bool:
 
 def _beyond_the_sample(
     words: list[str], judged: Judged, screened: Screened, allowance: Allowance
-) -> Iterator[tuple[str, Reading]]:
+) -> Iterator[tuple[str, Reading | None]]:
     """These follow the sample if that was all garbled. If not, each has to show that it is."""
     row = judged.misreading.row
     # Damage is mended only if the sample had the same.
@@ -129,9 +135,11 @@ def _beyond_the_sample(
     shown = set(_ASCII).union(*(word.reading.text for word in judged.chosen if row.written == UTF8))
     weighings = priors.WEIGHED_BEYOND
     for word, reading in zip(words, readings, strict=True):
-        if not reading or (reading.is_lossy and row.written != UTF8 and not is_whole):
+        if not reading:
             continue
-        if is_whole or (row.written == UTF8 and _is_plain(word, reading, shown)):
+        if reading.is_lossy and row.written != UTF8 and not is_whole:
+            is_garbled = False
+        elif is_whole or (row.written == UTF8 and _is_plain(word, reading, shown)):
             is_garbled = True
         elif (weighings := weighings - 1) > 0:
             weighed = weigh(word, row)
@@ -141,7 +149,7 @@ def _beyond_the_sample(
             is_garbled = _is_telling(word, reading.text, row, allowance)
         if is_garbled:
             shown.update(reading.text)
-            yield word, reading
+        yield word, reading if is_garbled else None
 
 
 def _first_change(word: str, ways: list[Way], allowance: Allowance) -> Reading | None:
