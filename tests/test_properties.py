@@ -3,7 +3,7 @@ import io
 import json
 import unicodedata
 
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 from lxml import etree
 from scrapy.exporters import CsvItemExporter, JsonLinesItemExporter, XmlItemExporter
@@ -90,6 +90,7 @@ def test_cleaning_is_idempotent_and_normalized(text, chosen):
 
 @seeded
 @given(texts)
+@example("\x1bÂ\x80")  # what is mended once is suspect, until the control is gone
 def test_cleaned_text_scans_clean(text):
     found = scan_text(clean_text(text))
     assert (found.mojibake, found.invisible) == (0, 0)

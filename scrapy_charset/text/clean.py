@@ -6,6 +6,7 @@ import unicodedata
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeVar
 
+from ..language.screen import MOST_CHARACTERS
 from . import priors
 from .addresses import is_address, may_be_address
 from .allowance import Allowance
@@ -123,8 +124,8 @@ def _clean(text: str, options: Options, evidence: Evidence, alarmed: bool) -> Cl
     allowance = Allowance(text)
     total = step = _clean_once(text, options, evidence, alarmed, allowance)
     for _ in range(priors.MOST_LAYERS):
-        # A second look at what a repair left might not see that it is garble, and tidy it away.
-        is_partly_mended = step.layers and step.suspect
+        # A second sample of a long text might miss the garble that is left, and tidy it away.
+        is_partly_mended = step.layers and step.suspect and len(text) > MOST_CHARACTERS
         if is_partly_mended or not (step.invisible or step.normalized or step.trimmed):
             return total
         alarmed = bool(options.repair) and may_be_garbled(step.text)
