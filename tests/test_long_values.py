@@ -102,11 +102,12 @@ def test_words_that_a_repair_is_unsure_of_are_suspect_and_keep_their_bytes(
 
 def test_words_that_are_spared_outside_the_sample_are_suspect():
     """They look right, but all of the sample was garbled, and they could be too."""
-    right = " ".join([POLISH] * 20 + ["dzień, koń, słoń"] + [POLISH] * 20)
-    garbled = as_western("cp1250")(right)
-    assert not scan_text(garbled).suspect
-    garbled = garbled.replace("dzieñ,", "très à côté, là où père mère près frère " * 8)
-    assert "très à côté" in repair_text(garbled)
+    half = " ".join([as_western("cp1253")(GREEK)] * 300)
+    assert not scan_text(f"{half} {half}").suspect
+    french = "très à côté, là où père mère près frère " * 8
+    garbled = f"{half} {french} {half}"
+    assert french in repair_text(garbled)
+    assert repair_text(garbled).count(GREEK) == 600
     assert scan_text(garbled).suspect
 
 
