@@ -255,3 +255,24 @@ def test_a_garbled_neighbour_lowers_the_bar_but_does_not_remove_it():
     shown = vouched_for(repair(POLISH.encode("cp1250").decode("cp1252")).layers)
     assert (repair_text("dzieñ"), repair("dzieñ", shown).text) == ("dzieñ", "dzień")
     assert repair("Maracanã", shown).text == "Maracanã"
+
+
+@pytest.mark.parametrize("around", ["\u200e{}", "{}\u200b", "\ufeff{} \u200f", "{}\u2060\u200b 12"])
+@pytest.mark.parametrize(
+    ("text", "written", "read_as"),
+    [
+        ("Вставить и подобрать стиль", "cp1251", "cp1252"),
+        ("Usuń 12 użytkowników", "cp1250", "cp1252"),
+        ("Stornovat zpracování", "utf-8", "gbk"),
+        ("Η επιλογή σας", "utf-8", "gbk"),
+        ("スニペット", "utf-8", "cp1252"),
+    ],
+)
+def test_invisible_marks_around_garble_do_not_hold_back_its_repair(around, text, written, read_as):
+    assert repair_text(around.format(text.encode(written).decode(read_as))) == around.format(text)
+
+
+@pytest.mark.parametrize("mark", ["\u200b", "\u200b\u200b"])
+def test_marks_inside_a_word_do_not_make_garble_of_its_pieces(mark):
+    ornament = mark.join(["°·.", "¸.·", "°¯°", "·.¸", ".-<"])
+    assert repair_text(ornament) == ornament

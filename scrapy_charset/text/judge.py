@@ -21,7 +21,7 @@ from .misreadings import (
     WESTERN_CONTROLS,
     Misreading,
 )
-from .proposals import WORD, Proposer, Reading, Way
+from .proposals import WORD, Proposer, Reading, Way, without_outer_marks
 from .utf8_misreadings import LowerCasedProposer, MangledProposer, MultiByteProposer, Utf8Proposer
 
 # Typists and transliterators leave Cyrillic letters in Latin words: one that looks like the Latin
@@ -99,7 +99,8 @@ def judge(text: str, misreading: Misreading, prior: float) -> Judged | None:
     if row.written == UTF8:
         may_be_whole = len(words) == len(distinct) and all(map(_may_follow, words))
     else:  # what the code page cannot spell was added later
-        may_be_whole = row in STRAY_CONTROLS or to_bytes(text, row.read_as) is not None
+        data = to_bytes(without_outer_marks(text), row.read_as)
+        may_be_whole = row in STRAY_CONTROLS or data is not None
     chosen, story, is_whole = _choose_words(words, row, may_be_whole)
     if not chosen:
         return None

@@ -6,9 +6,16 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
-# No-break spaces and NEL are bytes of garble, so only these end a word.
+# No-break spaces and NEL are bytes of garble, so they end no word.
 BLANKS = " \t\r\n"
-WORD = re.compile(f"([^{BLANKS}]+)")
+MARKS = "\u200b\u200e\u200f\u2060\ufeff"  # invisible, and no bytes of misread UTF-8
+WORD = re.compile(f"([^{BLANKS}{MARKS}]+)")
+_OUTER_MARKS = re.compile(f"(?<![^{BLANKS}])[{MARKS}]+|[{MARKS}]+(?![^{BLANKS}])")
+
+
+def without_outer_marks(text: str) -> str:
+    """Templates put marks around any words, so there they do not show that the text is right."""
+    return _OUTER_MARKS.sub(" ", text)
 
 
 class Reading(NamedTuple):

@@ -11,6 +11,7 @@ from ..language.encodings import UTF8, WESTERN, byte_numbers, from_utf8, to_byte
 from ..language.screen import MOST_CHARACTERS, NOISE, TextScreen
 from . import priors
 from .misreadings import DAMAGED, MANGLED, UTF8_AS_MULTI_BYTE, UTF8_AS_WESTERN, Misreading, table
+from .proposals import without_outer_marks
 
 _NOT_ASCII = re.compile("[^\x00-\x7f]")
 # A C1 control, or what two bytes of UTF-8 look like in windows-1252.
@@ -54,8 +55,9 @@ class Screened(NamedTuple):
         return list(filter(self.is_valid, compress(lanes.rows, lanes.positive(self.worst))))
 
     def is_valid(self, row: Misreading) -> bool:
-        is_plain = row.written == UTF8 and not row.afterwards
-        return is_plain and bool(from_utf8(to_bytes(self.sample, row.read_as) or b""))
+        if row.written != UTF8 or row.afterwards:
+            return False
+        return bool(from_utf8(to_bytes(without_outer_marks(self.sample), row.read_as) or b""))
 
     def rivals(self) -> list[Misreading]:
         """The best by the screen, with an alarm or without. A winner has to beat those too."""
@@ -106,9 +108,9 @@ def screen(text: str) -> Screened:
     """A long string's sample is the piece that looks worst, and others that may speak for it."""
     lanes = _lanes()
     if len(text) <= MOST_CHARACTERS:
-        gains = lanes.gains(runs := lanes.runs(f" {text} "))
+        gains = lanes.gains(runs := _runs(text))
         return Screened(text, [*lanes.odd(dict.fromkeys(runs))], gains, [gains])
-    pieces = {piece: lanes.gains(lanes.runs(f" {piece} ")) for piece in _pieces(text) or [""]}
+    pieces = {piece: lanes.gains(_runs(piece)) for piece in _pieces(text) or [""]}
 
     def badness(piece: str) -> float:
         gains = pieces[piece]
@@ -118,8 +120,12 @@ def screen(text: str) -> Screened:
     worst = max(pieces, key=badness)
     spread = list(pieces)[:: len(pieces) // priors.SAMPLED_PIECES + 1]
     sample = " ".join(dict.fromkeys([worst, *spread]))
-    odd = [*lanes.odd(dict.fromkeys(lanes.runs(f" {worst} ")))]
+    odd = [*lanes.odd(dict.fromkeys(_runs(worst)))]
     return Screened(sample, odd, pieces[worst], [*pieces.values()])
+
+
+def _runs(text: str) -> list[str]:
+    return _lanes().runs(f" {without_outer_marks(text)} ")
 
 
 def _pieces(text: str) -> list[str]:

@@ -11,7 +11,7 @@ from ..language.encodings import WESTERN, byte_numbers, from_utf8, to_bytes, to_
 from ..language.model import least_cost, score
 from . import priors
 from .legacy_misreadings import CONTROL
-from .proposals import BLANKS, WORD, Reading, Way
+from .proposals import BLANKS, MARKS, WORD, Reading, Way
 
 # What software leaves in the place of a byte that it cannot spell.
 _LOSS_MARK = "[?_\ufffd]"
@@ -31,7 +31,7 @@ class Utf8Proposer:
             f"{self._lead}(?:{self._tail}|{_LOSS_MARK}){{0,3}}|({self._tail})"
         )
         # Text without spaces is cut into words, between two characters.
-        word = f"[^{BLANKS}]{{1,{priors.JUDGED_CHARACTERS}}}{self._tail}{{0,3}}"
+        word = f"[^{BLANKS}{MARKS}]{{1,{priors.JUDGED_CHARACTERS}}}{self._tail}{{0,3}}"
         word += f"(?:{self._spelling(0xED, 0xED)}{self._tail}{{2}})?"  # CESU-8's second half
         self.words = self._gapless_words = re.compile(f"({word})")
         self.ways: tuple[Way, ...] = (self._undo, self._drop_broken)
