@@ -8,8 +8,8 @@ from typing import NamedTuple, Protocol
 
 # No-break spaces and NEL are bytes of garble, so they end no word.
 BLANKS = " \t\r\n"
-MARKS = "\u200b\u200e\u200f\u2060\ufeff"  # invisible, and no bytes of misread UTF-8
-WORD = re.compile(f"([^{BLANKS}{MARKS}]+)")
+MARKS = "\u200b\u200e\u200f\u2060\ufeff"  # invisible. No word starts or ends with one.
+WORD = re.compile(f"((?![{MARKS}])[^{BLANKS}]+(?<![{MARKS}]))")
 _OUTER_MARKS = re.compile(f"(?<![^{BLANKS}])[{MARKS}]+|[{MARKS}]+(?![^{BLANKS}])")
 
 

@@ -31,7 +31,8 @@ class Utf8Proposer:
             f"{self._lead}(?:{self._tail}|{_LOSS_MARK}){{0,3}}|({self._tail})"
         )
         # Text without spaces is cut into words, between two characters.
-        word = f"[^{BLANKS}{MARKS}]{{1,{priors.JUDGED_CHARACTERS}}}{self._tail}{{0,3}}"
+        word = f"(?![{MARKS}])[^{BLANKS}]{{1,{priors.JUDGED_CHARACTERS}}}(?<![{MARKS}])"
+        word += f"{self._tail}{{0,3}}"
         word += f"(?:{self._spelling(0xED, 0xED)}{self._tail}{{2}})?"  # CESU-8's second half
         self.words = self._gapless_words = re.compile(f"({word})")
         self.ways: tuple[Way, ...] = (self._undo, self._drop_broken)
@@ -43,7 +44,7 @@ class Utf8Proposer:
             )
             gapped = self._character(f"(?:{self._tail}| |\\Z)")
             self._gapped = re.compile(f"{self._run.pattern}|(?={self._lead})({gapped})")
-            self.words = re.compile(f"({word}(?:(?= ){self._gap()}(?:{word})?){{0,8}})")
+            self.words = re.compile(f"({word}(?:(?= ){self._gap()}(?:[{MARKS}]*{word})?){{0,8}})")
             self.ways = (self._undo, self._restore_blanks, self._drop_broken)
         if read_as == WESTERN:
             self.ways += (_drop_own_tails,)
