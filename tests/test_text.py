@@ -96,6 +96,11 @@ def test_correct_text_is_left_alone(text):
         ("👍\u200d", "👍"),
         ("ไทย\u200b", "ไทย"),
         (" https://example.com/the\u0301\0.jpg ", "https://example.com/the\u0301.jpg"),
+        # A mark inside garble does not end its word.
+        ("dÃ©jÃ \u200evu", "déjà vu"),
+        ("cafÃ\u200b© crÃ¨me", "café crème"),
+        ("donâ€\u200b™t", "don’t"),
+        ("ROM\u200e×©×œ", "ROM\u200eשל"),
     ],
 )
 def test_noise_is_removed(dirty, clean):
@@ -276,16 +281,3 @@ def test_invisible_marks_around_garble_do_not_hold_back_its_repair(around, text,
 def test_marks_inside_a_word_do_not_make_garble_of_its_pieces(mark):
     ornament = mark.join(["°·.", "¸.·", "°¯°", "·.¸", ".-<"])
     assert repair_text(ornament) == ornament
-
-
-@pytest.mark.parametrize(
-    ("garbled", "right"),
-    [
-        ("dÃ©jÃ \u200evu", "déjà vu"),
-        ("cafÃ\u200b© crÃ¨me", "café crème"),
-        ("donâ€\u200b™t", "don’t"),
-        ("ROM\u200e×©×œ", "ROM\u200eשל"),
-    ],
-)
-def test_a_mark_inside_garble_does_not_end_its_word(garbled, right):
-    assert clean_text(garbled) == right

@@ -98,9 +98,10 @@ def judge(text: str, misreading: Misreading, prior: float) -> Judged | None:
 
     if row.written == UTF8:
         may_be_whole = len(words) == len(distinct) and all(map(_may_follow, words))
+    elif row in STRAY_CONTROLS:
+        may_be_whole = True
     else:  # what the code page cannot spell was added later
-        data = to_bytes(without_outer_marks(text), row.read_as)
-        may_be_whole = row in STRAY_CONTROLS or data is not None
+        may_be_whole = to_bytes(without_outer_marks(text), row.read_as) is not None
     chosen, story, is_whole = _choose_words(words, row, may_be_whole)
     if not chosen:
         return None
