@@ -6,12 +6,12 @@ All of a pair's costs share one integer, 16 bits each, so one addition scores ev
 from __future__ import annotations
 
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import chain, islice, pairwise
+from operator import add
 
 from . import store
-from .store import UNITS
 
 _PAIRS = 1 << 16
 # More could overflow 16 bits.
@@ -23,11 +23,9 @@ class _PairCosts(dict[tuple[int, int], int]):
         self.encodings: list[str] = store.read_json("screen.json")["encodings"]
         self.lanes = struct.Struct(f"<{len(self.encodings)}H")
         self.table = store.archive().read("pairs.bin")
-        self.starts = {name: lane * _PAIRS for lane, name in enumerate(self.encodings)}
 
     def __missing__(self, pair: tuple[int, int]) -> int:
-        costs = self.table[pair[0] << 8 | pair[1] :: _PAIRS]
-        self[pair] = packed = int.from_bytes(self.lanes.pack(*costs), "little")
+        self[pair] = packed = int.from_bytes(self.lanes.pack(*costs_of(bytes(pair))), "little")
         return packed
 
 
@@ -46,9 +44,8 @@ def costs_by_encoding(snippets: Iterable[bytes]) -> tuple[int, ...]:
     return costs.lanes.unpack(total.to_bytes(costs.lanes.size, "little"))
 
 
-def cost_in(encoding: str, data: bytes) -> float:
-    """The same for two or three bytes, in one encoding, in nats."""
-    costs = _pair_costs()
-    table, start = costs.table, costs.starts[encoding]
-    cost = table[start + (data[0] << 8 | data[1])]
-    return (cost + table[start + (data[1] << 8 | data[2])] if data[2:] else cost) / UNITS
+def costs_of(data: bytes) -> Sequence[int]:
+    """The same for two or three bytes. It remembers nothing, as strings have many more pairs."""
+    table = _pair_costs().table
+    costs = table[data[0] << 8 | data[1] :: _PAIRS]
+    return [*map(add, costs, costs_of(data[1:3]))] if data[2:] else costs

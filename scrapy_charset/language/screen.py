@@ -13,29 +13,21 @@ The screen only spares work. `tests/test_screen.py` ranks without it, and lists 
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import lru_cache
 from itertools import filterfalse
 from operator import add
 
 from . import priors, store
-from .encodings import UTF8, WESTERN, byte_numbers, to_bytes, to_text
-from .pairs import cost_in
+from .encodings import UTF8, WESTERN, byte_numbers
+from .gains import NOISE, PairGains
 from .store import LANE_BITS, UNITS
 
-# In place of the encoding that text was written in: it is garbled in a way that none explains.
-NOISE = "noise"
 # A longer string could overflow 16 bits.
 MOST_CHARACTERS = 250
 
 _ZERO = 1 << LANE_BITS - 1  # in a lane that may be negative
-_CONTROL = re.compile("[\x80-\x9f]")
 _WIDE_PAIR = re.compile("[\u3000-\uff60]{2}")  # two bytes each in the legacy encodings
 _WIDE_BLOCKS = ((0x3000, 0xA000), (0xAC00, 0xD7A4), (0xE000, 0xFFFE))
-_TWO_HIGH_BYTES = re.compile(rb"[\x80-\xff]{2}")
-_LEAD_AND_TAIL = re.compile(rb"[\xc2-\xf4][\x80-\xbf]")
-_IN_PLACE_OF_A_TAIL = (b" ", b"?", b"_")  # of a no-break space, or of a byte that was lost
 _LONGEST_REMEMBERED = 4
 _MOST_PAIRS, _MOST_RUNS = 40_000, 16_000  # remembered, at about 500 bytes each
 
@@ -60,17 +52,13 @@ class TextScreen:
             for bar, legacy in zip(bars.values(), is_legacy, strict=True)
         )
         self._below_odd = self._zeros - _pack([*odd, *[priors.LEAST_CHANGE] * len(bars)])
-        self._foreign = [priors.FOREIGN_PAIR * legacy for legacy in is_legacy]
         self._worst_run = _pack(priors.WORST_RUN * legacy for legacy in is_legacy)
         by_chance = _pack(priors.CHANCE_RUN * _is_common_by_chance(*pair) for pair in bars)
         self._above_worst = self._zeros - self._worst_run - by_chance
-        self._rows: dict[str, list[tuple[int, tuple[str, str]]]] = defaultdict(list)
-        for lane, row in enumerate(bars):
-            self._rows[row[1]].append((lane, row))
-        self._spellings = lru_cache(maxsize=4096)(self._spell)
-        self._pair_gain = _Memo(self._weigh_pair, _MOST_PAIRS).__getitem__
+        self._pair_gain = _Memo(PairGains(list(bars)).weigh, _MOST_PAIRS).__getitem__
         self._run_gain = (known := _Memo(self._weigh_run, _MOST_RUNS, self._shows_any)).__getitem__
-        self.runs = _run_pattern(self._rows).findall  # of a string with a space at each end
+        # Those of a string with a space at each end.
+        self.runs = _run_pattern({read_as for _, read_as in bars}).findall
         # Are all of them known to show no misreading? For most strings that is all there is to ask.
         self.are_plain, self._is_plain = known.plain.issuperset, known.plain.__contains__
 
@@ -116,51 +104,6 @@ class TextScreen:
     def _shows_any(self, gains: int) -> bool:
         positive = gains + self._below_odd & self._zeros
         return bool(positive & positive >> self._upper)
-
-    def _spell(self, char: str) -> dict[str, bytes]:
-        return {name: data for name in self._rows if (data := to_bytes(char, name))}
-
-    def _weigh_pair(self, pair: str) -> int:
-        firsts, spelt = self._spellings(pair[0]), self._spellings(pair[-1])
-        if len(pair) == 2:
-            spelt = {name: firsts[name][-1:] + spelt[name] for name in spelt if name in firsts}
-        own = {name: cost_in(name, data) for name, data in spelt.items() if data[1:]}
-        if _CONTROL.search(pair):
-            own = dict.fromkeys(own, priors.CONTROL_PAIR)
-        # A pair that is usual in some other code page's languages is not so odd here either.
-        least = min((cost for name, cost in own.items() if byte_numbers(name)), default=None)
-        gains, changes = self._foreign.copy(), [0.0] * len(self._foreign)
-        for read_as, cost in own.items():
-            data = spelt[read_as]
-            for lane, row in self._rows[read_as]:
-                gains[lane], changes[lane] = _gains(pair, data, row, cost, least)
-        return _pack(gains + changes)
-
-
-def _gains(
-    pair: str, data: bytes, misreading: tuple[str, str], own: float, least: float | None
-) -> tuple[float, float]:
-    """A pair's gain under one misreading, and how much of that comes of its changing."""
-    written, read_as = misreading
-    if least is None:
-        as_it_is = own
-    elif written == NOISE:
-        return (max(0, least - priors.NOISE_A_PAIR),) * 2
-    elif written == UTF8 and read_as != WESTERN:  # the same in every page, so that they compare
-        as_it_is = least + priors.ELSEWHERE / 2
-    else:
-        as_it_is = min(own, least + priors.ELSEWHERE)
-    gain = as_it_is - cost_in(written, data)
-    if misreading == (UTF8, WESTERN) and data[1:] in _IN_PLACE_OF_A_TAIL:
-        restored = as_it_is - cost_in(UTF8, data[:1] + b"\xa0")
-        if restored > max(0, gain):
-            return restored, restored
-    if gain <= 0:
-        return gain, 0
-    stays = not _TWO_HIGH_BYTES.search(data) if written == UTF8 else to_text(data, written) == pair
-    if stays:
-        return min(gain, priors.UNCHANGED_PAIR), 0
-    return gain, gain if written != UTF8 or _LEAD_AND_TAIL.search(data) else 0
 
 
 def _is_common_by_chance(written: str, read_as: str) -> bool:

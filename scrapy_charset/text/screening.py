@@ -8,7 +8,8 @@ from itertools import compress, count
 from typing import NamedTuple
 
 from ..language.encodings import UTF8, WESTERN, byte_numbers, from_utf8, to_bytes, to_text
-from ..language.screen import MOST_CHARACTERS, NOISE, TextScreen
+from ..language.gains import NOISE
+from ..language.screen import MOST_CHARACTERS, TextScreen
 from . import priors
 from .misreadings import DAMAGED, MANGLED, UTF8_AS_MULTI_BYTE, UTF8_AS_WESTERN, Misreading, table
 from .proposals import without_outer_marks
