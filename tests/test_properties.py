@@ -9,6 +9,7 @@ from lxml import etree
 from scrapy.exporters import CsvItemExporter, JsonLinesItemExporter, XmlItemExporter
 
 from scrapy_charset import clean_text, decode, repair_text, scan_text
+from scrapy_charset.text.clean import Options, clean
 
 from .samples import LEGACY, html, labelled, misread
 
@@ -84,7 +85,8 @@ def test_cleaning_is_idempotent_and_normalized(text, chosen):
     cleaned = clean_text(text, **chosen)
     assert clean_text(cleaned, **chosen) == cleaned
     # URLs and garble keep their code points.
-    if chosen["normalization"] and "/" not in cleaned and not scan_text(cleaned).suspect:
+    is_suspect = clean(cleaned, Options(**chosen)).suspect
+    if chosen["normalization"] and "/" not in cleaned and not is_suspect:
         assert unicodedata.is_normalized(chosen["normalization"], cleaned)
 
 

@@ -6,6 +6,7 @@ import re
 import zlib
 from collections.abc import Iterator
 
+from ..language.encodings import TEXT_BYTES
 from . import priors
 
 GZIP_MAGIC = b"\x1f\x8b\x08"
@@ -22,9 +23,6 @@ _SIGNATURES = (
     b"\x28\xb5\x2f\xfd",
     b"\xd0\xcf\x11\xe0\xa1\xb1",
 )
-# Everything but the binary data bytes of https://mimesniff.spec.whatwg.org/#binary-data-byte.
-# ISO-2022 shifts with 0E and 0F, and some text formats separate fields with 1C to 1F.
-_TEXT_BYTES = bytes([9, 10, 12, 13, 14, 15, *range(0x1B, 256)])
 _MARKUP = re.compile(rb"\s*<[!?a-zA-Z][\w >-][ -~]")
 _GZIP_HEADER = re.compile(GZIP_MAGIC + b".{7}", re.DOTALL)
 _TRAILER_SIZE = 8
@@ -43,14 +41,14 @@ def is_markup(body: bytes) -> bool:
 
 
 def has_controls(body: bytes) -> bool:
-    return bool(body[:HEAD_SIZE].translate(None, _TEXT_BYTES))
+    return bool(body[:HEAD_SIZE].translate(None, TEXT_BYTES))
 
 
 def is_binary(body: bytes) -> bool:
     if body.startswith(_SIGNATURES):
         return True
     head = body[:HEAD_SIZE]
-    controls = head.translate(None, _TEXT_BYTES)
+    controls = head.translate(None, TEXT_BYTES)
     if len(controls) < 4 or is_markup(head):
         return False
     # Random bytes have controls of every kind. Damaged text has a few, of one or two kinds.

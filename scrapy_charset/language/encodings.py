@@ -15,6 +15,9 @@ UTF8 = "utf-8"
 WESTERN = "windows-1252"  # what the web means by ISO-8859-1 and US-ASCII
 WIDE = ("utf-32le", "utf-32be", "utf-16le", "utf-16be")
 ASCII_BYTES = bytes(range(128))
+# Everything but the binary data bytes of https://mimesniff.spec.whatwg.org/#binary-data-byte.
+# ISO-2022 shifts with 0E and 0F, and some text formats separate fields with 1C to 1F.
+TEXT_BYTES = bytes([9, 10, 12, 13, 14, 15, *range(0x1B, 256)])
 LONGEST_LABEL = 40
 
 _NOT_CHARSETS = ("_codec", "rot_13", "mbcs", "oem")

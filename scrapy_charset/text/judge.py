@@ -115,6 +115,20 @@ def judge(text: str, misreading: Misreading, prior: float) -> Judged | None:
     return Judged(before - cost - prior - story, found, chosen, refused, is_whole, is_torn)
 
 
+def loses_to_noise(sample: str, judged: Judged) -> bool:
+    """A digest or a key has some words that read better by chance, and is no text either way."""
+    row, chosen = judged.misreading.row, {word.text: word for word in judged.chosen}
+    is_valid = row.written == UTF8 and not any(
+        word.reading.prior or word.reading.is_partial for word in judged.chosen
+    )
+    may_be_bytes = to_bytes(sample, WESTERN) or to_bytes(sample, row.read_as)
+    if is_valid or not may_be_bytes or len(sample) < priors.SHORTEST_DATA:
+        return False
+    words = _words_of(sample, row)
+    scores = (chosen[w].after if w in chosen else _as_it_is(w, _noise(w)) for w in words)
+    return sum(map(least_cost, scores)) >= _noise(" ".join(words))
+
+
 def _may_follow(word: Word) -> bool:
     """Can it be garbled only because the others are? Not if that takes some further story."""
     return not word.reading.is_partial and (word.gain > 0 or not word.reading.afterwards)

@@ -53,6 +53,11 @@ LOOK_ALIKE = 5.0  # a Cyrillic letter that was typed for the Latin one that it l
 SOUND_ALIKE = 11.0  # or for the one that it sounds like
 GREEK_SYMBOL = 5.0  # a Greek letter on its own in other text, as in `TNFα`
 
+# A string may hold bytes that are no text: a picture, a pickle, a digest.
+BINARY_CONTROLS = 0.03  # the least share of controls in it. Random bytes are 8% controls,
+KINDS_OF_CONTROL = 6  # and have more kinds than this, which is the most that marked-up text has
+SHORTEST_DATA = 8  # characters. Fewer are rather a few signs, which read no better than noise
+
 # Only some of a string's words are garbled.
 IN_PART = 5.0  # once
 WORD_IN_PART = 3.0  # for each word that is treated unlike the others

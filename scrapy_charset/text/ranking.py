@@ -10,7 +10,7 @@ from ..language.encodings import UTF8, byte_numbers
 from ..language.model import look
 from . import priors
 from .evidence import Evidence
-from .judge import Judged, Word, judge, proposer_for, weigh
+from .judge import Judged, Word, judge, loses_to_noise, proposer_for, weigh
 from .legacy_misreadings import CONTROL
 from .misreadings import (
     CENTRAL_CONTROLS,
@@ -62,6 +62,8 @@ def decide(screened: Screened, evidence: Evidence) -> Decision:
         is_odd = any(_is_odd(w) or (is_valid and not w.text.isupper()) for w in judged.chosen)
         reads_badly = is_odd and judged.margin >= priors.SUSPICIOUS
         return Decision(suspects=judged.chosen if reads_badly else ())
+    if loses_to_noise(sample, judged):
+        return Decision(suspects=judged.chosen)
     alike = [
         r for r in (best, *rest) if r.clearance >= 0 and _changes(r.judged) == _changes(judged)
     ]

@@ -12,6 +12,7 @@ from ..language.encodings import UTF8, WESTERN, from_utf8, to_bytes
 from ..language.screen import MOST_CHARACTERS
 from . import priors
 from .allowance import Allowance, Spent
+from .binary import is_binary
 from .evidence import NO_EVIDENCE, Evidence, stated, vouched_for
 from .judge import Judged
 from .legacy_misreadings import CONTROL
@@ -94,6 +95,8 @@ def repair(
     only_utf8: bool = False,
 ) -> Repaired:
     """For text that the screen has not cleared, or that there is evidence about."""
+    if is_binary(text):
+        return Repaired(text, (), 1)
     current, allowance = text, allowance or Allowance(text)
     layers: list[Layer] = []
     suspects: list[str] = []  # words that are still garbled

@@ -1,0 +1,13 @@
+"""Strings that hold bytes and no text, such as a picture that was decoded as Latin-1."""
+
+from __future__ import annotations
+
+from ..language.encodings import TEXT_BYTES
+from . import priors
+
+
+def is_binary(text: str) -> bool:
+    """Text may be padded with NUL, or marked up with a few other controls. Data mixes them."""
+    controls = text.rstrip("\0").encode("ascii", "ignore").translate(None, TEXT_BYTES)
+    most_kinds = 1 if 0 in controls else priors.KINDS_OF_CONTROL
+    return len(controls) > priors.BINARY_CONTROLS * len(text) and len(set(controls)) > most_kinds
