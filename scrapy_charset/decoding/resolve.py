@@ -109,7 +109,7 @@ def resolve(
 
 def _without_cesu8(page: Page) -> Page | None:
     """Java and MySQL spell an emoji as two surrogates of three bytes each."""
-    if 0xED not in page.high_bytes or not _CESU8.search(page.high_bytes):
+    if 0xED not in page.distinct or not _CESU8.search(page.high_bytes):
         return None
     body, count = _CESU8.subn(lambda pair: (from_utf8(pair[0]) or "").encode(), page.body)
     joined = Page(body, page.header, page.url, page.bom) if count else None

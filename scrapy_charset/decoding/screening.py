@@ -56,7 +56,7 @@ def beyond_doubt(page: Page, labels: tuple[str, ...]) -> str | None:
             continue
         limit = costs[lane] + UNITS * (priors.LABEL_REACH if labels else priors.GUESS_REACH)
         near = compress(names, map(limit.__gt__, costs))
-        if all(_disputed(best, name).isdisjoint(distinct) for name in near):
+        if all(distinct.translate(None, _disputed(best, name)) == distinct for name in near):
             return None if page.read(best).errors else best
     return None
 
@@ -75,9 +75,9 @@ def _stories(labels: tuple[str, ...]) -> tuple[float, ...]:
 
 
 @cache
-def _disputed(one: str, other: str) -> frozenset[int]:
+def _disputed(one: str, other: str) -> bytes:
     """The bytes that the two encodings may read differently."""
     first, second = byte_table(one), byte_table(other)
     if not (first and second):
-        return frozenset(_HIGH_BYTES if one != other else ())
-    return frozenset(byte for byte in _HIGH_BYTES if first[byte] != second[byte])
+        return _HIGH_BYTES if one != other else b""
+    return bytes(byte for byte in _HIGH_BYTES if first[byte] != second[byte])

@@ -10,7 +10,8 @@ from typing import NamedTuple, Protocol
 BLANKS = " \t\r\n"
 MARKS = "\u200b\u200e\u200f\u2060\ufeff"  # invisible. No word starts or ends with one.
 WORD = re.compile(f"((?![{MARKS}])[^{BLANKS}]+(?<![{MARKS}]))")
-_OUTER_MARKS = re.compile(f"(?<![^{BLANKS}])[{MARKS}]+|[{MARKS}]+(?![^{BLANKS}])")
+# Marks after a blank, or before one. `re` finds them far sooner if the pattern starts with one.
+_OUTER_MARKS = re.compile(f"[{MARKS}](?:(?<![^{BLANKS}].)[{MARKS}]*|[{MARKS}]*(?![^{BLANKS}]))")
 
 
 def without_outer_marks(text: str) -> str:
