@@ -12,6 +12,9 @@ import pytest
 from PIL import Image
 
 from scrapy_charset import clean_text, repair_text, scan_text
+from scrapy_charset.text.clean import Options, clean
+from scrapy_charset.text.evidence import stated, vouched_for
+from scrapy_charset.text.repair import repair
 
 from .samples import FRENCH, RUSSIAN, misread
 
@@ -54,7 +57,7 @@ def test_data_is_not_repaired(kind, read):
 def test_digests_are_seldom_repaired(read):
     """Sixteen bytes have too few controls to tell by, and can read well by chance."""
     digests = [read(hashlib.md5(b"%d" % number).digest()) for number in range(200)]
-    assert sum(repair_text(digest) != digest for digest in digests) <= 0.03 * len(digests)
+    assert sum(repair_text(digest) != digest for digest in digests) <= 0.01 * len(digests)
 
 
 @pytest.mark.parametrize(
@@ -92,8 +95,30 @@ def test_an_ornament_that_is_valid_utf8_is_no_noise():
     assert repair_text(f"é {misread(face)}") == f"é {face}"
 
 
-def test_a_few_signs_are_no_noise():
-    assert repair_text("\x93\x80\x94") == "“€”"
+@pytest.mark.parametrize(
+    "text", ["“€”", "Price range: €€€", "Rated “A+” by the BBB", "Title ——— Author"]
+)
+def test_signs_are_no_noise_if_they_are_few_or_stand_among_words(text):
+    assert repair_text(as_latin1(text.encode("cp1252"))) == text
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("פֿענצטער", "cp1255"), ("旭川市神楽１条", "euc_jp"), ("АИР100S4У3", "cp1251")],
+)
+def test_text_that_reads_as_noise_is_repaired_if_its_encoding_is_stated(text, encoding):
+    assert repair_text(as_latin1(text.encode(encoding)), encoding=encoding) == text
+
+
+def test_a_stated_encoding_holds_for_what_is_left_without_the_controls():
+    assert clean("\x01ïî÷òà\0x", Options(), stated("cp1251")).text == "почтаx"
+
+
+@pytest.mark.parametrize("kind", ["md5", "sha1"])
+def test_a_digest_that_reads_well_does_not_spoil_its_neighbours(kind):
+    digests = [as_latin1(hashlib.new(kind, b"%d" % number).digest()) for number in range(400)]
+    shown = vouched_for(layer for digest in digests for layer in repair(digest).layers)
+    assert sum(repair(digest, shown).text != digest for digest in digests) <= 0.02 * len(digests)
 
 
 def test_cleaning_still_removes_what_breaks_exporters():

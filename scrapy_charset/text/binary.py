@@ -6,8 +6,13 @@ from ..language.encodings import TEXT_BYTES
 from . import priors
 
 
+def controls_of(text: str) -> bytes:
+    """Those that plain text has no use for. NUL at the end is padding."""
+    return text.rstrip("\0").encode("ascii", "ignore").translate(None, TEXT_BYTES)
+
+
 def is_binary(text: str) -> bool:
-    """Text may be padded with NUL, or marked up with a few other controls. Data mixes them."""
-    controls = text.rstrip("\0").encode("ascii", "ignore").translate(None, TEXT_BYTES)
+    """Text may be divided by NUL, or marked up with a few other controls. Data mixes them."""
+    controls = controls_of(text)
     most_kinds = 1 if 0 in controls else priors.KINDS_OF_CONTROL
     return len(controls) > priors.BINARY_CONTROLS * len(text) and len(set(controls)) > most_kinds

@@ -10,6 +10,7 @@ from ..language.screen import MOST_CHARACTERS
 from . import priors
 from .addresses import is_address, may_be_address
 from .allowance import Allowance
+from .binary import is_binary
 from .evidence import NO_EVIDENCE, Evidence
 from .invisible import is_barcode, may_be_invisible, strip_invisible, strip_unexportable
 from .legacy_misreadings import CONTROL
@@ -123,6 +124,10 @@ def _clean(text: str, options: Options, evidence: Evidence, alarmed: bool) -> Cl
     """Clean until nothing changes: a removed character may have been hiding mojibake."""
     allowance = Allowance(text)
     total = step = _clean_once(text, options, evidence, alarmed, allowance)
+    if evidence and step.invisible and is_binary(text):  # only its controls kept it from a ranking
+        rest = step.text
+        step = _clean_once(rest, options, evidence, may_be_garbled(rest), allowance)
+        total = _together(total, step)
     for _ in range(priors.MOST_LAYERS):
         # A second sample of a long text might miss the garble that is left, and tidy it away.
         is_partly_mended = step.layers and step.suspect and len(text) > MOST_CHARACTERS
@@ -132,19 +137,23 @@ def _clean(text: str, options: Options, evidence: Evidence, alarmed: bool) -> Cl
         if not (alarmed or _may_need_tidying(step.text, options.normalization)):
             return total
         step = _clean_once(step.text, options, NO_EVIDENCE, alarmed, allowance)
-        total = Cleaned(
-            step.text,
-            total.layers + step.layers,
-            total.invisible + step.invisible,
-            total.normalized or step.normalized,
-            total.trimmed or step.trimmed,
-            step.suspect,
-        )
+        total = _together(total, step)
     # Only a crafted string gets here. Leave its mojibake, so that the time stays linear.
     return (
         _clean(text, options._replace(repair=False), NO_EVIDENCE, False)
         if options.repair
         else total
+    )
+
+
+def _together(first: Cleaned, then: Cleaned) -> Cleaned:
+    return Cleaned(
+        then.text,
+        first.layers + then.layers,
+        first.invisible + then.invisible,
+        first.normalized or then.normalized,
+        first.trimmed or then.trimmed,
+        then.suspect,
     )
 
 

@@ -12,6 +12,7 @@ from ..language.encodings import UTF8, WESTERN, byte_table, from_utf8, to_bytes
 from ..language.model import Costs, Score, flat, least_cost, look, model, score
 from ..language.scoring import language_priors, noise_cost, score_at_most
 from . import priors
+from .binary import controls_of
 from .legacy_misreadings import CONTROL, ControlProposer, LegacyProposer
 from .misreadings import (
     LOWER_CASED,
@@ -122,11 +123,13 @@ def loses_to_noise(sample: str, judged: Judged) -> bool:
         word.reading.prior or word.reading.is_partial for word in judged.chosen
     )
     may_be_bytes = to_bytes(sample, WESTERN) or to_bytes(sample, row.read_as)
-    if is_valid or not may_be_bytes or len(sample) < priors.SHORTEST_DATA:
+    controls = set(controls_of(sample))
+    if is_valid or not may_be_bytes or (len(sample) < priors.SHORTEST_DATA and not controls):
         return False
-    words = _words_of(sample, row)
+    words = dict.fromkeys(proposer_for(row).words.findall(sample))
     scores = (chosen[w].after if w in chosen else _as_it_is(w, _noise(w)) for w in words)
-    return sum(map(least_cost, scores)) >= _noise(" ".join(words))
+    as_text = sum(map(least_cost, scores)) + priors.CONTROL_IN_TEXT * len(controls)
+    return as_text >= _noise(" ".join(words))
 
 
 def _may_follow(word: Word) -> bool:

@@ -62,7 +62,7 @@ def decide(screened: Screened, evidence: Evidence) -> Decision:
         is_odd = any(_is_odd(w) or (is_valid and not w.text.isupper()) for w in judged.chosen)
         reads_badly = is_odd and judged.margin >= priors.SUSPICIOUS
         return Decision(suspects=judged.chosen if reads_badly else ())
-    if loses_to_noise(sample, judged):
+    if evidence.get(judged.misreading.row) != priors.STATED and loses_to_noise(sample, judged):
         return Decision(suspects=judged.chosen)
     alike = [
         r for r in (best, *rest) if r.clearance >= 0 and _changes(r.judged) == _changes(judged)
