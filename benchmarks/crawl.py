@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from importlib import import_module
 from typing import Any
 
 import scrapy
@@ -16,7 +17,7 @@ from scrapy.crawler import CrawlerProcess
 from scrapy.http import Response
 
 PAGES = 1500
-PAIRS = 5
+PAIRS = 15  # one pair alone can be off by a tenth
 
 
 def run() -> None:
@@ -72,6 +73,8 @@ class Shop(scrapy.Spider):
 
 
 def _crawl(port: str, mode: str) -> None:
+    # `scrapy crawl` always loads it, and with it pydantic, whose objects slow every collection.
+    import_module("itemadapter")
     process = CrawlerProcess(
         {
             "ADDONS": {"scrapy_charset.Addon": 100} if mode != "stock" else {},
