@@ -48,5 +48,10 @@ def labelled(charset, media_type="text/html"):
     return f"{media_type}; charset={charset}" if charset else media_type
 
 
+def read_bytewise(data, codec="cp1252"):
+    """As browsers and MySQL do: a byte that the code page lacks keeps its number."""
+    return "".join(bytes([byte]).decode(codec, "ignore") or chr(byte) for byte in data)
+
+
 def misread(text, codec="cp1252"):
-    return "".join(bytes([byte]).decode(codec, "ignore") or chr(byte) for byte in text.encode())
+    return read_bytewise(text.encode(), codec)

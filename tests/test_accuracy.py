@@ -18,7 +18,7 @@ from scrapy_charset import decode, repair_text
 from scrapy_charset.language.languages import LANGUAGES, language_of
 from scrapy_charset.language.whatwg import python_codec as codec_of
 
-from .samples import html, labelled, misread
+from .samples import html, labelled, misread, read_bytewise
 from .test_cases import load
 
 GATE = Path(__file__).parent / "cases/gate.json"
@@ -130,9 +130,7 @@ def strings():
                 yield "UTF-8 as GBK", wide, text
         for text, encoding, _ in list(encodable(locale))[::3]:
             data = text.encode(codec_of(encoding))
-            garbled = "".join(
-                bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in data
-            )
+            garbled = read_bytewise(data)
             if garbled != text:
                 yield "legacy as windows-1252", garbled, text
             if encoding in (swap := {"koi8-r": "cp1251", "windows-1251": "koi8-r"}):

@@ -16,7 +16,7 @@ from scrapy_charset.text.clean import Options, clean
 from scrapy_charset.text.evidence import stated, vouched_for
 from scrapy_charset.text.repair import repair
 
-from .samples import FRENCH, RUSSIAN, misread
+from .samples import FRENCH, RUSSIAN, misread, read_bytewise
 
 
 def picture(kind):
@@ -41,11 +41,7 @@ def as_latin1(data):
     return data.decode("latin-1")
 
 
-def as_mysql_latin1(data):
-    return "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in data)
-
-
-@pytest.mark.parametrize("read", [as_latin1, as_mysql_latin1])
+@pytest.mark.parametrize("read", [as_latin1, read_bytewise])
 @pytest.mark.parametrize("kind", DATA)
 def test_data_is_not_repaired(kind, read):
     text = read(DATA[kind])
@@ -53,7 +49,7 @@ def test_data_is_not_repaired(kind, read):
     assert repair_text(text, encoding="windows-1251") == text
 
 
-@pytest.mark.parametrize("read", [as_latin1, as_mysql_latin1])
+@pytest.mark.parametrize("read", [as_latin1, read_bytewise])
 def test_digests_are_seldom_repaired(read):
     """Sixteen bytes have too few controls to tell by, and can read well by chance."""
     digests = [read(hashlib.md5(b"%d" % number).digest()) for number in range(200)]

@@ -5,13 +5,11 @@ from __future__ import annotations
 import re
 from functools import cache
 
-from ..language.encodings import byte_table, to_text
+from ..language.encodings import CONTROL, byte_table, to_text
 from ..language.model import Score, flat, least_cost
 from ..language.scoring import noise_cost, score_at_most
 from . import priors
 from .cuts import STRAY, escape
-
-_CONTROL = re.compile("[\x80-\x9f]")
 
 
 def most_cost(word: bytes, *, hidden: bool = False) -> float:
@@ -28,7 +26,7 @@ def as_damaged_utf8(word: bytes, cut: re.Pattern[str], noise: float) -> tuple[st
     whole, cuts = cut.subn("", escape(word))
     judged = whole.encode(errors="surrogateescape").decode(errors="replace").split("\ufffd")
     damage = priors.CUT_CHARACTER * cuts + priors.BAD_UTF8 * (len(judged) - 1)
-    damage += priors.CONTROL_IN_UTF8 * len(_CONTROL.findall(whole))
+    damage += priors.CONTROL_IN_UTF8 * len(CONTROL.findall(whole))
     scored = sum(score_word(part, noise) for part in judged if part) + flat(damage)
     return word.decode(errors="replace"), scored
 

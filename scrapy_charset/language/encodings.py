@@ -18,6 +18,7 @@ ASCII_BYTES = bytes(range(128))
 # Everything but the binary data bytes of https://mimesniff.spec.whatwg.org/#binary-data-byte.
 # ISO-2022 shifts with 0E and 0F, and some text formats separate fields with 1C to 1F.
 TEXT_BYTES = bytes([9, 10, 12, 13, 14, 15, *range(0x1B, 256)])
+CONTROL = re.compile("[\x80-\x9f]")  # C1: what Latin-1 makes of other encodings' bytes
 LONGEST_LABEL = 40
 
 _NOT_CHARSETS = ("_codec", "rot_13", "mbcs", "oem")

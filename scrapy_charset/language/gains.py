@@ -9,13 +9,12 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from . import pairs, priors, store
-from .encodings import UTF8, WESTERN, byte_numbers, to_bytes, to_text
+from .encodings import CONTROL, UTF8, WESTERN, byte_numbers, to_bytes, to_text
 from .store import LANE_BITS, UNITS
 
 # In place of the encoding that text was written in: it is garbled in a way that none explains.
 NOISE = "noise"
 
-_CONTROL = re.compile("[\x80-\x9f]")
 _TWO_HIGH_BYTES = re.compile(rb"[\x80-\xff]{2}")
 _LEAD_AND_TAIL = re.compile(rb"[\xc2-\xf4][\x80-\xbf]")
 _IN_PLACE_OF_A_TAIL = (b" ", b"?", b"_")  # of a no-break space, or of a byte that was lost
@@ -52,7 +51,7 @@ class PairGains:
             spelt = {name: firsts[name][-1:] + spelt[name] for name in spelt if name in firsts}
         costs = {data: pairs.costs_of(data) for data in set(spelt.values()) if data[1:]}
         own = {name: costs[data][self._column[name]] for name, data in spelt.items() if data[1:]}
-        if _CONTROL.search(pair):
+        if CONTROL.search(pair):
             own = dict.fromkeys(own, self._control)
         # A pair that is usual in some other code page's languages is not so odd here either.
         least = min(map(own.__getitem__, self._code_pages.intersection(own)), default=None)

@@ -6,6 +6,7 @@ import unicodedata
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeVar
 
+from ..language.encodings import CONTROL
 from ..language.screen import MOST_CHARACTERS
 from . import priors
 from .addresses import is_address, may_be_address
@@ -13,7 +14,6 @@ from .allowance import Allowance
 from .binary import is_binary
 from .evidence import NO_EVIDENCE, Evidence
 from .invisible import is_barcode, may_be_invisible, strip_invisible, strip_unexportable
-from .legacy_misreadings import CONTROL
 from .losses import count_lost, may_have_lost
 from .normalization import Form, normalize
 from .proposals import BLANKS
@@ -125,8 +125,7 @@ def _clean(text: str, options: Options, evidence: Evidence, alarmed: bool) -> Cl
     allowance = Allowance(text)
     total = step = _clean_once(text, options, evidence, alarmed, allowance)
     if evidence and step.invisible and is_binary(text):  # only its controls kept it from a ranking
-        rest = step.text
-        step = _clean_once(rest, options, evidence, may_be_garbled(rest), allowance)
+        step = _clean_once(step.text, options, evidence, alarmed, allowance)
         total = _together(total, step)
     for _ in range(priors.MOST_LAYERS):
         # A second sample of a long text might miss the garble that is left, and tidy it away.

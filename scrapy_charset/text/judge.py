@@ -8,12 +8,12 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from ..language.encodings import UTF8, WESTERN, byte_table, from_utf8, to_bytes
+from ..language.encodings import CONTROL, UTF8, WESTERN, byte_table, from_utf8, to_bytes
 from ..language.model import Costs, Score, flat, least_cost, look, model, score
 from ..language.scoring import language_priors, noise_cost, score_at_most
 from . import priors
 from .binary import controls_of
-from .legacy_misreadings import CONTROL, ControlProposer, LegacyProposer
+from .legacy_misreadings import ControlProposer, LegacyProposer
 from .misreadings import (
     LOWER_CASED,
     MANGLED,
@@ -122,9 +122,11 @@ def loses_to_noise(sample: str, judged: Judged) -> bool:
     is_valid = row.written == UTF8 and not any(
         word.reading.prior or word.reading.is_partial for word in judged.chosen
     )
+    if is_valid:
+        return False
     may_be_bytes = to_bytes(sample, WESTERN) or to_bytes(sample, row.read_as)
     controls = set(controls_of(sample))
-    if is_valid or not may_be_bytes or (len(sample) < priors.SHORTEST_DATA and not controls):
+    if not may_be_bytes or (len(sample) < priors.SHORTEST_DATA and not controls):
         return False
     words = dict.fromkeys(proposer_for(row).words.findall(sample))
     scores = (chosen[w].after if w in chosen else _as_it_is(w, _noise(w)) for w in words)

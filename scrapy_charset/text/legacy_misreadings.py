@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 from functools import cache
 
-from ..language.encodings import byte_numbers, byte_table, to_bytes, to_text
+from ..language.encodings import CONTROL, byte_numbers, byte_table, to_bytes, to_text
 from . import priors
 from .proposals import WORD, Reading, Way
 
-CONTROL = re.compile("[\x80-\x9f]")
 _UNREADABLE = re.compile("[\x80-\x9f\ufffd]")
 # An ornament, or the first bytes of UTF-8 characters that have lost their others.
 _NO_WORD = re.compile(r"\A\S?([^\x00-\x7f])\1{5,}\S?\Z|\A(?=\w{5}).*?([à-ï])\2\2")

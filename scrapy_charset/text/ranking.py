@@ -6,12 +6,11 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ..language.encodings import UTF8, byte_numbers
+from ..language.encodings import CONTROL, UTF8, byte_numbers
 from ..language.model import look
 from . import priors
 from .evidence import Evidence
 from .judge import Judged, Word, judge, loses_to_noise, proposer_for, weigh
-from .legacy_misreadings import CONTROL
 from .misreadings import (
     CENTRAL_CONTROLS,
     DAMAGED,

@@ -8,14 +8,13 @@ from itertools import islice, takewhile
 from operator import eq
 from typing import NamedTuple, TypeVar
 
-from ..language.encodings import UTF8, WESTERN, from_utf8, to_bytes
+from ..language.encodings import CONTROL, UTF8, WESTERN, from_utf8, to_bytes
 from ..language.screen import MOST_CHARACTERS
 from . import priors
 from .allowance import Allowance, Spent
 from .binary import is_binary
 from .evidence import NO_EVIDENCE, Evidence, stated, vouched_for
 from .judge import Judged
-from .legacy_misreadings import CONTROL
 from .misreadings import UTF8_AS_WESTERN
 from .ranking import decide, is_legacy_guess
 from .screening import may_be_garbled, screen

@@ -7,10 +7,9 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import product
 
-from ..language.encodings import WESTERN, byte_numbers, from_utf8, to_bytes, to_text
+from ..language.encodings import CONTROL, WESTERN, byte_numbers, from_utf8, to_bytes, to_text
 from ..language.model import least_cost, score
 from . import priors
-from .legacy_misreadings import CONTROL
 from .proposals import BLANKS, MARKS, WORD, Reading, Way
 
 # What software leaves in the place of a byte that it cannot spell.
