@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from io import BytesIO
 from itertools import filterfalse, islice
 
-from ..language.encodings import ASCII_BYTES, UTF8, WESTERN, WIDE, byte_table, to_text
+from ..language.encodings import ASCII_BYTES, HIGH_BYTES, UTF8, WESTERN, WIDE, byte_table, to_text
 from . import cuts, priors
 from .declarations import Header, Kind, Label, document_kind, find_meta
 from .hints import hinted_language
@@ -17,9 +17,7 @@ from .sampling import Sample, blocks, sample, valid_and_strays
 
 # Counting valid UTF-8 in more blocks than this tells nothing new.
 _COUNTED_BLOCKS = 256
-_GLANCE_SIZE = 1024
 _PART_SIZE = 2048
-_HIGH_BYTES = bytes(range(0x80, 0x100))
 _SAME_AS_LATIN1 = bytes(range(0xA0, 0x100))
 
 
@@ -34,7 +32,7 @@ class Page:
         parts = iter(partial(BytesIO(body).read, _PART_SIZE), b"")
         self.dense = b"".join([b" ", *filterfalse(bytes.isascii, parts)])
         self.high_bytes = self.dense.translate(None, ASCII_BYTES)
-        self.distinct = _HIGH_BYTES.translate(None, _HIGH_BYTES.translate(None, self.high_bytes))
+        self.distinct = HIGH_BYTES.translate(None, HIGH_BYTES.translate(None, self.high_bytes))
         self.is_ascii = not self.distinct
         self.utf8: str | None = None
         start = self.high_bytes[:64]  # a failure would copy the body into its exception
@@ -80,7 +78,7 @@ class Page:
         """Is it UTF-8 in good part? By chance, a third of legacy text's bytes at most are."""
         if self.utf8 is not None:
             return False
-        glance = self.high_bytes[:_GLANCE_SIZE]  # joining the bytes only makes more of them valid
+        glance = self.high_bytes[: priors.GLANCE]  # joining bytes only makes more of them valid
         if not self.claims_utf8 and len(glance.decode(errors="ignore").encode()) * 2 < len(glance):
             return False
         valid, strays = self.valid_utf8

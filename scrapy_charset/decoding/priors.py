@@ -84,6 +84,7 @@ BINARY_CONTROLS = 0.03  # as a share of the head. Random bytes are 8% controls
 
 # The work on one page is bounded. Its encoding is settled on a sample.
 SAMPLE_SIZE = 256  # bytes of distinct words
+GLANCE = 256  # bytes beyond ASCII. If few of the first are UTF-8, any that is counts as islands
 LONGEST_WORD = 40
 REPEATS = (
     4  # words with the same bytes beyond ASCII: a sign in every price is one piece of evidence

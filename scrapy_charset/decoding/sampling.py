@@ -8,14 +8,13 @@ from collections.abc import Iterator
 from itertools import chain, filterfalse, islice
 from typing import NamedTuple
 
-from ..language.encodings import ASCII_BYTES
+from ..language.encodings import ASCII_BYTES, HIGH_BYTES
 from . import priors
 from .cuts import STRAY, escape
 from .declarations import Kind
 
 BLOCK_SIZE = 4 * 1024
 _BEFORE_FIRST = priors.LONGEST_WORD // 3
-_HIGH_BYTES = bytes(range(0x80, 0x100))
 
 # No encoding uses these bytes inside a character, so a body can be cut at any of them.
 SEPARATORS = bytes(range(0x21)) + b'<>"=&;/'
@@ -45,7 +44,7 @@ def blocks(body: bytes, start: int = 0, stop: int | None = None) -> Iterator[byt
             end = stop
         else:
             tail = body[end : end + 3]
-            end += len(tail) - len(tail.lstrip(_HIGH_BYTES[:0x40]))
+            end += len(tail) - len(tail.lstrip(HIGH_BYTES[:0x40]))
         yield body[start:end]
         start = end
 
@@ -118,7 +117,7 @@ def shorten(word: bytes) -> bytes:
             errors="surrogateescape"
         )
     word = word[: priors.LONGEST_WORD]
-    high_tail = len(word) - len(word.rstrip(_HIGH_BYTES))
+    high_tail = len(word) - len(word.rstrip(HIGH_BYTES))
     return word[: len(word) - high_tail % 2]
 
 

@@ -7,14 +7,13 @@ from itertools import compress
 from operator import add
 
 from ..language import pairs
-from ..language.encodings import ASCII_BYTES, UTF8, WESTERN, byte_table, to_text
+from ..language.encodings import ASCII_BYTES, HIGH_BYTES, UTF8, WESTERN, byte_table, to_text
 from ..language.languages import ENCODINGS, is_latin, rarity_of
 from ..language.store import UNITS
 from . import priors
 from .page import Page
 from .stories import story
 
-_HIGH_BYTES = bytes(range(0x80, 0x100))
 _KNOWN = frozenset((UTF8, *ENCODINGS))
 
 
@@ -79,5 +78,5 @@ def _disputed(one: str, other: str) -> bytes:
     """The bytes that the two encodings may read differently."""
     first, second = byte_table(one), byte_table(other)
     if not (first and second):
-        return _HIGH_BYTES if one != other else b""
-    return bytes(byte for byte in _HIGH_BYTES if first[byte] != second[byte])
+        return HIGH_BYTES if one != other else b""
+    return bytes(byte for byte in HIGH_BYTES if first[byte] != second[byte])

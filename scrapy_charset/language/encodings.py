@@ -14,7 +14,7 @@ from . import whatwg
 UTF8 = "utf-8"
 WESTERN = "windows-1252"  # what the web means by ISO-8859-1 and US-ASCII
 WIDE = ("utf-32le", "utf-32be", "utf-16le", "utf-16be")
-ASCII_BYTES = bytes(range(128))
+ASCII_BYTES, HIGH_BYTES = bytes(range(0x80)), bytes(range(0x80, 0x100))
 # Everything but the binary data bytes of https://mimesniff.spec.whatwg.org/#binary-data-byte.
 # ISO-2022 shifts with 0E and 0F, and some text formats separate fields with 1C to 1F.
 TEXT_BYTES = bytes([9, 10, 12, 13, 14, 15, *range(0x1B, 256)])
@@ -118,8 +118,9 @@ def to_text(body: bytes, encoding: str) -> str:
 def from_utf8(data: bytes) -> str | None:
     """The text, or None if this is not UTF-8. CESU-8, which spells an emoji in halves, counts."""
     try:
-        text = data.decode("utf-8", "surrogatepass")
-        if 0xED in data and _SURROGATE.search(text):
+        if 0xED not in data:  # no surrogate
+            return data.decode()
+        if _SURROGATE.search(text := data.decode("utf-8", "surrogatepass")):
             return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le")
     except UnicodeError:
         return None

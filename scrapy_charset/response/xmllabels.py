@@ -27,7 +27,8 @@ _SITEMAP = re.compile(rb"<(?:\w+:)?(?:urlset|sitemapindex)\b")
 
 def is_misread_sitemap(body: bytes, decoded: Decoded) -> bool:
     """The sitemap parser goes by the XML declaration alone."""
-    if not _SITEMAP.search(body, 0, 1024):
+    head = body[:1024]
+    if not ((b"urlset" in head or b"sitemapindex" in head) and _SITEMAP.search(head)):
         return False
     return not _lxml_agrees(body, decoded, xml_declaration_label(decoded.text))
 
