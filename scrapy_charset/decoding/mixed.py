@@ -36,8 +36,10 @@ _LETTERS = bytes(filter(lambda byte: chr(byte).isalnum(), ASCII_BYTES))
 
 def has_utf8_island(page: Page, legacy: str) -> bool:
     """Does the body hold a word that reads much better as UTF-8?"""
-    possible = islice(_possible_islands(page, legacy), priors.ISLANDS)
-    return any(map(_is_island, possible, repeat(legacy)))
+    possible = dict.fromkeys(islice(_possible_islands(page, legacy), priors.POSSIBLE_ISLANDS))
+    # Words that are valid by chance are short, and a long page has many.
+    longest = sorted(possible, key=len, reverse=True)[: priors.ISLANDS]
+    return any(map(_is_island, longest, repeat(legacy)))
 
 
 @lru_cache(maxsize=512)  # in some encodings, a few everyday words are valid UTF-8 by chance
@@ -75,7 +77,7 @@ def _possible_islands(page: Page, legacy: str) -> Iterator[bytes]:
     if not is_possible and not page.read(legacy).errors:
         yield from (word_at(body, m.start()) for m in _ACCENT_IN_A_WORD.finditer(body))
         return
-    for run in islice(_WHOLE_RUN.finditer(body.translate(_ROLES)), 20 * priors.ISLANDS):
+    for run in islice(_WHOLE_RUN.finditer(body.translate(_ROLES)), priors.POSSIBLE_ISLANDS):
         start, end = run.span()
         if is_utf8(body[start:end]):
             word = word_at(body, start)
@@ -144,9 +146,17 @@ class MixedReader:
         return "".join([*texts, parts[-1].decode()])
 
     def _by_rule(self, data: bytes, valid: int, strays: int) -> str:
-        if is_latin(self._legacy) or (valid >= strays and (self._may_be_cut or not strays)):
+        """Without the model, the page's main encoding has the benefit of the doubt."""
+        is_enough = valid >= strays * (1 if self._main == UTF8 else priors.VALID_FOR_A_CUT)
+        if is_latin(self._legacy) or (is_enough and (self._may_be_cut or not strays)):
             return words.patch(escape(data), self._legacy)
         return to_text(data, self._legacy)
+
+    def _is_valid_by_chance(self, data: bytes, valid: int, strays: int) -> bool:
+        """In other scripts, over half of a legacy word can be. Cuts leave far fewer strays."""
+        if is_latin(self._legacy) or valid >= priors.VALID_FOR_A_CUT * strays:
+            return False
+        return "\ufffd" not in to_text(data, self._legacy)
 
     def _read_piece(self, piece: bytes) -> str:
         valid, strays = _count(piece)
@@ -156,10 +166,10 @@ class MixedReader:
             return to_text(piece, self._legacy)
         if self._steps <= 0:
             return self._by_rule(piece, valid, strays)
-        if valid >= strays or (strays <= priors.FEW_STRAYS and not valid):
-            prior = -priors.AGAINST_NEIGHBOURS * (self._main == UTF8 and not strays)
-        else:
+        if valid and (valid < strays or self._is_valid_by_chance(piece, valid, strays)):
             prior = priors.AGAINST_NEIGHBOURS
+        else:
+            prior = -priors.AGAINST_NEIGHBOURS * (self._main == UTF8 and not strays)
         parts = _WORD.split(piece)
         self._steps -= len(parts) // 2
         return "".join(p.decode() if p.isascii() else self._read_word(p, prior) for p in parts)
@@ -167,11 +177,13 @@ class MixedReader:
     def _read_word(self, word: bytes, utf8_prior: float) -> str:
         if (known := self._known.get((word, utf8_prior))) is not None:
             return known
+        prior, as_legacy, counts = utf8_prior, to_text(word, self._legacy), _count(word)
+        if utf8_prior > 0 and self._is_valid_by_chance(word, *counts):
+            return as_legacy
         if self._contests <= 0 or len(word) > 8 * priors.LONGEST_WORD:
-            return self._by_rule(word, *_count(word))
+            return self._by_rule(word, *counts)
         self._contests -= 1 + len(word) // priors.LONGEST_WORD
         noise = words.most_cost(word)
-        prior, as_legacy = utf8_prior, to_text(word, self._legacy)
         is_readable = self._main != UTF8 and "\ufffd" not in as_legacy
         if is_readable:  # UTF-8 elsewhere on the page lowers the bar, but does not remove it
             prior += priors.FURTHER_ISLAND * _island_prior(word, self._legacy)

@@ -86,16 +86,15 @@ BINARY_CONTROLS = 0.03  # as a share of the head. Random bytes are 8% controls
 SAMPLE_SIZE = 256  # bytes of distinct words
 GLANCE = 256  # bytes beyond ASCII. If few of the first are UTF-8, any that is counts as islands
 LONGEST_WORD = 40
-REPEATS = (
-    4  # words with the same bytes beyond ASCII: a sign in every price is one piece of evidence
-)
+REPEATS = 4  # words with the same bytes beyond ASCII: a sign in every price is one finding
 RARE_WORDS = 10  # more, for the bytes that the sample lacks
 CONTEXT_WORDS = 12  # in ASCII, which name the language
 VISITED_WORDS = 3000  # repeated words add nothing, so something else has to end the search
 HIDDEN_REGIONS = 500  # scripts, styles and comments that are looked for
-ISLANDS = 24  # words in a legacy page that are tried as UTF-8
+POSSIBLE_ISLANDS = 480  # words in a legacy page that look like UTF-8,
+ISLANDS = 24  # of which the longest are tried
 PROPOSALS = 6  # taken from charset-normalizer
 # In a mixed page, so many words are shown to the model and so many pieces of text are looked at,
 # and one more for every so many bytes. After that, whole blocks are read by one rule.
-CONTESTS, BYTES_A_CONTEST = 300, 20_000
-STEPS, BYTES_A_STEP = 5000, 300
+CONTESTS, BYTES_A_CONTEST = 1500, 20_000
+STEPS, BYTES_A_STEP = 40_000, 300
