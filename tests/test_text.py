@@ -5,7 +5,9 @@ import pytest
 import regex
 
 from scrapy_charset import clean_text, repair_text, scan_text
+from scrapy_charset.text.clean import _is_everyday
 from scrapy_charset.text.evidence import vouched_for
+from scrapy_charset.text.invisible import may_be_invisible
 from scrapy_charset.text.normalization import normalize
 from scrapy_charset.text.repair import repair
 
@@ -135,6 +137,18 @@ def test_every_ignorable_character_is_removed_from_latin_text():
         assert clean_text(f"a{char}b") == "ab", ascii(char)
     for char in set(regex.findall(r"\p{Zs}", everything)) - {"\u3000", "\u1680"}:
         assert clean_text(f"a{char}b") == "a b", ascii(char)
+
+
+def test_everyday_characters_need_no_tidying():
+    everything = [*map(chr, range(sys.maxunicode + 1))]
+    everyday = "".join(filter(_is_everyday, everything))
+    assert set(everyday) > set(FRENCH + RUSSIAN)
+    assert not may_be_invisible(everyday)
+    assert unicodedata.is_normalized("NFC", everyday)
+    # None is an accent or a later part of a composed character, so no order of them changes.
+    assert not any(map(unicodedata.combining, everyday))
+    later_parts = "".join(unicodedata.normalize("NFD", char)[1:] for char in everything)
+    assert set(everyday).isdisjoint(later_parts)
 
 
 @pytest.mark.parametrize(

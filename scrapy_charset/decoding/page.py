@@ -17,7 +17,7 @@ from .sampling import Sample, blocks, sample, valid_and_strays
 
 # Counting valid UTF-8 in more blocks than this tells nothing new.
 _COUNTED_BLOCKS = 256
-_PART_SIZE = 2048
+_PART_SIZE = 464  # Python allocates objects of up to 512 bytes much faster
 _SAME_AS_LATIN1 = bytes(range(0xA0, 0x100))
 
 

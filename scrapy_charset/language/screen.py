@@ -14,8 +14,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
 from itertools import filterfalse
-from operator import add
+from operator import itemgetter
 
 from . import priors, store
 from .encodings import UTF8, WESTERN, byte_numbers
@@ -26,7 +27,9 @@ from .store import LANE_BITS, UNITS
 MOST_CHARACTERS = 250
 
 _ZERO = 1 << LANE_BITS - 1  # in a lane that may be negative
-_WIDE_PAIR = re.compile("[\u3000-\uff60]{2}")  # two bytes each in the legacy encodings
+_is_wide = re.compile(
+    "[\u3000-\uff60][\u3000-\uff60]"
+).search  # two bytes each in the legacy encodings
 _WIDE_BLOCKS = ((0x3000, 0xA000), (0xAC00, 0xD7A4), (0xE000, 0xFFFE))
 _LONGEST_REMEMBERED = 4
 _MOST_PAIRS, _MOST_RUNS = 40_000, 16_000  # remembered, at about 500 bytes each
@@ -93,9 +96,9 @@ class TextScreen:
         return self.gain(self._run_gain(run) + self._zeros >> self._upper, lane)
 
     def _weigh_run(self, run: str) -> int:
-        pairs: Iterable[str] = map(add, run, run[1:])
-        if _WIDE_PAIR.search(run):  # too many to remember, so the second stands for both
-            pairs = [p[1] if min(p) >= "\u3000" and max(p) <= "\uff60" else p for p in pairs]
+        pairs: Iterable[str] = _pairs_of(len(run))(run)
+        if _is_wide(run):  # too many to remember, so the second stands for both
+            pairs = [pair[1] if _is_wide(pair) else pair for pair in pairs]
         above = sum(map(self._pair_gain, pairs), self._above_worst)
         # max(0, above) in every lane at once: a lane keeps its top bit unless it is negative.
         kept = above & self._zeros
@@ -104,6 +107,12 @@ class TextScreen:
     def _shows_any(self, gains: int) -> bool:
         positive = gains + self._below_odd & self._zeros
         return bool(positive & positive >> self._upper)
+
+
+@cache
+def _pairs_of(length: int) -> Callable[[str], Iterable[str]]:
+    """Cuts a run into its pairs, in one call. A run has two or more."""
+    return itemgetter(*(slice(at, at + 2) for at in range(length - 1)))
 
 
 def _is_common_by_chance(written: str, read_as: str) -> bool:
@@ -126,7 +135,7 @@ class _Memo(dict[str, int]):
 
     def __missing__(self, key: str) -> int:
         value = self._compute(key) if key else 0
-        if len(key) <= _LONGEST_REMEMBERED and not _WIDE_PAIR.search(key):
+        if len(key) <= _LONGEST_REMEMBERED and not _is_wide(key):
             if len(self) >= self._size:
                 self.clear()
                 self.plain.clear()

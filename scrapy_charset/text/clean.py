@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeVar
@@ -27,7 +28,11 @@ FORMS = ("NFC", "NFKC")
 Repairs = bool | Literal["utf-8"]
 
 _Value = TypeVar("_Value")
-_is_normalized = unicodedata.is_normalized
+# The commonest characters that are visible and that NFC never changes: one pass answers for both.
+_is_everyday = re.compile(
+    "[\t\n\r -~\xa1-\xac\xae-\u02ff\u0388-\u0482\u048a-\u052f\u2010-\u2029\u2030-\u205e"
+    "\u20a0-\u20bf\u3001-\u3029\u3041-\u3096\u30a1-\u30ff\u4e00-\u9fff\uac00-\ud7a3\uff01-\uff5e]*"
+).fullmatch
 
 
 class Options(NamedTuple):
@@ -87,7 +92,7 @@ def clean_text(
     if unescape:
         text = _unescape(text)  # type: ignore[assignment]
     alarmed = not text.isascii() and may_be_garbled(text) if repair else False
-    if not (alarmed or may_be_invisible(text)) and _is_normalized(normalization or "NFC", text):
+    if not (alarmed or _may_need_tidying(text, normalization or "NFC")):
         return text.strip() if trim else text  # type: ignore[return-value]
     options = Options(repair, strip_invisible, normalization, trim)
     return _clean(text, options, NO_EVIDENCE, alarmed).text  # type: ignore[return-value]
@@ -99,7 +104,9 @@ def may_need_cleaning(text: str, form: Form | None) -> bool:
 
 
 def _may_need_tidying(text: str, form: Form | None) -> bool:
-    return bool(may_be_invisible(text) or (form and not _is_normalized(form, text)))
+    if form != "NFKC" and _is_everyday(text):
+        return False
+    return bool(may_be_invisible(text) or (form and not unicodedata.is_normalized(form, text)))
 
 
 def clean(text: str, options: Options, evidence: Evidence = NO_EVIDENCE) -> Cleaned:

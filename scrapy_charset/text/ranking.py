@@ -123,16 +123,22 @@ def _has_a_chance(screened: Screened, row: Misreading) -> bool:
     tries = priors.TRIED_WORDS if is_plain or row == UTF8_AS_WESTERN else 1
     kinds = [row, UTF8_AS_WESTERN, *[LOWER_CASED] * sample.islower()] if row == MANGLED else [row]
     runs = screened.worst_runs(row)[:tries]
-    return any(_reads_better(sample, run, kind, tries) for run in runs for kind in kinds)
-
-
-def _reads_better(sample: str, run: str, row: Misreading, tries: int) -> bool:
-    words, inside = proposer_for(row).words.findall(sample), run.strip()
-    found = [word for word in words if inside in word][:tries]
-    for word in found or [word for word in words if run[1:2] in word][:1]:
-        if (weighed := weigh(word, row)) and weighed.gain > priors.A_CHANCE:
-            return True
+    needed = max(priors.A_CHANCE, priors.CHANCE_OF_PRIOR * table()[row].prior)
+    for kind in kinds:
+        for word in _words_with(runs, proposer_for(kind).words.findall(sample), tries):
+            if (weighed := weigh(word, kind)) and weighed.gain > needed:
+                return True
     return False
+
+
+def _words_with(runs: list[str], words: list[str], most: int) -> Iterable[str]:
+    """A few for each run. A run that reaches across words stands for the first of them."""
+    found: list[str] = []
+    for run in runs:
+        inside = run.strip()
+        whole = [word for word in words if inside in word][:most]
+        found += whole or [word for word in words if run[1:2] in word][:1]
+    return dict.fromkeys(found)
 
 
 def _needed(judged: Judged, known: float | None) -> float:

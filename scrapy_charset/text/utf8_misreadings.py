@@ -43,7 +43,7 @@ class Utf8Proposer:
             )
             gapped = self._character(f"(?:{self._tail}| |\\Z)")
             self._gapped = re.compile(f"{self._run.pattern}|(?={self._lead})({gapped})")
-            self.words = re.compile(f"({word}(?:(?= ){self._gap()}(?:[{MARKS}]*{word})?){{0,8}})")
+            self.words = re.compile(f"({word}(?:{self._gap()}(?:[{MARKS}]*{word})?){{0,8}})")
             self.ways = (self._undo, self._restore_blanks, self._drop_broken)
         if read_as == WESTERN:
             self.ways += (_drop_own_tails,)
@@ -67,7 +67,7 @@ class Utf8Proposer:
             for tails, lead in enumerate(self._leads(), 1)
             for before in range(tails)
         )
-        return f"(?:{'|'.join(places)})"
+        return f"(?<![!-~])(?= )(?:{'|'.join(places)})"
 
     def _undo_runs(self, word: str) -> str:
         return self._run.sub(lambda run: _decode(run[0], self._read_as) or run[0], word)
@@ -111,11 +111,13 @@ class Utf8Proposer:
             if not match[1]:
                 return self._undo_runs(match[0])
             is_last = match.end() == len(word)
-            found = self._completions(match[1], blanks, is_last=is_last)
+            if not (found := self._completions(match[1], blanks, is_last=is_last)):
+                restored.append(False)
+                return match[0]
             lost = [char + " " * (not is_last) for char in self._completions(match[1], gaps)]
-            best = found and _likeliest(found + lost, match, self._undo_runs)
+            best = _likeliest(found + lost, match, self._undo_runs)
             restored.append(best in found)
-            guesses.extend(found and found + lost)
+            guesses.extend(found + lost)
             return best if best in found else match[0]
 
         text = self._gapped.sub(restore, word)
