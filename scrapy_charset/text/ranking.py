@@ -123,10 +123,9 @@ def _has_a_chance(screened: Screened, row: Misreading) -> bool:
     tries = priors.TRIED_WORDS if is_plain or row == UTF8_AS_WESTERN else 1
     kinds = [row, UTF8_AS_WESTERN, *[LOWER_CASED] * sample.islower()] if row == MANGLED else [row]
     runs = screened.worst_runs(row)[:tries]
-    needed = max(priors.A_CHANCE, priors.CHANCE_OF_PRIOR * table()[row].prior)
     for kind in kinds:
         for word in _words_with(runs, proposer_for(kind).words.findall(sample), tries):
-            if (weighed := weigh(word, kind)) and weighed.gain > needed:
+            if (weighed := weigh(word, kind)) and weighed.gain > priors.A_CHANCE:
                 return True
     return False
 
