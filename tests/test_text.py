@@ -139,6 +139,12 @@ def test_every_ignorable_character_is_removed_from_latin_text():
         assert clean_text(f"a{char}b") == "a b", ascii(char)
 
 
+@pytest.mark.parametrize("separator", ["\0\x0b", "\x0c\0\x01"])
+def test_a_break_among_other_controls_still_divides_words(separator):
+    assert clean_text(f"Apurinã{separator}Žilina") == "Apurinã Žilina"
+    assert clean_text(f"CafÃ©{separator}crÃ¨me") == "Café crème"
+
+
 def test_everyday_characters_need_no_tidying():
     everything = [*map(chr, range(sys.maxunicode + 1))]
     everyday = "".join(filter(_is_everyday, everything))

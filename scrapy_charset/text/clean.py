@@ -179,7 +179,7 @@ def _clean_once(
         is_code = is_barcode(text)
         blank = BLANKS if suspect or is_code else None
         if options.strip_invisible and is_exact:
-            text, invisible = strip_unexportable(text, keep_c1=bool(suspect))
+            text, invisible = strip_unexportable(text, is_garbled=bool(suspect))
         elif options.strip_invisible and not is_code:
             text, invisible = strip_invisible(text)
         if options.normalization and not is_exact:

@@ -18,7 +18,8 @@ _ALL_VISIBLE = re.compile(
 ).fullmatch
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _UNEXPORTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
-_UNEXPORTABLE_IN_GARBLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_UNEXPORTABLE_IN_GARBLE = re.compile("[\x00-\x08\x0e-\x1f\ufffe\uffff]")
+_BREAK = re.compile("[\x0b\x0c]")  # of a line or a page: it divides two words
 # GS1 and ISO/IEC 15434 barcodes separate their fields with controls.
 _BARCODE = re.compile(
     r"(?:\[\)>\x1e[ -~\x04\x1c-\x1f]+|(?:\][A-Za-z]\d)?\x1d?\d\d[!-~]*(?:\x1d[!-~]*)+)"
@@ -123,11 +124,12 @@ def is_barcode(text: str) -> bool:
     return "\x1d" in text and _BARCODE.fullmatch(text.strip(" \t\r\n")) is not None
 
 
-def strip_unexportable(text: str, *, keep_c1: bool = False) -> tuple[str, int]:
-    """Remove only what would crash or corrupt an exporter."""
+def strip_unexportable(text: str, *, is_garbled: bool = False) -> tuple[str, int]:
+    """Remove only what would crash or corrupt an exporter. Garble keeps its C1 controls."""
     text, mended = _mend_surrogates(text)
-    text, removed = (_UNEXPORTABLE_IN_GARBLE if keep_c1 else _UNEXPORTABLE).subn("", text)
-    return text, mended + removed
+    text, breaks = _BREAK.subn(" ", text) if is_garbled else (text, 0)
+    text, removed = (_UNEXPORTABLE_IN_GARBLE if is_garbled else _UNEXPORTABLE).subn("", text)
+    return text, mended + breaks + removed
 
 
 def _mend_surrogates(text: str) -> tuple[str, int]:
