@@ -1,4 +1,4 @@
-"""Long pages in two encodings. By chance, much legacy text in other scripts is valid UTF-8."""
+"""Pages in two encodings. By chance, much legacy text is valid UTF-8."""
 
 import random
 
@@ -7,7 +7,7 @@ import pytest
 from scrapy_charset import decode
 from scrapy_charset.decoding import priors
 
-from .samples import LEGACY, html, labelled
+from .samples import KOREAN, LEGACY, RUSSIAN, THAI, html, labelled
 
 OTHER_SCRIPTS = [row for row in LEGACY if min(row[2].replace(" ", "")[:5]) > "\u0370"]
 each_script = pytest.mark.parametrize(("name", "codec", "text"), OTHER_SCRIPTS)
@@ -52,3 +52,50 @@ def test_an_island_is_found_after_many_words_that_are_valid_by_chance(codec, wor
     assert word.encode(codec).decode() != word
     body, _ = page_of(f"<p>{text} {word}</p>" * 100, codec, f"<b>{text}</b>")
     assert f"<b>{text}</b>" in decode(body, labelled(codec)).text
+
+
+COMMENT = "<!-- © Café Müller -->"
+
+
+@pytest.mark.parametrize(
+    ("codec", "text"),
+    [
+        ("cp1257", "Serbų kalba, raidės „Z“ ir „Ž“ sukeistos"),
+        ("cp1252", "Das große »ß« für Wörter"),
+        ("iso-8859-5", "уровень усиления альбома в дБ</p><p>ТБ"),
+        ("cp1251", "Місто та провінція</p><p>РУЇГІ"),
+        ("euc-jp", "本日の取引結果は次のとおりです。</p><p>損</p><p>益"),
+        ("gbk", "本周的获奖名单如下。</p><p>叶小英"),
+    ],
+)
+def test_utf8_elsewhere_does_not_change_a_word_that_is_valid_by_chance(codec, text):
+    head, tail = f"{COMMENT}<p>{text}", f"</p>{COMMENT}"
+    body = COMMENT.encode() + f"<p>{text}".encode(codec) + tail.encode()
+    assert decode(body, labelled(codec)).text == head + tail
+
+
+@pytest.mark.parametrize(
+    ("name", "visible", "script"),
+    [
+        ("euc-kr", "<a>창 닫기</a>", KOREAN),
+        ("windows-1251", "<b>Москвы</b> в <b>«Её»</b>", RUSSIAN),
+    ],
+)
+def test_a_large_script_does_not_name_the_page(name, visible, script):
+    script = f"<script>show('{script * 20}')</script>"
+    decoded = decode(visible.encode(name) + script.encode(), labelled(name))
+    assert (decoded.text, decoded.encoding) == (visible + script, name)
+
+
+def test_legacy_text_elsewhere_does_not_change_valid_utf8():
+    text = f"<p>{THAI * 5}</p><p>\u0e3a</p><p>{THAI}</p>"
+    decoded = decode(text.encode() + THAI.encode("cp874"), labelled("utf-8"))
+    assert decoded.text == text + THAI
+
+
+@pytest.mark.parametrize("codec", ["euc-kr", "euc-jp", "gbk", "big5"])
+def test_an_honest_table_of_single_characters_stays(codec):
+    codes = [bytes([lead, trail]) for lead in range(0xB0, 0xC6) for trail in range(0xA1, 0xFF)]
+    for seed in range(30):
+        body = b"".join(b"<td>%s</td>" % code for code in random.Random(seed).sample(codes, 20))
+        assert decode(body, labelled(codec)).text == body.decode(codec)

@@ -65,7 +65,13 @@ def depends_on(module, table):
     _, package, name = [*module.split("."), "", ""][:3]
     if table == "language":
         return name in ("model", "scoring", "screening")
-    return package == table and name in ("evidence", "misreadings", "mixed", "screening", "stories")
+    return package == table and name in (
+        "evidence",
+        "islands",
+        "misreadings",
+        "screening",
+        "stories",
+    )
 
 
 @contextmanager

@@ -1,87 +1,21 @@
-"""Bodies that are partly UTF-8: finding that part, and reading it together with the rest."""
+"""Bodies that are partly UTF-8: which encoding is the main one, and reading both together."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from functools import lru_cache
-from itertools import islice, repeat
 
-from ..language.encodings import ASCII_BYTES, UTF8, byte_table, to_bytes, to_text
+from ..language.encodings import ASCII_BYTES, UTF8, to_bytes, to_text
 from ..language.languages import ENCODINGS, is_latin
-from ..language.model import Costs
-from ..language.scoring import language_priors
 from . import priors, words
 from .cuts import escape
+from .islands import is_island, island_prior
 from .page import Page
 from .result import Reading
-from .sampling import SEPARATORS, blocks, is_utf8, shorten, shows_utf8, valid_and_strays, word_at
+from .sampling import SEPARATORS, blocks, shorten, valid_and_strays, visible_blocks
 
-# L: a byte that can lead a UTF-8 sequence. c: one that can continue it.
-_ROLES = bytes(
-    ord(" " if b < 0x80 else "c" if b < 0xC0 else "L" if 0xC2 <= b <= 0xF4 else "x")
-    for b in range(256)
-)
-# A run is taken to its end, or for twenty characters.
-_WHOLE_RUN = re.compile(
-    rb"Lc(?<![^ ]Lc)(?:(?:c{0,2}Lc){20}c{0,2}|(?:c{0,2}Lc){0,19}c{0,2}(?![^ ]))"
-)
-_ASCII_LETTER = re.compile(b"[a-zA-Z]{2}")
-_KANA = re.compile(rb"\xe3[\x81-\x83]")
-_ACCENT_IN_A_WORD = re.compile(rb"\xc3(?<![\x80-\xff]\xc3)[\xa0-\xbf](?![\x80-\xff])")
 _PIECE = re.compile(rb'([\x80-\xff][^<>\n"]*)')
 _WORD = re.compile(b"([^%s]+)" % re.escape(SEPARATORS))
 _LETTERS = bytes(filter(lambda byte: chr(byte).isalnum(), ASCII_BYTES))
-
-
-def has_utf8_island(page: Page, legacy: str) -> bool:
-    """Does the body hold a word that reads much better as UTF-8?"""
-    possible = dict.fromkeys(islice(_possible_islands(page, legacy), priors.POSSIBLE_ISLANDS))
-    # Words that are valid by chance are short, and a long page has many.
-    longest = sorted(possible, key=len, reverse=True)[: priors.ISLANDS]
-    return any(map(_is_island, longest, repeat(legacy)))
-
-
-@lru_cache(maxsize=512)  # in some encodings, a few everyday words are valid UTF-8 by chance
-def _is_island(word: bytes, legacy: str) -> bool:
-    to_beat = _cost(to_text(word, legacy), word) - _island_prior(word, legacy)
-    return to_beat > 0 and _cost(words.patch(escape(word), legacy), word) < to_beat
-
-
-def _island_prior(word: bytes, legacy: str) -> float:
-    if is_latin(legacy) or _ASCII_LETTER.search(word):
-        return priors.UTF8_ISLAND
-    return priors.ISLAND_IN_OTHER_SCRIPT if byte_table(legacy) else priors.ISLAND_IN_MULTI_BYTE
-
-
-def _cost(text: str, word: bytes) -> float:
-    return Costs(words.score_word(text, words.most_cost(word))).least(language_priors())
-
-
-def _possible_islands(page: Page, legacy: str) -> Iterator[bytes]:
-    body = page.dense
-    if page.distinct[0] > 0xBF or page.distinct[-1] < 0xC2:  # UTF-8 needs bytes of both kinds
-        return
-    if is_latin(legacy):
-        if not (valid := body.decode(errors="ignore")).isascii():
-            for char in dict.fromkeys(valid.encode().translate(None, ASCII_BYTES).decode()):
-                data = char.encode()
-                yield word_at(body, body.find(data)) or data
-        return
-    if byte_table(legacy):
-        is_possible = True
-    elif legacy == "shift_jis":  # a UTF-8 phrase has kana, or else is unreadable as this
-        is_possible = _KANA.search(page.high_bytes) is not None
-    else:  # it has bytes from 80 to 9F, which the other multi-byte encodings seldom use
-        is_possible = page.distinct[0] < 0xA0
-    if not is_possible and not page.read(legacy).errors:
-        yield from (word_at(body, m.start()) for m in _ACCENT_IN_A_WORD.finditer(body))
-        return
-    for run in islice(_WHOLE_RUN.finditer(body.translate(_ROLES)), priors.POSSIBLE_ISLANDS):
-        start, end = run.span()
-        if is_utf8(body[start:end]):
-            word = word_at(body, start)
-            yield word if word and is_utf8(word) else shorten(body[start:end])
 
 
 def label_of_visible_text(page: Page) -> str | None:
@@ -89,7 +23,7 @@ def label_of_visible_text(page: Page) -> str | None:
     if page.utf8 is None or page.is_ascii or page.claims_utf8 or page.kind != "html":
         return None
     label = next((name for name in page.encodings if name in ENCODINGS), None)
-    if not label or shows_utf8(page.body, page.kind):
+    if not label or not all(map(bytes.isascii, visible_blocks(page.body, page.kind))):
         return None
     return label if to_bytes(page.high_bytes.decode(), label) else None
 
@@ -100,21 +34,30 @@ def is_mainly_utf8(page: Page, legacy: str) -> bool:
     first = next((name for name in page.encodings if name in (UTF8, legacy)), None)
     if first == UTF8:
         return len(valid) * priors.MAINLY_UTF8 >= strays
-    if first:  # what only code and comments hold does not change how the page's forms are sent
-        return len(valid) >= priors.MAINLY_UTF8 * strays and shows_utf8(page.body, page.kind)
-    return len(valid) >= strays
+    if not first:
+        return len(valid) >= strays
+    if len(valid) < priors.MAINLY_UTF8 * strays:
+        return False
+    # What only code and comments hold does not change how the page's forms are sent.
+    counts = [*map(_count, visible_blocks(page.body, page.kind))]
+    shown = sum(valid for valid, _ in counts)
+    return shown >= max(1, priors.MAINLY_UTF8 * sum(strays for _, strays in counts))
 
 
 class MixedReader:
-    """Reads each piece of text between two tags in the encoding that suits it, or word by word."""
+    """Reads each piece of text between two tags in the encoding that suits it, or word by word.
+
+    Encodings come in stretches, and a short word is often valid in both. So it takes a word that
+    is beyond doubt to end a stretch of the main encoding.
+    """
 
     def __init__(self, page: Page, legacy: str, main: str) -> None:
         self._page, self._legacy, self._main = page, legacy, main
         self._contests = priors.CONTESTS + len(page.body) // priors.BYTES_A_CONTEST
         self._steps = priors.STEPS + len(page.body) // priors.BYTES_A_STEP
-        # A reading that adds U+FFFD never replaces one that had none.
-        self._may_be_cut = main == UTF8 or bool(page.read(legacy).errors)
+        self._stretch = main  # the encoding of the last text beyond ASCII
         self._known: dict[tuple[bytes, float], str] = {}
+        self._islands: dict[bytes, bool] = {}
 
     def read(self) -> Reading:
         page, other = self._page, self._legacy if self._main == UTF8 else UTF8
@@ -132,9 +75,9 @@ class MixedReader:
             return block.decode()
         valid, strays = _count(block)
         if not strays and (valid > priors.LONGEST_COINCIDENCE or self._main == UTF8):
-            return block.decode()
+            return self._read_as(block, UTF8)
         if not valid and self._main != UTF8:
-            return to_text(block, self._legacy)
+            return self._read_as(block, self._legacy)
         if self._steps <= 0:
             return self._by_rule(block, valid, strays)
         parts = _PIECE.split(block)
@@ -145,53 +88,86 @@ class MixedReader:
             texts += [before[:start].decode(), self._read_piece(before[start:] + piece)]
         return "".join([*texts, parts[-1].decode()])
 
-    def _by_rule(self, data: bytes, valid: int, strays: int) -> str:
-        """Without the model, the page's main encoding has the benefit of the doubt."""
-        is_enough = valid >= strays * (1 if self._main == UTF8 else priors.VALID_FOR_A_CUT)
-        if is_latin(self._legacy) or (is_enough and (self._may_be_cut or not strays)):
-            return words.patch(escape(data), self._legacy)
-        return to_text(data, self._legacy)
-
-    def _is_valid_by_chance(self, data: bytes, valid: int, strays: int) -> bool:
-        """In other scripts, over half of a legacy word can be. Cuts leave far fewer strays."""
-        if is_latin(self._legacy) or valid >= priors.VALID_FOR_A_CUT * strays:
-            return False
-        return "\ufffd" not in to_text(data, self._legacy)
+    def _read_as(self, data: bytes, encoding: str) -> str:
+        self._stretch = encoding
+        return to_text(data, encoding)
 
     def _read_piece(self, piece: bytes) -> str:
         valid, strays = _count(piece)
-        if not strays and valid > 2 * priors.LONGEST_COINCIDENCE:
-            return piece.decode()
+        is_in_main = self._stretch == self._main
+        if not strays and (
+            valid > 2 * priors.LONGEST_COINCIDENCE or (is_in_main and self._main == UTF8)
+        ):
+            return self._read_as(piece, UTF8)
         if not valid and (strays > priors.FEW_STRAYS or self._main != UTF8):
-            return to_text(piece, self._legacy)
-        if self._steps <= 0:
-            return self._by_rule(piece, valid, strays)
-        if valid and (valid < strays or self._is_valid_by_chance(piece, valid, strays)):
+            return self._read_as(piece, self._legacy)
+        parts = _WORD.split(piece)
+        self._steps -= len(parts) // 2
+        is_legacy = valid and (valid < strays or self._is_valid_by_chance(piece, valid, strays))
+        if self._main != UTF8 and (is_in_main or is_legacy):
+            if not any(map(self._is_island, parts[1::2])):
+                return self._read_as(piece, self._legacy)
+            if not strays:
+                return self._read_as(piece, UTF8)
+        if is_legacy:
             prior = priors.AGAINST_NEIGHBOURS
         else:
             prior = -priors.AGAINST_NEIGHBOURS * (self._main == UTF8 and not strays)
-        parts = _WORD.split(piece)
-        self._steps -= len(parts) // 2
-        return "".join(p.decode() if p.isascii() else self._read_word(p, prior) for p in parts)
+        text = "".join(p.decode() if p.isascii() else self._read_word(p, prior) for p in parts)
+        self._stretch = self._legacy if text == to_text(piece, self._legacy) else UTF8
+        return text
+
+    def _is_island(self, word: bytes) -> bool:
+        valid, strays = _count(word)
+        if not valid or self._is_valid_by_chance(word, valid, strays):
+            return False
+        if not self._is_readable(word):
+            return True
+        if word not in self._islands:
+            if self._contests <= 0:
+                return valid > priors.LONGEST_COINCIDENCE or is_latin(self._legacy)
+            self._contests -= 1
+            self._islands[word] = is_island(shorten(word), self._legacy)
+        return self._islands[word]
 
     def _read_word(self, word: bytes, utf8_prior: float) -> str:
         if (known := self._known.get((word, utf8_prior))) is not None:
             return known
-        prior, as_legacy, counts = utf8_prior, to_text(word, self._legacy), _count(word)
+        prior, counts = utf8_prior, _count(word)
         if utf8_prior > 0 and self._is_valid_by_chance(word, *counts):
-            return as_legacy
+            return to_text(word, self._legacy)
         if self._contests <= 0 or len(word) > 8 * priors.LONGEST_WORD:
-            return self._by_rule(word, *counts)
+            return self._by_rule(word, *counts, is_word=True)
         self._contests -= 1 + len(word) // priors.LONGEST_WORD
         noise = words.most_cost(word)
-        is_readable = self._main != UTF8 and "\ufffd" not in as_legacy
-        if is_readable:  # UTF-8 elsewhere on the page lowers the bar, but does not remove it
-            prior += priors.FURTHER_ISLAND * _island_prior(word, self._legacy)
+        may_be_right = self._main != UTF8 and self._is_readable(word)
+        if may_be_right:  # UTF-8 beside it lowers the bar, but does not remove it
+            prior += priors.FURTHER_ISLAND * island_prior(word, self._legacy)
         text = words.best_beside_utf8(word, self._legacy, self._page.cut, noise, prior)[0]
-        if "\ufffd" in text and is_readable:
-            text = as_legacy
+        if "\ufffd" in text and may_be_right:
+            text = to_text(word, self._legacy)
         self._known[word, utf8_prior] = text
         return text
+
+    def _by_rule(self, data: bytes, valid: int, strays: int, *, is_word: bool = False) -> str:
+        """Without the model, the page's main encoding has the benefit of the doubt."""
+        if is_latin(self._legacy):
+            is_utf8 = True
+        elif self._main == UTF8:
+            is_utf8 = valid >= strays
+        elif self._is_readable(data):
+            is_utf8 = is_word and not strays
+        else:
+            is_utf8 = valid >= priors.VALID_FOR_A_CUT * strays
+        return words.patch(escape(data), self._legacy) if is_utf8 else to_text(data, self._legacy)
+
+    def _is_valid_by_chance(self, data: bytes, valid: int, strays: int) -> bool:
+        """In other scripts, over half of a legacy word can be. Cuts leave far fewer strays."""
+        has_many_strays = valid < priors.VALID_FOR_A_CUT * strays
+        return has_many_strays and not is_latin(self._legacy) and self._is_readable(data)
+
+    def _is_readable(self, data: bytes) -> bool:
+        return "\ufffd" not in to_text(data, self._legacy)
 
 
 def _count(data: bytes) -> tuple[int, int]:

@@ -100,7 +100,7 @@ def _ranked(
         languages = language_priors(encoding, labelled=is_named, hint=hint, scale=weight)
         return Costs(weight * context + scored).least(languages) / weight
 
-    noise = sum(words.most_cost(w, hidden=h) * (1 if h else weight) for w, h in sample.words)
+    noise = _noise(page, WESTERN)
     is_legacy = page.utf8 is None and not page.leans_utf8
     chosen = labels[0] if is_legacy and labels and labels[0] not in (UTF8, WESTERN) else None
     # UTF-8 with more than a few stray bytes is only what is left when nothing fits.
@@ -112,13 +112,22 @@ def _ranked(
         text, scored = known[key] = known.get(key) or _judge(page, encoding)
         cost = cost_of(scored, encoding)
         if encoding == chosen and not _UNREADABLE.search(text):
-            cost = min(cost, cost_of(flat(priors.ODD_TEXT * noise), encoding))
+            cost = min(cost, cost_of(flat(priors.ODD_TEXT * _noise(page, encoding)), encoding))
         noisiness = least_cost(scored) / (noise or 1)
         falls_back = is_fallback and encoding == UTF8
         ranking.append(_Ranked(cost + story, encoding, text, story, noisiness, falls_back))
     if is_fallback and named == {UTF8} and not callable(detector) and _is_ample(page):
         ranking.append(_Ranked(cost_of(flat(priors.NONSENSE * noise), UTF8), UTF8, "", 0, 1, True))
     return sorted(ranking, key=lambda ranked: ranked.cost)
+
+
+def _noise(page: Page, encoding: str) -> float:
+    """The most that the sample costs. A character on its own costs the same, however wide."""
+    return sum(
+        words.most_cost(word[:1] if len(to_text(word, encoding)) == 1 else word, hidden=is_hidden)
+        * (1 if is_hidden else priors.VISIBLE_WEIGHT)
+        for word, is_hidden in page.sample.words
+    )
 
 
 def _judge(page: Page, encoding: str) -> tuple[str, Score]:

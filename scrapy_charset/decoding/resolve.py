@@ -18,6 +18,7 @@ from ..language.encodings import (
 from . import binary, cuts, mixed, priors, result, structure
 from .declarations import ANY_BOM, LONGEST_HEADER, find_bom, parse_content_type
 from .detectors import Detector
+from .islands import has_utf8_island
 from .page import Page, is_coincidence
 from .rank import Verdict, rank
 from .result import Candidate, Decoded, Reading, Source
@@ -195,7 +196,7 @@ def _read(page: Page, verdict: Verdict, problems: list[str], *, may_mix: bool) -
     encoding = verdict.encoding
     if encoding == UTF8 and not verdict.source and (label := mixed.label_of_visible_text(page)):
         return page.read(UTF8)._replace(encoding=label, mixed_with=UTF8)
-    if not verdict.is_legacy or not (verdict.beside_utf8 or mixed.has_utf8_island(page, encoding)):
+    if not verdict.is_legacy or not (verdict.beside_utf8 or has_utf8_island(page, encoding)):
         return page.read(encoding)
     main = UTF8 if mixed.is_mainly_utf8(page, encoding) else encoding
     if may_mix:

@@ -74,11 +74,10 @@ def _regions(body: bytes, kind: Kind) -> Iterator[tuple[int, int, bool]]:
     yield at, len(body), kind in ("script", "css")
 
 
-def shows_utf8(body: bytes, kind: Kind) -> bool:
-    """Does a reader of the page see any valid UTF-8 beyond ASCII?"""
+def visible_blocks(body: bytes, kind: Kind) -> Iterator[bytes]:
+    """What a reader of the page sees, with its markup."""
     visible = (region for region in _regions(body, kind) if not region[2])
-    parts = (block for start, stop, _ in visible for block in blocks(body, start, stop))
-    return not all(part.decode(errors="ignore").isascii() for part in parts)
+    return (block for start, stop, _ in visible for block in blocks(body, start, stop))
 
 
 def _high_words(block: bytes) -> Iterator[bytes]:

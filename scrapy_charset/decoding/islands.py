@@ -1,0 +1,80 @@
+"""Finding words in UTF-8 on a legacy page."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice, repeat
+
+from ..language.encodings import ASCII_BYTES, byte_table, to_text
+from ..language.languages import is_latin
+from ..language.model import Costs
+from ..language.scoring import language_priors
+from . import priors, words
+from .cuts import escape
+from .page import Page
+from .sampling import is_utf8, shorten, word_at
+
+# L: a byte that can lead a UTF-8 sequence. c: one that can continue it.
+_ROLES = bytes(
+    ord(" " if b < 0x80 else "c" if b < 0xC0 else "L" if 0xC2 <= b <= 0xF4 else "x")
+    for b in range(256)
+)
+# A run is taken to its end, or for twenty characters.
+_WHOLE_RUN = re.compile(
+    rb"Lc(?<![^ ]Lc)(?:(?:c{0,2}Lc){20}c{0,2}|(?:c{0,2}Lc){0,19}c{0,2}(?![^ ]))"
+)
+_ASCII_LETTER = re.compile(b"[a-zA-Z]{2}")
+_KANA = re.compile(rb"\xe3[\x81-\x83]")
+_ACCENT_IN_A_WORD = re.compile(rb"\xc3(?<![\x80-\xff]\xc3)[\xa0-\xbf](?![\x80-\xff])")
+
+
+def has_utf8_island(page: Page, legacy: str) -> bool:
+    """Does the body hold a word that reads much better as UTF-8?"""
+    possible = dict.fromkeys(islice(_possible_islands(page, legacy), priors.POSSIBLE_ISLANDS))
+    # Words that are valid by chance are short, and a long page has many.
+    longest = sorted(possible, key=len, reverse=True)[: priors.ISLANDS]
+    return any(map(is_island, longest, repeat(legacy)))
+
+
+@lru_cache(maxsize=512)  # in some encodings, a few everyday words are valid UTF-8 by chance
+def is_island(word: bytes, legacy: str) -> bool:
+    to_beat = _cost(to_text(word, legacy), word) - island_prior(word, legacy)
+    return to_beat > 0 and _cost(words.patch(escape(word), legacy), word) < to_beat
+
+
+def island_prior(word: bytes, legacy: str) -> float:
+    if is_latin(legacy) or _ASCII_LETTER.search(word):
+        return priors.UTF8_ISLAND
+    return priors.ISLAND_IN_OTHER_SCRIPT if byte_table(legacy) else priors.ISLAND_IN_MULTI_BYTE
+
+
+def _cost(text: str, word: bytes) -> float:
+    return Costs(words.score_word(text, words.most_cost(word))).least(language_priors())
+
+
+def _possible_islands(page: Page, legacy: str) -> Iterator[bytes]:
+    body = page.dense
+    if page.distinct[0] > 0xBF or page.distinct[-1] < 0xC2:  # UTF-8 needs bytes of both kinds
+        return
+    if is_latin(legacy):
+        if not (valid := body.decode(errors="ignore")).isascii():
+            for char in dict.fromkeys(valid.encode().translate(None, ASCII_BYTES).decode()):
+                data = char.encode()
+                yield word_at(body, body.find(data)) or data
+        return
+    if byte_table(legacy):
+        is_possible = True
+    elif legacy == "shift_jis":  # a UTF-8 phrase has kana, or else is unreadable as this
+        is_possible = _KANA.search(page.high_bytes) is not None
+    else:  # it has bytes from 80 to 9F, which the other multi-byte encodings seldom use
+        is_possible = page.distinct[0] < 0xA0
+    if not is_possible and not page.read(legacy).errors:
+        yield from (word_at(body, m.start()) for m in _ACCENT_IN_A_WORD.finditer(body))
+        return
+    for run in islice(_WHOLE_RUN.finditer(body.translate(_ROLES)), priors.POSSIBLE_ISLANDS):
+        start, end = run.span()
+        if is_utf8(body[start:end]):
+            word = word_at(body, start)
+            yield word if word and is_utf8(word) else shorten(body[start:end])
