@@ -110,13 +110,28 @@ def names_in(locale: str) -> list[str]:
     return sorted({t for path in folder.glob("*/*.mo") for t in _catalog(path) if not t.isascii()})
 
 
-def honest_pages(values: list[str]) -> Iterator[tuple[str, bytes, str]]:
-    """Lists of the values, each with its body and its true Content-Type."""
-    chance = random.Random(0)
+def _by_label(values: list[str], chance: random.Random) -> Iterator[tuple[str, str, list[str]]]:
+    """Each label and its codec, with some of the values that need it."""
     some = chance.sample(values, min(len(values), 20_000))
     for label, (codec, letters) in _LABELS.items():
         needing = filter(re.compile(f"[{letters}]").search, some)
-        fitting = [text for text in needing if text.encode(codec, "ignore").decode(codec) == text]
+        yield label, codec, [v for v in needing if v.encode(codec, "ignore").decode(codec) == v]
+
+
+def listed_beside_utf8(values: list[str]) -> Iterator[tuple[str, str]]:
+    """Each value of a long legacy list that a comment in UTF-8 precedes, and how it is read."""
+    comment = "<!-- © Société Générale d’Épicerie -->".encode()
+    for label, codec, fitting in _by_label(values, random.Random(0)):
+        body = "".join(f"<li>{text}</li>" for text in fitting).encode(codec)
+        right = decode(body, encoding=label).text
+        read = decode(comment + body, f"text/html; charset={label}").text
+        yield from zip(right.split("<li>")[1:], read.split("<li>")[1:], strict=True)
+
+
+def honest_pages(values: list[str]) -> Iterator[tuple[str, bytes, str]]:
+    """Lists of the values, each with its body and its true Content-Type."""
+    chance = random.Random(0)
+    for label, codec, fitting in _by_label(values, chance):
         for size in _PAGE_SIZES * min(40, len(fitting) // max(_PAGE_SIZES)):
             page = "<ul>" + "".join(f"<li>{text}</li>" for text in chance.sample(fitting, size))
             body = page.encode(codec)

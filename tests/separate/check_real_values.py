@@ -36,3 +36,10 @@ def test_honest_pages_are_read_as_labelled(package):
     assert pages
     misread = [text for text, body, header in pages if decode(body, header).text != text]
     assert misread == MISREAD.get(name, [])
+
+
+def test_utf8_on_their_page_spoils_no_value(package):
+    _, values = package
+    listed = list(real.listed_beside_utf8([v for v in values if v not in real.GARBLED]))
+    assert listed
+    assert [(right, read) for right, read in listed if right != read] == []
