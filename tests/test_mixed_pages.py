@@ -7,7 +7,7 @@ import pytest
 from scrapy_charset import decode
 from scrapy_charset.decoding import priors
 
-from .samples import KOREAN, LEGACY, RUSSIAN, THAI, html, labelled
+from .samples import CHINESE, CZECH, FRENCH, KOREAN, LEGACY, RUSSIAN, THAI, html, labelled
 
 OTHER_SCRIPTS = [row for row in LEGACY if min(row[2].replace(" ", "")[:5]) > "\u0370"]
 each_script = pytest.mark.parametrize(("name", "codec", "text"), OTHER_SCRIPTS)
@@ -28,6 +28,10 @@ def page_of(legacy, codec, island):
     """The legacy text stands on both sides of the UTF-8."""
     head, tail = html(f"{legacy}<p>\0</p>{legacy}").split("\0")
     return head.encode(codec) + island.encode() + tail.encode(codec), head + island + tail
+
+
+def in_turn(cells, codec):
+    return b"".join(cell.encode("utf-8" if n % 2 else codec) for n, cell in enumerate(cells))
 
 
 @each_script
@@ -99,3 +103,41 @@ def test_an_honest_table_of_single_characters_stays(codec):
     for seed in range(30):
         body = b"".join(b"<td>%s</td>" % code for code in random.Random(seed).sample(codes, 20))
         assert decode(body, labelled(codec)).text == body.decode(codec)
+
+
+@pytest.mark.parametrize(
+    ("label", "legacy", "utf8"),
+    [
+        ("windows-1251", "<a>Ні</a><a>Так</a>", "Ви впевнені, що хочете видалити цей запис?"),
+        ("windows-1252", "<h1>NESCAFÉ®</h1><p>Qualité</p>", FRENCH * 2),
+        ("windows-1250", "<a>SPÄŤ</a><a>Ďalej</a>", CZECH * 2),
+        ("gbk", "<th>目前</th><th>名称</th>", CHINESE * 2),
+        ("cp874", "<th>สถานะ</th><th>อ.</th>", THAI * 3),
+    ],
+)
+def test_the_label_protects_its_words_on_a_page_that_is_mainly_utf8(label, legacy, utf8):
+    decoded = decode(legacy.encode(label) + utf8.encode(), labelled(label))
+    assert (decoded.text, decoded.encoding) == (legacy + utf8, "utf-8")
+
+
+def test_a_utf8_label_protects_its_words_on_a_page_that_is_mainly_legacy():
+    legacy = "<p>Informações não disponíveis à população, atenção às condições de utilização</p>"
+    cells = [legacy, "<td>São Paulo</td>", "<td>Japão</td>", "<td>Mônaco</td>"]
+    assert decode(in_turn(cells, "cp1252"), labelled("utf-8")).text == "".join(cells)
+
+
+def test_latin_cells_in_turn():
+    cells = ["<td>Mėnuo</td>", "<td>Rugpjūtis</td>", "<td>Žiūrėti</td>", "<td>Šiandien</td>"]
+    assert decode(in_turn(cells, "cp1257"), labelled("cp1257")).text == "".join(cells)
+
+
+@pytest.mark.parametrize("delimiter", ",;|:\t")
+def test_columns_in_two_encodings(delimiter):
+    cells = ["город?страна\n", "Минск", "?Беларусь\n", "Новосибирск", "?Россия\n"]
+    cells = [cell.replace("?", delimiter) for cell in cells]
+    assert decode(in_turn(cells, "cp1251"), labelled("cp1251", "text/csv")).text == "".join(cells)
+
+
+def test_everyday_characters_on_their_own_overturn_a_wrong_label():
+    text = "".join(f"<td>{word}</td>" for word in [*"日一二三四五六男女", "柬埔寨"])
+    assert decode(text.encode("gbk"), labelled("euc-kr")).text == text

@@ -39,8 +39,8 @@ def has_utf8_island(page: Page, legacy: str) -> bool:
 
 
 @lru_cache(maxsize=512)  # in some encodings, a few everyday words are valid UTF-8 by chance
-def is_island(word: bytes, legacy: str) -> bool:
-    to_beat = _cost(to_text(word, legacy), word) - island_prior(word, legacy)
+def is_island(word: bytes, legacy: str, share: float = 1) -> bool:
+    to_beat = _cost(to_text(word, legacy), word) - share * island_prior(word, legacy)
     return to_beat > 0 and _cost(words.patch(escape(word), legacy), word) < to_beat
 
 
@@ -48,6 +48,12 @@ def island_prior(word: bytes, legacy: str) -> float:
     if is_latin(legacy) or _ASCII_LETTER.search(word):
         return priors.UTF8_ISLAND
     return priors.ISLAND_IN_OTHER_SCRIPT if byte_table(legacy) else priors.ISLAND_IN_MULTI_BYTE
+
+
+def has_long_run(data: bytes) -> bool:
+    """Is some run of bytes beyond ASCII shaped as UTF-8 throughout, and too long for chance?"""
+    runs = _WHOLE_RUN.findall(data.translate(_ROLES))
+    return any(run.count(b"L") >= priors.SHORTEST_RUN for run in runs)
 
 
 def _cost(text: str, word: bytes) -> float:

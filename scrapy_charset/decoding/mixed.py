@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 
-from ..language.encodings import ASCII_BYTES, UTF8, to_bytes, to_text
+from ..language.encodings import ASCII_BYTES, UTF8, byte_table, to_bytes, to_text
 from ..language.languages import ENCODINGS, is_latin
 from . import priors, words
 from .cuts import escape
-from .islands import is_island, island_prior
+from .islands import has_long_run, is_island, island_prior
 from .page import Page
 from .result import Reading
 from .sampling import SEPARATORS, blocks, shorten, valid_and_strays, visible_blocks
@@ -31,7 +31,7 @@ def label_of_visible_text(page: Page) -> str | None:
 def is_mainly_utf8(page: Page, legacy: str) -> bool:
     """Which of a mixed page's encodings it is named after: its label's, within reason."""
     valid, strays = page.valid_utf8
-    first = next((name for name in page.encodings if name in (UTF8, legacy)), None)
+    first = _first_label(page, legacy)
     if first == UTF8:
         return len(valid) * priors.MAINLY_UTF8 >= strays
     if not first:
@@ -44,18 +44,23 @@ def is_mainly_utf8(page: Page, legacy: str) -> bool:
     return shown >= max(1, priors.MAINLY_UTF8 * sum(strays for _, strays in counts))
 
 
+def _first_label(page: Page, legacy: str) -> str | None:
+    return next((name for name in page.encodings if name in (UTF8, legacy)), None)
+
+
 class MixedReader:
     """Reads each piece of text between two tags in the encoding that suits it, or word by word.
 
     Encodings come in stretches, and a short word is often valid in both. So it takes a word that
-    is beyond doubt to end a stretch of the main encoding.
+    is beyond doubt to end a stretch of the trusted encoding: the label's, or else the main one.
     """
 
     def __init__(self, page: Page, legacy: str, main: str) -> None:
         self._page, self._legacy, self._main = page, legacy, main
+        self._trusted = _first_label(page, legacy) or main
         self._contests = priors.CONTESTS + len(page.body) // priors.BYTES_A_CONTEST
         self._steps = priors.STEPS + len(page.body) // priors.BYTES_A_STEP
-        self._stretch = main  # the encoding of the last text beyond ASCII
+        self._stretch = self._trusted  # the encoding of the last text beyond ASCII
         self._known: dict[tuple[bytes, float], str] = {}
         self._islands: dict[bytes, bool] = {}
 
@@ -74,7 +79,8 @@ class MixedReader:
         if block.isascii():
             return block.decode()
         valid, strays = _count(block)
-        if not strays and (valid > priors.LONGEST_COINCIDENCE or self._main == UTF8):
+        is_utf8_page = self._main == self._trusted == UTF8
+        if not strays and (valid > priors.LONGEST_COINCIDENCE or is_utf8_page):
             return self._read_as(block, UTF8)
         if not valid and self._main != UTF8:
             return self._read_as(block, self._legacy)
@@ -94,17 +100,15 @@ class MixedReader:
 
     def _read_piece(self, piece: bytes) -> str:
         valid, strays = _count(piece)
-        is_in_main = self._stretch == self._main
-        if not strays and (
-            valid > 2 * priors.LONGEST_COINCIDENCE or (is_in_main and self._main == UTF8)
-        ):
+        expects_utf8 = self._stretch == self._trusted == UTF8
+        if not strays and (valid > 2 * priors.LONGEST_COINCIDENCE or expects_utf8):
             return self._read_as(piece, UTF8)
         if not valid and (strays > priors.FEW_STRAYS or self._main != UTF8):
             return self._read_as(piece, self._legacy)
         parts = _WORD.split(piece)
         self._steps -= len(parts) // 2
         is_legacy = valid and (valid < strays or self._is_valid_by_chance(piece, valid, strays))
-        if self._main != UTF8 and (is_in_main or is_legacy):
+        if valid and self._trusted != UTF8 and (self._stretch != UTF8 or is_legacy):
             if not any(map(self._is_island, parts[1::2])):
                 return self._read_as(piece, self._legacy)
             if not strays:
@@ -112,7 +116,7 @@ class MixedReader:
         if is_legacy:
             prior = priors.AGAINST_NEIGHBOURS
         else:
-            prior = -priors.AGAINST_NEIGHBOURS * (self._main == UTF8 and not strays)
+            prior = -priors.AGAINST_NEIGHBOURS * (self._trusted == UTF8 and not strays)
         text = "".join(p.decode() if p.isascii() else self._read_word(p, prior) for p in parts)
         self._stretch = self._legacy if text == to_text(piece, self._legacy) else UTF8
         return text
@@ -127,14 +131,15 @@ class MixedReader:
             if self._contests <= 0:
                 return valid > priors.LONGEST_COINCIDENCE or is_latin(self._legacy)
             self._contests -= 1
-            self._islands[word] = is_island(shorten(word), self._legacy)
+            share = priors.NEXT_LATIN_ISLAND if is_latin(self._legacy) else 1
+            self._islands[word] = is_island(shorten(word), self._legacy, share)
         return self._islands[word]
 
     def _read_word(self, word: bytes, utf8_prior: float) -> str:
         if (known := self._known.get((word, utf8_prior))) is not None:
             return known
         prior, counts = utf8_prior, _count(word)
-        if utf8_prior > 0 and self._is_valid_by_chance(word, *counts):
+        if (utf8_prior > 0 or self._trusted != UTF8) and self._is_valid_by_chance(word, *counts):
             return to_text(word, self._legacy)
         if self._contests <= 0 or len(word) > 8 * priors.LONGEST_WORD:
             return self._by_rule(word, *counts, is_word=True)
@@ -163,8 +168,11 @@ class MixedReader:
 
     def _is_valid_by_chance(self, data: bytes, valid: int, strays: int) -> bool:
         """In other scripts, over half of a legacy word can be. Cuts leave far fewer strays."""
-        has_many_strays = valid < priors.VALID_FOR_A_CUT * strays
-        return has_many_strays and not is_latin(self._legacy) and self._is_readable(data)
+        if is_latin(self._legacy) or valid >= priors.VALID_FOR_A_CUT * strays:
+            return False
+        # As in `Минск|Россия`, where only single bytes can be read apart from the UTF-8.
+        holds_both = byte_table(self._legacy) and has_long_run(data)
+        return not holds_both and self._is_readable(data)
 
     def _is_readable(self, data: bytes) -> bool:
         return "\ufffd" not in to_text(data, self._legacy)

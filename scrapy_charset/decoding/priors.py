@@ -39,12 +39,14 @@ UTF8_ISLAND = 8.0
 ISLAND_IN_OTHER_SCRIPT = 14.0  # with no Latin letters in it, a word is often valid by chance
 ISLAND_IN_MULTI_BYTE = 22.0  # and in these encodings, very often
 FURTHER_ISLAND = 0.4  # the share of those that is left beside such a word
+NEXT_LATIN_ISLAND = 0.75  # and elsewhere on its page, for Latin text, which is seldom valid UTF-8
 AGAINST_NEIGHBOURS = 5.0  # a word is in another encoding than the text around it
 
 # No word costs more than noise (`language/priors.py`), plus this:
 VISIBLE_NOISE = 4.0
 HIDDEN_NOISE = -6.0  # in a script, style or comment, which are full of lists and ornaments
 NOISE_ALONE = 11.0  # the whole limit, for one byte on its own
+WIDE_ALONE = 18.0  # and for one wide character on its own, under a chosen label
 VISIBLE_WEIGHT = 2  # a visible word counts this many times as much as a hidden one
 
 # Whole texts, as a share of what they would cost if every word were noise.
@@ -77,6 +79,7 @@ LATIN_BYTES = 32  # and are tried first if there are more distinct bytes than La
 
 # Counts of bytes.
 LONGEST_COINCIDENCE = 8  # legacy text with more distinct characters is never valid UTF-8 by chance
+SHORTEST_RUN = 3  # characters of UTF-8 that count, in a word that also holds legacy letters
 VALID_FOR_A_CUT = 4  # with fewer valid bytes for each stray, what looks like a cut is ranked
 FEW_STRAYS = 3  # that leave a page UTF-8, even if nothing else makes sense of them
 MAINLY_UTF8 = 3  # a mixed page is named after its label, unless the other part is this much larger

@@ -122,12 +122,14 @@ def _ranked(
 
 
 def _noise(page: Page, encoding: str) -> float:
-    """The most that the sample costs. A character on its own costs the same, however wide."""
-    return sum(
-        words.most_cost(word[:1] if len(to_text(word, encoding)) == 1 else word, hidden=is_hidden)
-        * (1 if is_hidden else priors.VISIBLE_WEIGHT)
-        for word, is_hidden in page.sample.words
-    )
+    """The most that the sample costs. A table of rare characters is no sign of a wrong label."""
+    total = 0.0
+    for word, is_hidden in page.sample.words:
+        most = words.most_cost(word, hidden=is_hidden)
+        if len(to_text(word, encoding)) == 1:
+            most = min(most, priors.WIDE_ALONE)
+        total += most if is_hidden else most * priors.VISIBLE_WEIGHT
+    return total
 
 
 def _judge(page: Page, encoding: str) -> tuple[str, Score]:

@@ -17,7 +17,7 @@ BLOCK_SIZE = 4 * 1024
 _BEFORE_FIRST = priors.LONGEST_WORD // 3
 
 # No encoding uses these bytes inside a character, so a body can be cut at any of them.
-SEPARATORS = bytes(range(0x21)) + b'<>"=&;/'
+SEPARATORS = bytes(range(0x21)) + b'<>"=&;/,'
 _SEPARATOR = re.compile(b"[%s]" % re.escape(SEPARATORS))
 _TO_SPACES = bytes.maketrans(SEPARATORS, b" " * len(SEPARATORS))
 _MARK_HIGH = bytes(byte >= 0x80 for byte in range(256))
