@@ -27,7 +27,7 @@ def lines_of(text, count):
 def page_of(legacy, codec, island):
     """The legacy text stands on both sides of the UTF-8."""
     head, tail = html(f"{legacy}<p>\0</p>{legacy}").split("\0")
-    return head.encode(codec) + island.encode() + tail.encode(codec), head + island + tail
+    return in_turn([head, island, tail], codec), head + island + tail
 
 
 def in_turn(cells, codec):

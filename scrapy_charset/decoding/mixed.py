@@ -23,7 +23,7 @@ def label_of_visible_text(page: Page) -> str | None:
     if page.utf8 is None or page.is_ascii or page.claims_utf8 or page.kind != "html":
         return None
     label = next((name for name in page.encodings if name in ENCODINGS), None)
-    if not label or not all(map(bytes.isascii, visible_blocks(page.body, page.kind))):
+    if not label or any(visible_blocks(page.body, page.kind)):
         return None
     return label if to_bytes(page.high_bytes.decode(), label) else None
 
@@ -122,17 +122,18 @@ class MixedReader:
         return text
 
     def _is_island(self, word: bytes) -> bool:
+        if word in self._islands:  # a word that repeats costs one contest
+            return self._islands[word]
         valid, strays = _count(word)
         if not valid or self._is_valid_by_chance(word, valid, strays):
             return False
         if not self._is_readable(word):
             return True
-        if word not in self._islands:
-            if self._contests <= 0:
-                return valid > priors.LONGEST_COINCIDENCE or is_latin(self._legacy)
-            self._contests -= 1
-            share = priors.NEXT_LATIN_ISLAND if is_latin(self._legacy) else 1
-            self._islands[word] = is_island(shorten(word), self._legacy, share)
+        if self._contests <= 0:
+            return valid > priors.LONGEST_COINCIDENCE or is_latin(self._legacy)
+        self._contests -= 1
+        share = priors.NEXT_LATIN_ISLAND if is_latin(self._legacy) else 1
+        self._islands[word] = is_island(shorten(word), self._legacy, share)
         return self._islands[word]
 
     def _read_word(self, word: bytes, utf8_prior: float) -> str:

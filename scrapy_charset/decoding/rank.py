@@ -100,7 +100,7 @@ def _ranked(
         languages = language_priors(encoding, labelled=is_named, hint=hint, scale=weight)
         return Costs(weight * context + scored).least(languages) / weight
 
-    noise = _noise(page, WESTERN)
+    noise = _noise(page)
     is_legacy = page.utf8 is None and not page.leans_utf8
     chosen = labels[0] if is_legacy and labels and labels[0] not in (UTF8, WESTERN) else None
     # UTF-8 with more than a few stray bytes is only what is left when nothing fits.
@@ -112,7 +112,7 @@ def _ranked(
         text, scored = known[key] = known.get(key) or _judge(page, encoding)
         cost = cost_of(scored, encoding)
         if encoding == chosen and not _UNREADABLE.search(text):
-            cost = min(cost, cost_of(flat(priors.ODD_TEXT * _noise(page, encoding)), encoding))
+            cost = min(cost, cost_of(flat(priors.ODD_TEXT * _noise(page, chosen)), encoding))
         noisiness = least_cost(scored) / (noise or 1)
         falls_back = is_fallback and encoding == UTF8
         ranking.append(_Ranked(cost + story, encoding, text, story, noisiness, falls_back))
@@ -121,12 +121,12 @@ def _ranked(
     return sorted(ranking, key=lambda ranked: ranked.cost)
 
 
-def _noise(page: Page, encoding: str) -> float:
+def _noise(page: Page, chosen: str | None = None) -> float:
     """The most that the sample costs. A table of rare characters is no sign of a wrong label."""
     total = 0.0
     for word, is_hidden in page.sample.words:
         most = words.most_cost(word, hidden=is_hidden)
-        if len(to_text(word, encoding)) == 1:
+        if chosen and len(to_text(word, chosen)) == 1:
             most = min(most, priors.WIDE_ALONE)
         total += most if is_hidden else most * priors.VISIBLE_WEIGHT
     return total

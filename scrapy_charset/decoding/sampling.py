@@ -24,7 +24,7 @@ _MARK_HIGH = bytes(byte >= 0x80 for byte in range(256))
 _starts_like_utf8 = re.compile(rb"[\x00-\x7f]*[\xc2-\xf4][\x80-\xbf]").match
 _HIDDEN_START = re.compile(rb"<(?:!--|(script|style|SCRIPT|STYLE)\b)")
 _TEXT_WORD = re.compile(rb"(?<![^\s>])[A-Za-z][a-z]{1,15}(?=[ ,.!?]|</)")
-_NUMBER = re.compile(rb"[0-9][0-9.,]+")
+_NUMBER = re.compile(rb"[0-9][0-9.]+")
 _TAG = re.compile(rb"<[^<>]*>?|\A[^<>]*>")
 
 
@@ -75,9 +75,10 @@ def _regions(body: bytes, kind: Kind) -> Iterator[tuple[int, int, bool]]:
 
 
 def visible_blocks(body: bytes, kind: Kind) -> Iterator[bytes]:
-    """What a reader of the page sees, with its markup."""
-    visible = (region for region in _regions(body, kind) if not region[2])
-    return (block for start, stop, _ in visible for block in blocks(body, start, stop))
+    """Those with a byte beyond ASCII, outside scripts, styles and comments."""
+    for start, stop, is_hidden in _regions(body, kind):
+        if not is_hidden:
+            yield from filterfalse(bytes.isascii, blocks(body, start, stop))
 
 
 def _high_words(block: bytes) -> Iterator[bytes]:

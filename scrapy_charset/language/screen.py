@@ -27,9 +27,8 @@ from .store import LANE_BITS, UNITS
 MOST_CHARACTERS = 250
 
 _ZERO = 1 << LANE_BITS - 1  # in a lane that may be negative
-_is_wide = re.compile(
-    "[\u3000-\uff60][\u3000-\uff60]"
-).search  # two bytes each in the legacy encodings
+# Two characters of two bytes each in the legacy encodings.
+_has_wide_pair = re.compile("[\u3000-\uff60][\u3000-\uff60]").search
 _WIDE_BLOCKS = ((0x3000, 0xA000), (0xAC00, 0xD7A4), (0xE000, 0xFFFE))
 _LONGEST_REMEMBERED = 4
 _MOST_PAIRS, _MOST_RUNS = 40_000, 16_000  # remembered, at about 500 bytes each
@@ -97,8 +96,8 @@ class TextScreen:
 
     def _weigh_run(self, run: str) -> int:
         pairs: Iterable[str] = _pairs_of(len(run))(run)
-        if _is_wide(run):  # too many to remember, so the second stands for both
-            pairs = [pair[1] if _is_wide(pair) else pair for pair in pairs]
+        if _has_wide_pair(run):  # too many to remember, so the second stands for both
+            pairs = [pair[1] if _has_wide_pair(pair) else pair for pair in pairs]
         above = sum(map(self._pair_gain, pairs), self._above_worst)
         # max(0, above) in every lane at once: a lane keeps its top bit unless it is negative.
         kept = above & self._zeros
@@ -135,7 +134,7 @@ class _Memo(dict[str, int]):
 
     def __missing__(self, key: str) -> int:
         value = self._compute(key) if key else 0
-        if len(key) <= _LONGEST_REMEMBERED and not _is_wide(key):
+        if len(key) <= _LONGEST_REMEMBERED and not _has_wide_pair(key):
             if len(self) >= self._size:
                 self.clear()
                 self.plain.clear()

@@ -127,8 +127,11 @@ def is_barcode(text: str) -> bool:
 def strip_unexportable(text: str, *, is_garbled: bool = False) -> tuple[str, int]:
     """Remove only what would crash or corrupt an exporter. Garble keeps its C1 controls."""
     text, mended = _mend_surrogates(text)
-    text, breaks = _BREAK.subn(" ", text) if is_garbled else (text, 0)
-    text, removed = (_UNEXPORTABLE_IN_GARBLE if is_garbled else _UNEXPORTABLE).subn("", text)
+    if not is_garbled:
+        text, removed = _UNEXPORTABLE.subn("", text)
+        return text, mended + removed
+    text, breaks = _BREAK.subn(" ", text)
+    text, removed = _UNEXPORTABLE_IN_GARBLE.subn("", text)
     return text, mended + breaks + removed
 
 

@@ -67,6 +67,7 @@ class Utf8Proposer:
             for tails, lead in enumerate(self._leads(), 1)
             for before in range(tails)
         )
+        # Most words end in ASCII, and need none of the places tried.
         return f"(?<![!-~])(?= )(?:{'|'.join(places)})"
 
     def _undo_runs(self, word: str) -> str:
