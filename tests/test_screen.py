@@ -71,6 +71,13 @@ def test_the_screen_changes_only_what_is_listed(compare):
     assert compare() == json.loads(DIFFERENCES.read_bytes())[compare.__name__]
 
 
+@pytest.mark.parametrize("digit", "0123456789")
+def test_the_screen_takes_all_digits_alike(digit):
+    assert repair_text(f"Ј{digit}9.99") == f"£{digit}9.99"
+    assert repair_text(f"搂{digit}") == f"§{digit}"
+    assert not screening.may_be_garbled(f"£{digit}9")
+
+
 if __name__ == "__main__":
     found = {"strings": strings(), "pages": pages()}
     DIFFERENCES.write_text(json.dumps(found, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")

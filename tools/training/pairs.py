@@ -35,6 +35,9 @@ DEAREST = 24.0
 # The commonest letters that make up this share of a language's text are quiet.
 QUIET_SHARE = 0.985
 _SIGNS, _OTHERS = "signs", "others"
+# Which numbers the sources happen to hold says nothing: `£8` is as usual as `£5`.
+_DIGITS = b"0123456789"
+_ONE_DIGIT = bytes.maketrans(_DIGITS, b"0" * len(_DIGITS))
 
 
 def tokens_by_language(texts: list[Text]) -> dict[str, Counts]:
@@ -81,7 +84,8 @@ def _count(encoding: str, by_language: dict[str, Counts]) -> dict[int, dict[int,
         for token, share in by_language.get(code, {}).items():
             if TOKENS_A_LANGUAGE * part * share < LEAST_COUNT:
                 continue
-            for first, second in pairwise(to_bytes(f" {token} ", encoding) or b""):
+            data = to_bytes(f" {token} ", encoding) or b""
+            for first, second in pairwise(data.translate(_ONE_DIGIT)):
                 counts[first][second] += TOKENS_A_LANGUAGE * part * share
     return counts
 
@@ -111,12 +115,13 @@ def _costs(encoding: str, by_language: dict[str, Counts]) -> Iterator[int]:
     anywhere = _smoothed(dict(by_kind["any"]), [1 / 256] * 256)
     shorter = {kind: _smoothed(dict(by_kind[kind]), anywhere) for kind in set(kinds)}
     # The sources have no line ends or tags around their words, so those are like a space.
-    known = [32 if byte < 32 or chr(byte) in "<>" else byte for byte in range(256)]
+    known = [32 if byte < 32 or chr(byte) in "<>" else byte for byte in _ONE_DIGIT]
     after = [_smoothed(counts[byte], shorter[kinds[byte]]) for byte in range(256)]
     # Only pairs beyond ASCII are scored, so it does not count how common those are.
     share = sum(anywhere[128:]) + sum(anywhere[a] * sum(after[a][128:]) for a in range(128))
     for first, second in product(known, known):
-        cost = min(DEAREST, -log(anywhere[first] * after[first][second] / share))
+        alike = len(_DIGITS) if first in _DIGITS or second in _DIGITS else 1
+        cost = min(DEAREST, -log(anywhere[first] * after[first][second] / share / alike))
         # Each byte is in two pairs, so a pair counts half. Whole nats pack much smaller.
         yield 0 if first < 128 and second < 128 else max(0, round(cost)) * UNITS // 2
 
