@@ -35,8 +35,9 @@ class Page:
         self.distinct = HIGH_BYTES.translate(None, HIGH_BYTES.translate(None, self.high_bytes))
         self.is_ascii = not self.distinct
         self.utf8: str | None = None
-        start = self.high_bytes[:64]  # a failure would copy the body into its exception
-        if len(start) - len(start.decode(errors="ignore").encode()) < 4:
+        glance = self.high_bytes[: priors.GLANCE]  # joining bytes only makes more of them valid
+        strays = len(glance) - len(glance.decode(errors="ignore").encode())
+        if strays < 4:  # a failure would copy the body into its exception
             with suppress(UnicodeDecodeError):
                 self.utf8 = body.decode()
         self.kind: Kind = document_kind(body, header.kind)
@@ -46,6 +47,8 @@ class Page:
             self.labels.append(("meta", meta))
         self.encodings = tuple([label.encoding for _, label in self.labels if label.encoding])
         self.claims_utf8 = UTF8 in self.encodings
+        may_lean = self.utf8 is None and (self.claims_utf8 or strays * 2 <= len(glance))
+        self.leans_utf8 = may_lean and self._is_utf8_in_good_part()
 
     @cached_property
     def language(self) -> str | None:
@@ -73,14 +76,8 @@ class Page:
         parts = [valid_and_strays(block) for block in counted if not block.isascii()]
         return b"".join(valid for valid, _ in parts), sum(strays for _, strays in parts)
 
-    @cached_property
-    def leans_utf8(self) -> bool:
-        """Is it UTF-8 in good part? By chance, a third of legacy text's bytes at most are."""
-        if self.utf8 is not None:
-            return False
-        glance = self.high_bytes[: priors.GLANCE]  # joining bytes only makes more of them valid
-        if not self.claims_utf8 and len(glance.decode(errors="ignore").encode()) * 2 < len(glance):
-            return False
+    def _is_utf8_in_good_part(self) -> bool:
+        """By chance, a third of legacy text's bytes at most are."""
         valid, strays = self.valid_utf8
         if len(valid) < max(1, strays):
             return False

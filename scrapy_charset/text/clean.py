@@ -30,8 +30,10 @@ Repairs = bool | Literal["utf-8"]
 _Value = TypeVar("_Value")
 # The commonest characters that are visible and that NFC never changes: one pass answers for both.
 _is_everyday = re.compile(
-    "[\t\n\r -~\xa1-\xac\xae-\u02ff\u0388-\u0482\u048a-\u052f\u2010-\u2029\u2030-\u205e"
-    "\u20a0-\u20bf\u3001-\u3029\u3041-\u3096\u30a1-\u30ff\u4e00-\u9fff\uac00-\ud7a3\uff01-\uff5e]*"
+    "[\t\n\r -~\xa1-\xac\xae-\u02ff\u0388-\u0482\u048a-\u058f\u05d0-\u05f4\u0606-\u060f"
+    "\u061b\u061d-\u064a\u0660-\u066f\u0671-\u06d5\u06f0-\u06ff\u10a0-\u10ff\u1e00-\u1eff"
+    "\u2010-\u2029\u2030-\u205e\u20a0-\u20bf\u2116\u2122"
+    "\u3001-\u3029\u3041-\u3096\u30a1-\u30ff\u4e00-\u9fff\uac00-\ud7a3\uff01-\uff5e]*"
 ).fullmatch
 
 

@@ -50,7 +50,7 @@ def decide(screened: Screened, evidence: Evidence) -> Decision:
     elif UTF8_AS_WESTERN in likely:
         likely.append(LOWER_CASED)
     likely += screened.valid()
-    ranking = rank(sample, [*evidence, *likely], evidence)
+    ranking = rank(sample, [*evidence, *likely], evidence) if evidence or likely else []
     if not ranking or ranking[0].judged.margin <= 0:
         return Decision()
     rivals = rank(sample, (row for row in screened.rivals() if row not in likely), evidence)

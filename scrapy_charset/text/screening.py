@@ -22,6 +22,7 @@ _COMMONEST_GARBLE = re.compile(f"[Â-ô\x80-\x9f](?:(?<=[\x80-\x9f])|[{_TAILS}\x
 
 class Screened(NamedTuple):
     sample: str
+    unmarked: str  # the same, `without_outer_marks`
     runs: list[str]  # the odd ones, of the piece that looks worst
     worst: int  # its gains
     pieces: list[int]  # and those of every piece that was looked at
@@ -58,7 +59,7 @@ class Screened(NamedTuple):
     def is_valid(self, row: Misreading) -> bool:
         if row.written != UTF8 or row.afterwards:
             return False
-        return bool(from_utf8(to_bytes(without_outer_marks(self.sample), row.read_as) or b""))
+        return bool(from_utf8(to_bytes(self.unmarked, row.read_as) or b""))
 
     def rivals(self) -> list[Misreading]:
         """The best by the screen, with an alarm or without. A winner has to beat those too."""
@@ -109,8 +110,9 @@ def screen(text: str) -> Screened:
     """A long string's sample is the piece that looks worst, and others that may speak for it."""
     lanes = _lanes()
     if len(text) <= MOST_CHARACTERS:
-        gains = lanes.gains(runs := _runs(text))
-        return Screened(text, [*lanes.odd(dict.fromkeys(runs))], gains, [gains])
+        unmarked = without_outer_marks(text)
+        gains = lanes.gains(runs := lanes.runs(f" {unmarked} "))
+        return Screened(text, unmarked, [*lanes.odd(dict.fromkeys(runs))], gains, [gains])
     pieces = {piece: lanes.gains(_runs(piece)) for piece in _pieces(text) or [""]}
 
     def badness(piece: str) -> float:
@@ -122,7 +124,7 @@ def screen(text: str) -> Screened:
     spread = list(pieces)[:: len(pieces) // priors.SAMPLED_PIECES + 1]
     sample = " ".join(dict.fromkeys([worst, *spread]))
     odd = [*lanes.odd(dict.fromkeys(_runs(worst)))]
-    return Screened(sample, odd, pieces[worst], [*pieces.values()])
+    return Screened(sample, without_outer_marks(sample), odd, pieces[worst], [*pieces.values()])
 
 
 def _runs(text: str) -> list[str]:

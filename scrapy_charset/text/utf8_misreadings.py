@@ -27,7 +27,7 @@ class Utf8Proposer:
         # An even number, so that CESU-8's pairs stay together.
         self._run = re.compile(f"(?={self._lead}){self._character(self._tail)}{{1,12}}")
         self._broken = re.compile(
-            f"{self._lead}(?:{self._tail}|{_LOSS_MARK}){{0,3}}|({self._tail})"
+            f"({self._lead}(?:{self._tail}|{_LOSS_MARK}){{0,3}})|{self._tail}"
         )
         # Text without spaces is cut into words, between two characters.
         word = f"(?![{MARKS}])[^{BLANKS}]{{1,{priors.JUDGED_CHARACTERS}}}(?<![{MARKS}])"
@@ -83,21 +83,22 @@ class Utf8Proposer:
         if not self._broken.search("".join(between)):
             return None
         # Beside whole characters, a lone first byte is no odder than other remains.
-        parts = [self._drop_remains(part, fewest=1 if between[1:] else 2) for part in between]
-        prior = sum(prior for _, prior in parts)
-        runs = [*map(self._undo_runs, self._run.findall(word)), ""]
-        text = "".join(rest + run for (rest, _), run in zip(parts, runs, strict=True))
+        fewest = 1 if between[1:] else 2
+        text, prior = self._drop_remains(between[0], fewest)
+        for run, part in zip(self._run.findall(word), between[1:], strict=True):
+            rest, more = self._drop_remains(part, fewest)
+            text, prior = text + self._undo_runs(run) + rest, prior + more
         return Reading(text, priors.BROKEN_WORD + prior, is_lossy=True)
 
     def _drop_remains(self, text: str, fewest: int = 2) -> tuple[str, float]:
-        prior = sum(
-            priors.ORPHAN_BYTE
-            if remains[1]
-            else priors.LOST_CHARACTER
-            + priors.LOST_BYTE * max(fewest - len(remains[0]), 0, len(remains[0]) - 2)
-            for remains in self._broken.finditer(text)
-        )
-        return self._broken.sub("", text), prior
+        parts, prior = self._broken.split(text), 0.0
+        for remains in parts[1::2]:
+            if remains is None:
+                prior += priors.ORPHAN_BYTE
+            else:
+                amiss = len(remains) - 2 if len(remains) > 1 else fewest - 1
+                prior += priors.LOST_CHARACTER + priors.LOST_BYTE * amiss
+        return "".join(parts[::2]), prior
 
     def _restore_blanks(self, word: str) -> Reading | None:
         if not any(self._gapped.findall(word)):
