@@ -141,3 +141,68 @@ def test_columns_in_two_encodings(delimiter):
 def test_everyday_characters_on_their_own_overturn_a_wrong_label():
     text = "".join(f"<td>{word}</td>" for word in [*"日一二三四五六男女", "柬埔寨"])
     assert decode(text.encode("gbk"), labelled("euc-kr")).text == text
+
+
+UNITS = [
+    ("gbk", "元"),
+    ("gbk", "台"),
+    ("cp949", "호"),
+    ("euc_jp", "年"),
+    ("cp874", "ลบ"),
+    ("cp1251", "Ні"),
+]
+
+
+def table_of(unit, rows):
+    return "".join(f"<tr><td>AB-{row}</td><td>{row} {unit}</td></tr>\n" for row in range(rows))
+
+
+@pytest.mark.parametrize("rows", [30, 400, 2500])
+@pytest.mark.parametrize(("codec", "unit"), UNITS)
+@pytest.mark.parametrize("has_advert", [False, True])
+def test_a_unit_in_every_row_is_one_piece_of_evidence(codec, unit, rows, has_advert):
+    assert unit.encode(codec).decode() != unit
+    prose = next(text for _, written, text in LEGACY if written == codec)
+    cells = [f"<h1>{prose * 2}</h1>{table_of(unit, rows)}", f"<p>{prose * has_advert}</p>"]
+    decoded = decode(in_turn(cells, codec), labelled(codec))
+    assert decoded.text.splitlines() == "".join(cells).splitlines()
+    assert (decoded.source, bool(decoded.mixed_with)) == ("header", has_advert)
+
+
+def test_a_huge_honest_table_is_not_called_mixed():
+    text = f"<h1>{CHINESE * 3}</h1>{table_of('元', 40_000)}"
+    decoded = decode(text.encode("gbk"), labelled("gbk"))
+    assert (decoded.text == text, decoded.encoding_used) == (True, "gbk")
+
+
+@pytest.mark.parametrize(
+    ("label", "before", "utf8", "after"),
+    [
+        ("gbk", "<h1>商品列表</h1><p>", CHINESE, " 25元</p>"),
+        ("euc-kr", "<h1>상품 목록</h1><p>", KOREAN, "</p><a>홈</a>"),
+        ("cp1257", "<a>Sākums</a><p>", "Šī prece ir ļoti ērta un izturīga", "</p><a>grozā:</a>"),
+    ],
+)
+def test_a_legacy_template_keeps_its_short_words(label, before, utf8, after):
+    cells = [before, f"{utf8} " * 8, after]
+    assert decode(in_turn(cells, label), labelled(label)).text == "".join(cells)
+
+
+@pytest.mark.parametrize(
+    ("codec", "legacy", "after"),
+    [("cp1251", RUSSIAN, " в наличии</p>"), ("koi8-r", RUSSIAN, " и ещё</p>")],
+)
+def test_a_utf8_template_keeps_its_short_words(codec, legacy, after):
+    cells = ["", "<h1>Каталог товаров</h1><p>", legacy, after]
+    assert decode(in_turn(cells, codec), labelled("utf-8")).text == "".join(cells)
+
+
+@each_script
+@pytest.mark.parametrize("says_utf8", [False, True])
+def test_rows_in_turn_are_read_when_the_work_is_spent(name, codec, text, says_utf8, monkeypatch):
+    monkeypatch.setattr(priors, "STEPS", -10_000)
+    monkeypatch.setattr(priors, "CONTESTS", 0)
+    word = max(text.split(), key=len)
+    cells = [f"{word}\n", f"{text}\n" * 8] * 50
+    label = "utf-8" if says_utf8 else name
+    assert decode(in_turn(cells, codec), labelled(label, "text/csv")).text == "".join(cells)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice, repeat
+from itertools import islice
 
 from ..language.encodings import ASCII_BYTES, byte_table, to_text
 from ..language.languages import is_latin
@@ -25,17 +25,20 @@ _ROLES = bytes(
 _WHOLE_RUN = re.compile(
     rb"Lc(?<![^ ]Lc)(?:(?:c{0,2}Lc){20}c{0,2}|(?:c{0,2}Lc){0,19}c{0,2}(?![^ ]))"
 )
+# What one or two wide characters, or a few letters, become if they are valid UTF-8 by chance.
+_LETTER = "[^\0-@[-`{-\x7f]"  # or anything beyond ASCII
+SHORT_WORD = re.compile(f"[\x80-\u07ff](?<!{_LETTER}.)[\x80-\u07ff]?(?!{_LETTER})")
 _ASCII_LETTER = re.compile(b"[a-zA-Z]{2}")
 _KANA = re.compile(rb"\xe3[\x81-\x83]")
 _ACCENT_IN_A_WORD = re.compile(rb"\xc3(?<![\x80-\xff]\xc3)[\xa0-\xbf](?![\x80-\xff])")
 
 
-def has_utf8_island(page: Page, legacy: str) -> bool:
-    """Does the body hold a word that reads much better as UTF-8?"""
+def utf8_islands(page: Page, legacy: str) -> Iterator[bytes]:
+    """Some of the words that read much better as UTF-8."""
     possible = dict.fromkeys(islice(_possible_islands(page, legacy), priors.POSSIBLE_ISLANDS))
     # Words that are valid by chance are short, and a long page has many.
     longest = sorted(possible, key=len, reverse=True)[: priors.ISLANDS]
-    return any(map(is_island, longest, repeat(legacy)))
+    return (word for word in longest if is_island(word, legacy))
 
 
 @lru_cache(maxsize=512)  # in some encodings, a few everyday words are valid UTF-8 by chance
@@ -79,8 +82,10 @@ def _possible_islands(page: Page, legacy: str) -> Iterator[bytes]:
     if not is_possible and not page.read(legacy).errors:
         yield from (word_at(body, m.start()) for m in _ACCENT_IN_A_WORD.finditer(body))
         return
-    for run in islice(_WHOLE_RUN.finditer(body.translate(_ROLES)), priors.POSSIBLE_ISLANDS):
-        start, end = run.span()
-        if is_utf8(body[start:end]):
+    seen: set[bytes] = set()  # a unit may stand in every row of a table
+    for match in islice(_WHOLE_RUN.finditer(body.translate(_ROLES)), priors.VISITED_WORDS):
+        start, end = match.span()
+        if (run := body[start:end]) not in seen and is_utf8(run):
             word = word_at(body, start)
-            yield word if word and is_utf8(word) else shorten(body[start:end])
+            yield word if word and is_utf8(word) else shorten(run)
+        seen.add(run)

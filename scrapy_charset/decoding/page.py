@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property, partial
 from io import BytesIO
@@ -13,7 +14,7 @@ from . import cuts, priors
 from .declarations import Header, Kind, Label, document_kind, find_meta
 from .hints import hinted_language
 from .result import Reading, Source
-from .sampling import Sample, blocks, sample, valid_and_strays
+from .sampling import BLOCK_SIZE, Sample, blocks, sample, valid_and_strays
 
 # Counting valid UTF-8 in more blocks than this tells nothing new.
 _COUNTED_BLOCKS = 256
@@ -68,11 +69,14 @@ class Page:
                 self._reading = read(self.body, encoding)
         return self._reading
 
+    def spread(self, parts: Iterable[bytes]) -> Iterator[bytes]:
+        """All the blocks, or evenly spread ones of a large body."""
+        return islice(parts, 0, None, len(self.high_bytes) // (BLOCK_SIZE * _COUNTED_BLOCKS) + 1)
+
     @cached_property
     def valid_utf8(self) -> tuple[bytes, int]:
-        """`valid_and_strays` of the body, or of evenly spread blocks of a large one."""
-        step = len(self.high_bytes) // (4096 * _COUNTED_BLOCKS) + 1
-        counted = islice(blocks(self.dense), 0, None, step)
+        """`valid_and_strays` of the body."""
+        counted = self.spread(blocks(self.dense))
         parts = [valid_and_strays(block) for block in counted if not block.isascii()]
         return b"".join(valid for valid, _ in parts), sum(strays for _, strays in parts)
 

@@ -15,10 +15,10 @@ from ..language.encodings import (
     is_seven_bit,
     resolve_label,
 )
-from . import binary, cuts, mixed, priors, result, structure
+from . import binary, cuts, mixed, naming, priors, result, structure
 from .declarations import ANY_BOM, LONGEST_HEADER, find_bom, parse_content_type
 from .detectors import Detector
-from .islands import has_utf8_island
+from .islands import utf8_islands
 from .page import Page, is_coincidence
 from .rank import Verdict, rank
 from .result import Candidate, Decoded, Reading, Source
@@ -194,11 +194,11 @@ def _has_only_cuts(page: Page) -> bool:
 def _read(page: Page, verdict: Verdict, problems: list[str], *, may_mix: bool) -> Reading:
     """The whole body in the chosen encoding, with any words that are in UTF-8 beside it."""
     encoding = verdict.encoding
-    if encoding == UTF8 and not verdict.source and (label := mixed.label_of_visible_text(page)):
+    if encoding == UTF8 and not verdict.source and (label := naming.label_of_visible_text(page)):
         return page.read(UTF8)._replace(encoding=label, mixed_with=UTF8)
-    if not verdict.is_legacy or not (verdict.beside_utf8 or has_utf8_island(page, encoding)):
+    if not verdict.is_legacy or not (verdict.beside_utf8 or any(utf8_islands(page, encoding))):
         return page.read(encoding)
-    main = UTF8 if mixed.is_mainly_utf8(page, encoding) else encoding
+    main = UTF8 if naming.is_mainly_utf8(page, encoding) else encoding
     if may_mix:
         return mixed.MixedReader(page, encoding, main).read()
     problems.append(result.RECOVERY_SKIPPED)

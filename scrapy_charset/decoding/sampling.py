@@ -24,7 +24,7 @@ _MARK_HIGH = bytes(byte >= 0x80 for byte in range(256))
 _starts_like_utf8 = re.compile(rb"[\x00-\x7f]*[\xc2-\xf4][\x80-\xbf]").match
 _HIDDEN_START = re.compile(rb"<(?:!--|(script|style|SCRIPT|STYLE)\b)")
 _TEXT_WORD = re.compile(rb"(?<![^\s>])[A-Za-z][a-z]{1,15}(?=[ ,.!?]|</)")
-_NUMBER = re.compile(rb"[0-9][0-9.]+")
+NUMBER = re.compile(rb"[0-9][0-9.]+")
 _TAG = re.compile(rb"<[^<>]*>?|\A[^<>]*>")
 
 
@@ -57,6 +57,11 @@ def valid_and_strays(data: bytes) -> tuple[bytes, int]:
     """The non-ASCII bytes that are valid UTF-8, and how many are strays."""
     kept = data.decode(errors="ignore").encode()
     return kept.translate(None, ASCII_BYTES), len(data) - len(kept)
+
+
+def count_valid(data: bytes) -> tuple[int, int]:
+    valid, strays = valid_and_strays(data)
+    return len(valid), strays
 
 
 def _regions(body: bytes, kind: Kind) -> Iterator[tuple[int, int, bool]]:
@@ -168,7 +173,7 @@ def sample(body: bytes, high_bytes: bytes, kind: Kind, *, is_valid: bool) -> Sam
     for word, hidden in islice(visits, priors.VISITED_WORDS):
         if word in found or (not is_valid and _starts_like_utf8(word) and is_utf8(word)):
             continue
-        kept = shorten(word if is_valid else _NUMBER.sub(b"1", word))
+        kept = shorten(word if is_valid else NUMBER.sub(b"1", word))
         if (
             kept not in found
             and repeats[high := kept.translate(None, ASCII_BYTES)] < priors.REPEATS

@@ -4,12 +4,24 @@ from __future__ import annotations
 
 import re
 from functools import cache
+from itertools import chain, zip_longest
 
 from ..language.encodings import CONTROL, byte_table, to_text
+from ..language.languages import is_latin
 from ..language.model import Score, flat, least_cost
 from ..language.scoring import noise_cost, score_at_most
 from . import priors
 from .cuts import STRAY, escape
+from .sampling import SEPARATORS
+
+_SEPARATORS = re.escape(SEPARATORS.decode())
+_ASCII = f"[^{_SEPARATORS}\x80-\U0010ffff]*"
+_VALID = "[^\0-\x7f\udc80-\udcff]"
+# A whole word that has a stray byte before UTF-8 could show itself.
+_LEGACY_WORD = re.compile(
+    f"(?<![^{_SEPARATORS}])"
+    f"({_ASCII}(?:{_VALID}{_ASCII}){{0,{priors.SHORTEST_RUN}}}{STRAY.pattern}[^{_SEPARATORS}]*)"
+)
 
 
 def most_cost(word: bytes, *, hidden: bool = False) -> float:
@@ -47,6 +59,16 @@ def best_beside_utf8(
         text = patch(escaped, legacy)
         readings.append((utf8_prior, (text, score_word(text, noise))))
     return min(readings, key=lambda pair: pair[0] + least_cost(pair[1][1]))[1]
+
+
+def by_rule(data: bytes, legacy: str) -> str:
+    """Any number of words in both encodings, read without the model."""
+    if is_latin(legacy):
+        return patch(escape(data), legacy)
+    parts = _LEGACY_WORD.split(escape(data))
+    joined = "\n".join(parts[1::2]).encode(errors="surrogateescape")  # to decode them in one call
+    in_turn = zip_longest(parts[::2], to_text(joined, legacy).split("\n"), fillvalue="")
+    return patch("".join(chain.from_iterable(in_turn)), legacy)
 
 
 def patch(escaped: str, legacy: str) -> str:
