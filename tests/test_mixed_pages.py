@@ -169,6 +169,14 @@ def test_a_unit_in_every_row_is_one_piece_of_evidence(codec, unit, rows, has_adv
     assert (decoded.source, bool(decoded.mixed_with)) == ("header", has_advert)
 
 
+@pytest.mark.parametrize(("codec", "unit"), UNITS)
+def test_so_is_a_unit_in_a_list(codec, unit):
+    prose = next(text for _, written, text in LEGACY if written == codec)
+    sizes = " ".join(f"A{number}{unit}" for number in range(20))
+    cells = [f"<h1>{prose * 4}</h1>", f"<p>{prose}</p>", f"<p>{prose}</p><p>{sizes}</p>"]
+    assert decode(in_turn(cells, codec), labelled(codec)).text == "".join(cells)
+
+
 def test_a_huge_honest_table_is_not_called_mixed():
     text = f"<h1>{CHINESE * 3}</h1>{table_of('元', 40_000)}"
     decoded = decode(text.encode("gbk"), labelled("gbk"))
@@ -180,7 +188,7 @@ def test_a_huge_honest_table_is_not_called_mixed():
     [
         ("gbk", "<h1>商品列表</h1><p>", CHINESE, " 25元</p>"),
         ("euc-kr", "<h1>상품 목록</h1><p>", KOREAN, "</p><a>홈</a>"),
-        ("cp1257", "<a>Sākums</a><p>", "Šī prece ir ļoti ērta un izturīga", "</p><a>grozā:</a>"),
+        ("cp1257", "<a>Sākums</a><p>", "Šī prece ir ļoti ērta un izturīga", "</p><a>Drukā</a>"),
     ],
 )
 def test_a_legacy_template_keeps_its_short_words(label, before, utf8, after):

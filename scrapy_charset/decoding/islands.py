@@ -43,11 +43,11 @@ def utf8_islands(page: Page, legacy: str) -> Iterator[bytes]:
 
 @lru_cache(maxsize=512)  # in some encodings, a few everyday words are valid UTF-8 by chance
 def is_island(word: bytes, legacy: str, share: float = 1) -> bool:
-    to_beat = _cost(to_text(word, legacy), word) - share * island_prior(word, legacy)
+    to_beat = _cost(to_text(word, legacy), word) - share * _prior(word, legacy)
     return to_beat > 0 and _cost(words.patch(escape(word), legacy), word) < to_beat
 
 
-def island_prior(word: bytes, legacy: str) -> float:
+def _prior(word: bytes, legacy: str) -> float:
     if is_latin(legacy) or _ASCII_LETTER.search(word):
         return priors.UTF8_ISLAND
     return priors.ISLAND_IN_OTHER_SCRIPT if byte_table(legacy) else priors.ISLAND_IN_MULTI_BYTE

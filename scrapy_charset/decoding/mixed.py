@@ -10,7 +10,7 @@ from ..language.encodings import ASCII_BYTES, UTF8, byte_table, to_text
 from ..language.languages import is_latin
 from . import priors, words
 from .company import Company
-from .islands import SHORT_WORD, has_long_run, is_island, island_prior
+from .islands import SHORT_WORD, has_long_run, is_island
 from .naming import first_label
 from .page import Page, is_coincidence
 from .result import Reading
@@ -135,21 +135,20 @@ class MixedReader:
         is_readable = self._is_readable(word)
         if not (strays or is_readable):
             return word.decode()
+        if not valid and is_readable and self._trusted != UTF8:  # `grozā` is no cut UTF-8
+            return to_text(word, self._legacy)
         is_doubted = utf8_prior > 0 or self._trusted != UTF8
         if is_doubted and self._is_valid_by_chance(word, valid, strays):
             return to_text(word, self._legacy)
         if self._contests <= 0 or len(word) > 8 * priors.LONGEST_WORD:
             return words.by_rule(word, self._legacy)
-        prior, may_be_right = utf8_prior, is_readable and self._main != UTF8
-        if self._trusted == UTF8 and not strays:
-            prior = -priors.AGAINST_NEIGHBOURS
-        elif may_be_right or (is_readable and self._trusted != UTF8 and not valid):
-            # UTF-8 beside it lowers the bar, but does not remove it.
-            prior += priors.FURTHER_ISLAND * island_prior(word, self._legacy)
-        text = self._contest(word, prior if strays else prior + self._company.against_utf8(word))
-        if "\ufffd" in text and may_be_right:
-            text = to_text(word, self._legacy)
-        self._known[word, utf8_prior] = text
+        prior = utf8_prior
+        if not strays:
+            prior = -priors.AGAINST_NEIGHBOURS if self._trusted == UTF8 else prior
+            prior += self._company.against_utf8(word)
+        elif is_readable and self._main != UTF8:
+            prior = priors.AGAINST_NEIGHBOURS
+        text = self._known[word, utf8_prior] = self._contest(word, prior)
         return text
 
     def _contest(self, word: bytes, utf8_prior: float) -> str:

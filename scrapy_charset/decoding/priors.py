@@ -38,8 +38,7 @@ SCRIPT_FROM_ONE_BYTE = 16.0  # in place of the last, if it is not for Latin scri
 UTF8_ISLAND = 8.0
 ISLAND_IN_OTHER_SCRIPT = 14.0  # with no Latin letters in it, a word is often valid by chance
 ISLAND_IN_MULTI_BYTE = 22.0  # and in these encodings, very often
-FURTHER_ISLAND = 0.4  # the share of those that is left beside such a word
-NEXT_LATIN_ISLAND = 0.75  # and elsewhere on its page, for Latin text, which is seldom valid UTF-8
+NEXT_LATIN_ISLAND = 0.75  # the share that further words need in Latin text, which is seldom valid
 AGAINST_NEIGHBOURS = 5.0  # a word is in another encoding than the text around it
 
 # No word costs more than noise (`language/priors.py`), plus this:
