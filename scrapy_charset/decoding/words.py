@@ -6,7 +6,7 @@ import re
 from functools import cache
 from itertools import chain, zip_longest
 
-from ..language.encodings import CONTROL, byte_table, to_text
+from ..language.encodings import ASCII_BYTES, CONTROL, byte_table, to_text
 from ..language.languages import is_latin
 from ..language.model import Score, flat, least_cost
 from ..language.scoring import noise_cost, score_at_most
@@ -15,7 +15,7 @@ from .cuts import STRAY, escape
 from .sampling import SEPARATORS
 
 _SEPARATORS = re.escape(SEPARATORS.decode())
-_ASCII = f"[^{_SEPARATORS}\x80-\U0010ffff]*"
+_ASCII = f"[{re.escape(ASCII_BYTES.translate(None, SEPARATORS).decode())}]*"
 _VALID = "[^\0-\x7f\udc80-\udcff]"
 # A whole word that has a stray byte before UTF-8 could show itself.
 _LEGACY_WORD = re.compile(

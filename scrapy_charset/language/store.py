@@ -14,8 +14,11 @@ import io
 import json
 import zipfile
 import zlib
-from functools import cache
+from collections.abc import Iterable
+from functools import cache, partial
 from importlib.resources import files
+from itertools import repeat
+from operator import sub
 from typing import Any
 
 PATH = files(__package__) / "model.zip"  # inside an egg, this is no path on disk
@@ -63,10 +66,9 @@ def read_packed(name: str, lanes: int) -> dict[str, int]:
     rows = archive().read(f"{name}.rows")
     spread = bytearray(2 * len(rows))
     spread[::2] = rows
-    size, bias, view = 2 * lanes, BIAS * ones(lanes), memoryview(spread)
-    values = (
-        int.from_bytes(view[at : at + size], "little") - bias for at in range(0, len(view), size)
-    )
+    each_row = iter(partial(io.BytesIO(spread).read, 2 * lanes), b"")
+    packed = map(int.from_bytes, each_row, repeat("little"))
+    values: Iterable[int] = map(sub, packed, repeat(BIAS * ones(lanes)))
     if lanes <= 4:  # most rows repeat, and can share one object
         shared: dict[int, int] = {}
         values = (shared.setdefault(value, value) for value in values)
