@@ -14,11 +14,8 @@ import io
 import json
 import zipfile
 import zlib
-from collections.abc import Iterable
 from functools import cache, partial
 from importlib.resources import files
-from itertools import repeat
-from operator import sub
 from typing import Any
 
 PATH = files(__package__) / "model.zip"  # inside an egg, this is no path on disk
@@ -67,8 +64,8 @@ def read_packed(name: str, lanes: int) -> dict[str, int]:
     spread = bytearray(2 * len(rows))
     spread[::2] = rows
     each_row = iter(partial(io.BytesIO(spread).read, 2 * lanes), b"")
-    packed = map(int.from_bytes, each_row, repeat("little"))
-    values: Iterable[int] = map(sub, packed, repeat(BIAS * ones(lanes)))
+    bias = BIAS * ones(lanes)
+    values = (int.from_bytes(row, "little") - bias for row in each_row)
     if lanes <= 4:  # most rows repeat, and can share one object
         shared: dict[int, int] = {}
         values = (shared.setdefault(value, value) for value in values)
