@@ -214,3 +214,29 @@ def test_rows_in_turn_are_read_when_the_work_is_spent(name, codec, text, says_ut
     cells = [f"{word}\n", f"{text}\n" * 8] * 50
     label = "utf-8" if says_utf8 else name
     assert decode(in_turn(cells, codec), labelled(label, "text/csv")).text == "".join(cells)
+
+
+@pytest.mark.parametrize(
+    ("label", "text"),
+    [
+        ("euc-kr", "로그인 후 Popup창 닫기를 눌러 주세요"),
+        ("euc-kr", "글꼴</p><p>Arial체"),
+        ("gbk", "双氯芬酸钠栓 50mg*6枚 包邮"),
+        ("euc-jp", "熟成に使う木材</p><p>Bourbon樽"),
+        ("cp874", "ราคา หญิง รง. อบ ยก ยง สง รบ"),
+    ],
+)
+def test_an_honest_page_of_words_that_are_valid_by_chance(label, text):
+    decoded = decode(html(text).encode(label), labelled(label))
+    assert (decoded.text, decoded.problems) == (html(text), ())
+
+
+@pytest.mark.parametrize("label", ["euc-kr", "gbk"])
+def test_an_accent_inside_a_word_shows_utf8(label):
+    cells = [f"<p>{KOREAN if label == 'euc-kr' else CHINESE}</p>", "<p>Café Müller</p>"]
+    assert decode(in_turn(cells, label), labelled(label)).text == "".join(cells)
+
+
+def test_a_short_word_follows_the_legacy_sentence_that_it_stands_in():
+    cells = ["", f"<p>{KOREAN}</p>", "<p>이것은 우리의 첫 번째 가게입니다</p>"]
+    assert decode(in_turn(cells, "euc-kr"), labelled("utf-8")).text == "".join(cells)

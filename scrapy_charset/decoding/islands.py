@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from ..language.encodings import ASCII_BYTES, byte_table, to_text
 from ..language.languages import is_latin
@@ -13,8 +14,10 @@ from ..language.model import Costs
 from ..language.scoring import language_priors
 from . import priors, words
 from .cuts import escape
-from .page import Page
 from .sampling import is_utf8, shorten, word_at
+
+if TYPE_CHECKING:
+    from .page import Page
 
 # L: a byte that can lead a UTF-8 sequence. c: one that can continue it.
 _ROLES = bytes(
@@ -29,6 +32,7 @@ _WHOLE_RUN = re.compile(
 _LETTER = "[^\0-@[-`{-\x7f]"  # or anything beyond ASCII
 SHORT_WORD = re.compile(f"[\x80-\u07ff](?<!{_LETTER}.)[\x80-\u07ff]?(?!{_LETTER})")
 _ASCII_LETTER = re.compile(b"[a-zA-Z]{2}")
+_INSIDE_A_WORD = re.compile(rb"[a-zA-Z][\x80-\xff]+[a-z]")
 _KANA = re.compile(rb"\xe3[\x81-\x83]")
 _ACCENT_IN_A_WORD = re.compile(rb"\xc3(?<![\x80-\xff]\xc3)[\xa0-\xbf](?![\x80-\xff])")
 
@@ -48,9 +52,10 @@ def is_island(word: bytes, legacy: str, share: float = 1) -> bool:
 
 
 def _prior(word: bytes, legacy: str) -> float:
-    if is_latin(legacy) or _ASCII_LETTER.search(word):
-        return priors.UTF8_ISLAND
-    return priors.ISLAND_IN_OTHER_SCRIPT if byte_table(legacy) else priors.ISLAND_IN_MULTI_BYTE
+    if not byte_table(legacy):  # these scripts do join Latin words, as in `Popup창`
+        return priors.UTF8_ISLAND if _INSIDE_A_WORD.search(word) else priors.ISLAND_IN_MULTI_BYTE
+    is_in_latin = is_latin(legacy) or _ASCII_LETTER.search(word)
+    return priors.UTF8_ISLAND if is_in_latin else priors.ISLAND_IN_OTHER_SCRIPT
 
 
 def has_long_run(data: bytes) -> bool:

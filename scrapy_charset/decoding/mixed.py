@@ -144,7 +144,7 @@ class MixedReader:
             return words.by_rule(word, self._legacy)
         prior = utf8_prior
         if not strays:
-            prior = -priors.AGAINST_NEIGHBOURS if self._trusted == UTF8 else prior
+            prior -= priors.AGAINST_NEIGHBOURS * (self._trusted == UTF8)  # the label counts as much
             prior += self._company.against_utf8(word)
         elif is_readable and self._main != UTF8:
             prior = priors.AGAINST_NEIGHBOURS

@@ -13,6 +13,7 @@ from ..language.encodings import ASCII_BYTES, HIGH_BYTES, UTF8, WESTERN, WIDE, b
 from . import cuts, priors
 from .declarations import Header, Kind, Label, document_kind, find_meta
 from .hints import hinted_language
+from .islands import utf8_islands
 from .result import Reading, Source
 from .sampling import BLOCK_SIZE, Sample, blocks, sample, valid_and_strays
 
@@ -85,10 +86,12 @@ class Page:
         valid, strays = self.valid_utf8
         if len(valid) < max(1, strays):
             return False
-        # A label that somebody chose, and that reads without error, outweighs a little of it.
+        # Against a chosen label that reads without error, it takes a word that shows UTF-8.
         first = next(iter(self.encodings), WESTERN)
         is_chosen = not self.claims_utf8 and first not in (WESTERN, *WIDE)
-        return not (is_chosen and is_coincidence(valid) and not self.read(first).errors)
+        if not is_chosen or self.read(first).errors:
+            return True
+        return not is_coincidence(valid) and any(utf8_islands(self, first))
 
     @cached_property
     def cut(self) -> re.Pattern[str]:
