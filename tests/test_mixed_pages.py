@@ -222,6 +222,8 @@ def test_rows_in_turn_are_read_when_the_work_is_spent(name, codec, text, says_ut
         ("euc-kr", "로그인 후 Popup창 닫기를 눌러 주세요"),
         ("euc-kr", "글꼴</p><p>Arial체"),
         ("gbk", "双氯芬酸钠栓 50mg*6枚 包邮"),
+        ("gbk", "本品用量如下：5mg每kg"),
+        ("euc-kr", "관리자 권한으로 cmd창open"),
         ("euc-jp", "熟成に使う木材</p><p>Bourbon樽"),
         ("cp874", "ราคา หญิง รง. อบ ยก ยง สง รบ"),
     ],

@@ -32,7 +32,7 @@ _WHOLE_RUN = re.compile(
 _LETTER = "[^\0-@[-`{-\x7f]"  # or anything beyond ASCII
 SHORT_WORD = re.compile(f"[\x80-\u07ff](?<!{_LETTER}.)[\x80-\u07ff]?(?!{_LETTER})")
 _ASCII_LETTER = re.compile(b"[a-zA-Z]{2}")
-_INSIDE_A_WORD = re.compile(rb"[a-zA-Z][\x80-\xff]+[a-z]")
+_BETWEEN_LETTERS = re.compile(rb"[a-zA-Z][\x80-\xff]{2}[a-zA-Z]")
 _KANA = re.compile(rb"\xe3[\x81-\x83]")
 _ACCENT_IN_A_WORD = re.compile(rb"\xc3(?<![\x80-\xff]\xc3)[\xa0-\xbf](?![\x80-\xff])")
 
@@ -53,7 +53,8 @@ def is_island(word: bytes, legacy: str, share: float = 1) -> bool:
 
 def _prior(word: bytes, legacy: str) -> float:
     if not byte_table(legacy):  # these scripts do join Latin words, as in `Popup창`
-        return priors.UTF8_ISLAND if _INSIDE_A_WORD.search(word) else priors.ISLAND_IN_MULTI_BYTE
+        is_inside = _BETWEEN_LETTERS.search(word)
+        return priors.ISLAND_BETWEEN_LETTERS if is_inside else priors.ISLAND_IN_MULTI_BYTE
     is_in_latin = is_latin(legacy) or _ASCII_LETTER.search(word)
     return priors.UTF8_ISLAND if is_in_latin else priors.ISLAND_IN_OTHER_SCRIPT
 
