@@ -242,3 +242,28 @@ def test_an_accent_inside_a_word_shows_utf8(label):
 def test_a_short_word_follows_the_legacy_sentence_that_it_stands_in():
     cells = ["", f"<p>{KOREAN}</p>", "<p>이것은 우리의 첫 번째 가게입니다</p>"]
     assert decode(in_turn(cells, "euc-kr"), labelled("utf-8")).text == "".join(cells)
+
+
+def test_short_words_keep_the_label_when_the_work_is_spent(monkeypatch):
+    monkeypatch.setattr(priors, "STEPS", -10_000)
+    cells = ["<p>최대 창 내용 너비 Popup창</p>\n" * 20, "<p>무료 배송 이벤트</p>\n"] * 20
+    assert decode(in_turn(cells, "euc-kr"), labelled("euc-kr")).text == "".join(cells)
+
+
+@pytest.mark.parametrize("sign", ["10 Ω", "Φ 20", "λ"])
+def test_a_utf8_page_keeps_a_sign_after_legacy_text(sign):
+    cells = ["", f"<p>{CHINESE}</p>", "<p>版权所有</p>", f"<p>{sign}</p>"]
+    assert decode(in_turn(cells, "gbk"), labelled("utf-8")).text == "".join(cells)
+
+
+def test_a_cut_is_seen_under_a_legacy_label():
+    start = "<p>Größe ändern für Männer</p>"
+    teaser = decode(start.encode() + b"<p>Es k\xc3...</p><p>\xa9 2024</p>", labelled("latin1"))
+    assert teaser.text == f"{start}<p>Es k\ufffd...</p><p>© 2024</p>"
+    assert "truncated" in decode(start.encode() + b"<p>Es k\xc3", labelled("iso-8859-15")).problems
+
+
+def test_a_cut_legacy_teaser_loses_one_character():
+    legacy = "<p>欢迎光临我们的网上商店</p><p>12: 内存耗尽".encode("gbk")[:-1] + b"...</p>"
+    decoded = decode(legacy + "<p>免费送货上门</p>".encode(), labelled("gbk"))
+    assert decoded.text.endswith("内存耗\ufffd...</p><p>免费送货上门</p>")

@@ -31,6 +31,8 @@ class MixedReader:
     def __init__(self, page: Page, legacy: str, main: str) -> None:
         self._page, self._legacy, self._main = page, legacy, main
         self._trusted = first_label(page, legacy) or main
+        self._is_utf8_page = main == self._trusted == UTF8
+        self._is_legacy_page = UTF8 not in (main, self._trusted)
         self._contests = priors.CONTESTS + len(page.body) // priors.BYTES_A_CONTEST
         self._steps = priors.STEPS + len(page.body) // priors.BYTES_A_STEP
         self._stretch = self._trusted  # the encoding of the last text beyond ASCII
@@ -54,8 +56,9 @@ class MixedReader:
         if block.isascii():
             return block.decode()
         valid, strays = count_valid(block)
-        is_utf8_page = self._main == self._trusted == UTF8
-        if not strays and (is_utf8_page or not is_coincidence(block.translate(None, ASCII_BYTES))):
+        if not strays and (
+            self._is_utf8_page or not is_coincidence(block.translate(None, ASCII_BYTES))
+        ):
             return self._read_as(block, UTF8)
         if not valid and self._main != UTF8:
             return self._read_as(block, self._legacy)
@@ -70,10 +73,9 @@ class MixedReader:
         return "".join([*texts, parts[-1].decode()])
 
     def _read_without_model(self, block: bytes) -> str:
-        is_legacy_page = UTF8 not in (self._main, self._trusted) and not is_latin(self._legacy)
-        if is_legacy_page and self._is_readable(block):
+        if self._is_legacy_page and not is_latin(self._legacy) and self._is_readable(block):
             return to_text(block, self._legacy)
-        return words.by_rule(block, self._legacy)
+        return words.by_rule(block, self._legacy, is_labelled=self._trusted != UTF8)
 
     def _read_as(self, data: bytes, encoding: str) -> str:
         self._stretch = encoding
@@ -135,26 +137,27 @@ class MixedReader:
         is_readable = self._is_readable(word)
         if not (strays or is_readable):
             return word.decode()
-        if not valid and is_readable and self._trusted != UTF8:  # `grozā` is no cut UTF-8
-            return to_text(word, self._legacy)
         is_doubted = utf8_prior > 0 or self._trusted != UTF8
         if is_doubted and self._is_valid_by_chance(word, valid, strays):
             return to_text(word, self._legacy)
         if self._contests <= 0 or len(word) > 8 * priors.LONGEST_WORD:
             return words.by_rule(word, self._legacy)
-        prior = utf8_prior
+        prior, may_be_cut = utf8_prior, not utf8_prior
         if not strays:
             prior -= priors.AGAINST_NEIGHBOURS * (self._trusted == UTF8)  # the label counts as much
-            prior += self._company.against_utf8(word)
+            if utf8_prior or not self._is_utf8_page:
+                prior += self._company.against_utf8(word)
         elif is_readable and self._main != UTF8:
+            prior, may_be_cut = priors.AGAINST_NEIGHBOURS, False
+        elif is_readable and self._trusted != UTF8 and not valid:  # `grozā` looks like a cut
             prior = priors.AGAINST_NEIGHBOURS
-        text = self._known[word, utf8_prior] = self._contest(word, prior)
+        text = self._known[word, utf8_prior] = self._contest(word, prior, may_be_cut=may_be_cut)
         return text
 
-    def _contest(self, word: bytes, utf8_prior: float) -> str:
+    def _contest(self, word: bytes, utf8_prior: float, *, may_be_cut: bool = False) -> str:
         self._contests -= 1 + len(word) // priors.LONGEST_WORD
-        noise = words.most_cost(word)
-        return words.best_beside_utf8(word, self._legacy, self._page.cut, noise, utf8_prior)[0]
+        cut, noise = self._page.cut, words.most_cost(word)
+        return words.best_beside_utf8(word, self._legacy, cut, noise, utf8_prior, may_be_cut)[0]
 
     def _is_valid_by_chance(self, data: bytes, valid: int, strays: int) -> bool:
         """In other scripts, over half of a legacy word can be. Cuts leave far fewer strays."""
@@ -162,7 +165,9 @@ class MixedReader:
             return False
         # As in `Минск|Россия`, where only single bytes can be read apart from the UTF-8.
         holds_both = byte_table(self._legacy) and has_long_run(data)
-        return not holds_both and self._is_readable(data)
+        # A legacy page has cut teasers too, which cost one character.
+        errors = to_text(data, self._legacy).count("\ufffd")
+        return not holds_both and errors <= self._is_legacy_page
 
     def _is_readable(self, data: bytes) -> bool:
         return "\ufffd" not in to_text(data, self._legacy)

@@ -17,10 +17,15 @@ from .sampling import SEPARATORS
 _SEPARATORS = re.escape(SEPARATORS.decode())
 _ASCII = f"[{re.escape(ASCII_BYTES.translate(None, SEPARATORS).decode())}]*"
 _VALID = "[^\0-\x7f\udc80-\udcff]"
+_START, _REST = f"(?<![^{_SEPARATORS}])", f"[^{_SEPARATORS}]*"
 # A whole word that has a stray byte before UTF-8 could show itself.
 _LEGACY_WORD = re.compile(
-    f"(?<![^{_SEPARATORS}])"
-    f"({_ASCII}(?:{_VALID}{_ASCII}){{0,{priors.SHORTEST_RUN}}}{STRAY.pattern}[^{_SEPARATORS}]*)"
+    f"{_START}({_ASCII}(?:{_VALID}{_ASCII}){{0,{priors.SHORTEST_RUN}}}{STRAY.pattern}{_REST})"
+)
+# One that has a stray anywhere, or only characters of two bytes, as wide ones are by chance.
+_WIDE_WORD = re.compile(
+    f"{_START}([^{_SEPARATORS}\udc80-\udcff]*{STRAY.pattern}{_REST}"
+    f"|{_ASCII}(?:[\x80-\u07ff]{_ASCII})+(?![^{_SEPARATORS}]))"
 )
 
 
@@ -49,11 +54,16 @@ def as_legacy(word: bytes, legacy: str, noise: float) -> tuple[str, Score]:
 
 
 def best_beside_utf8(
-    word: bytes, legacy: str, cut: re.Pattern[str], noise: float, utf8_prior: float = 0
+    word: bytes,
+    legacy: str,
+    cut: re.Pattern[str],
+    noise: float,
+    utf8_prior: float = 0,
+    may_be_cut: bool = True,
 ) -> tuple[str, Score]:
     """The best reading of a word on a page that is in both encodings."""
     readings, escaped = [(0.0, as_legacy(word, legacy, noise))], escape(word)
-    if utf8_prior <= 0 or not STRAY.search(escaped):  # characters are cut only in UTF-8 text
+    if may_be_cut or not STRAY.search(escaped):
         readings.append((utf8_prior, as_damaged_utf8(word, cut, noise)))
     if len(escaped) < len(word) and STRAY.search(escaped) and byte_table(legacy):
         text = patch(escaped, legacy)
@@ -61,11 +71,12 @@ def best_beside_utf8(
     return min(readings, key=lambda pair: pair[0] + least_cost(pair[1][1]))[1]
 
 
-def by_rule(data: bytes, legacy: str) -> str:
+def by_rule(data: bytes, legacy: str, *, is_labelled: bool = False) -> str:
     """Any number of words in both encodings, read without the model."""
     if is_latin(legacy):
         return patch(escape(data), legacy)
-    parts = _LEGACY_WORD.split(escape(data))
+    legacy_word = _WIDE_WORD if is_labelled and not byte_table(legacy) else _LEGACY_WORD
+    parts = legacy_word.split(escape(data))
     joined = "\n".join(parts[1::2]).encode(errors="surrogateescape")  # to decode them in one call
     in_turn = zip_longest(parts[::2], to_text(joined, legacy).split("\n"), fillvalue="")
     return patch("".join(chain.from_iterable(in_turn)), legacy)
