@@ -99,7 +99,7 @@ BAR_OF_A_SIGN = 5.0  # a letter is taken for a sign, or for another script's
 BAR_OF_WORDS = 10.0  # whole words are changed
 BAR_OF_NOISE = 3.0  # for damaged UTF-8 and controls
 # Besides, the word that raised the alarm has to read this much better. For UTF-8 in a code page
-# other than windows-1252, it has to read plainly better.
+# other than windows-1252, either that or the screen's gain has to be plain.
 A_CHANCE = 2.0
 TRIED_WORDS = 3  # any of so many words will do, for the commonest garble or if the gain is plain
 PLAINLY_GARBLED = 11.0  # a plain gain. Valid UTF-8 with such a margin is not ranked,

@@ -123,9 +123,9 @@ def _has_a_chance(screened: Screened, row: Misreading) -> bool:
     tries = priors.TRIED_WORDS if is_plain or row == UTF8_AS_WESTERN else 1
     kinds = [row, UTF8_AS_WESTERN, *[LOWER_CASED] * sample.islower()] if row == MANGLED else [row]
     runs = screened.worst_runs(row)[:tries]
-    # UTF-8 in another code page, and then damaged, is too costly a story for a faint word to pay.
+    # UTF-8 in another code page, and then damaged, is too costly a story for faint signs to pay.
     is_other_page = row.written == UTF8 and row.read_as != WESTERN and byte_numbers(row.read_as)
-    bar = priors.PLAINLY_GARBLED if is_other_page else priors.A_CHANCE
+    bar = priors.PLAINLY_GARBLED if is_other_page and not is_plain else priors.A_CHANCE
     for kind in kinds:
         for word in _words_with(runs, proposer_for(kind).words.findall(sample), tries):
             if (weighed := weigh(word, kind)) and weighed.gain > bar:
