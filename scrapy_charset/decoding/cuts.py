@@ -11,6 +11,7 @@ from functools import lru_cache
 
 # Patterns run on text decoded with "surrogateescape", where stray byte XX is U+DCXX.
 STRAY = re.compile("[\udc80-\udcff]")
+VALID = re.compile("[^\x00-\x7f\udc80-\udcff]")  # a character beyond ASCII
 _UNFINISHED = "[\udcc2-\udcdf]|[\udce0-\udcef][\udc80-\udcbf]?|[\udcf0-\udcf4][\udc80-\udcbf]{0,2}"
 _CUT_AT_END = re.compile(rb"(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})\Z")
 # Latin-1 and punctuation turn up in any language.

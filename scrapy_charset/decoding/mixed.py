@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property
 from itertools import repeat
 from operator import eq
 
@@ -39,7 +40,11 @@ class MixedReader:
         self._known: dict[tuple[bytes, float], str] = {}
         self._islands: dict[bytes, bool] = {}
         self._short_words: dict[str, str] = {}
-        self._company = Company(page, legacy)
+
+    @cached_property
+    def _company(self) -> Company:
+        """It searches the page again, and only a word that is valid in both encodings asks."""
+        return Company(self._page, self._legacy)
 
     def read(self) -> Reading:
         page, other = self._page, self._legacy if self._main == UTF8 else UTF8

@@ -9,7 +9,7 @@ from ..language.encodings import UTF8, WESTERN, to_text
 from ..language.model import Costs, Score, flat, least_cost, score
 from ..language.scoring import language_priors
 from . import priors, sampling, words
-from .cuts import escape
+from .cuts import VALID, escape
 from .detectors import Detector, ask
 from .page import Page
 from .result import Candidate, Source
@@ -17,7 +17,6 @@ from .screening import shortlist
 from .stories import confidence, stories
 
 _UNREADABLE = re.compile("[\x80-\x9f\ue000-\uf8ff\ufffd]")
-_VALID = re.compile("[^\x00-\x7f\udc80-\udcff]")
 
 
 class Verdict(NamedTuple):
@@ -76,7 +75,7 @@ def _legacy_part(page: Page) -> bytes:
     """The sample, less what is surely UTF-8 in words that hold both."""
     if not page.leans_utf8:
         return page.sample.data
-    parts = ((word, _VALID.sub("", escape(word))) for word, _ in page.sample.words)
+    parts = ((word, VALID.sub("", escape(word))) for word, _ in page.sample.words)
     return b" ".join(
         rest.encode(errors="surrogateescape")
         if 4 * len(rest) < len(word) or len(rest) < 3

@@ -11,16 +11,16 @@ from ..language.languages import is_latin
 from ..language.model import Score, flat, least_cost
 from ..language.scoring import noise_cost, score_at_most
 from . import priors
-from .cuts import STRAY, escape
+from .cuts import STRAY, VALID, escape
 from .sampling import SEPARATORS
 
 _SEPARATORS = re.escape(SEPARATORS.decode())
 _ASCII = f"[{re.escape(ASCII_BYTES.translate(None, SEPARATORS).decode())}]*"
-_VALID = "[^\0-\x7f\udc80-\udcff]"
 _START, _REST = f"(?<![^{_SEPARATORS}])", f"[^{_SEPARATORS}]*"
 # A whole word that has a stray byte before UTF-8 could show itself.
 _LEGACY_WORD = re.compile(
-    f"{_START}({_ASCII}(?:{_VALID}{_ASCII}){{0,{priors.SHORTEST_RUN}}}{STRAY.pattern}{_REST})"
+    f"{_START}({_ASCII}(?:{VALID.pattern}{_ASCII}){{0,{priors.SHORTEST_RUN}}}"
+    f"{STRAY.pattern}{_REST})"
 )
 # One that has a stray anywhere, or only characters of two bytes, as wide ones are by chance.
 _WIDE_WORD = re.compile(

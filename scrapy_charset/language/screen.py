@@ -55,7 +55,7 @@ class TextScreen:
         )
         self._below_odd = self._zeros - _pack([*odd, *[priors.LEAST_CHANGE] * len(bars)])
         self._worst_run = _pack(priors.WORST_RUN * legacy for legacy in is_legacy)
-        by_chance = _pack(priors.CHANCE_RUN * _is_common_by_chance(*pair) for pair in bars)
+        by_chance = _pack(priors.CHANCE_RUN * is_common_by_chance(*pair) for pair in bars)
         self._above_worst = self._zeros - self._worst_run - by_chance
         self._pair_gain = _Memo(PairGains(list(bars)).weigh, _MOST_PAIRS).__getitem__
         self._run_gain = (known := _Memo(self._weigh_run, _MOST_RUNS, self._shows_any)).__getitem__
@@ -114,7 +114,8 @@ def _pairs_of(length: int) -> Callable[[str], Iterable[str]]:
     return itemgetter(*(slice(at, at + 2) for at in range(length - 1)))
 
 
-def _is_common_by_chance(written: str, read_as: str) -> bool:
+def is_common_by_chance(written: str, read_as: str) -> bool:
+    """Does right text often show faint signs of this misreading?"""
     is_other_page = read_as != WESTERN and bool(byte_numbers(read_as))
     return written == NOISE or (written == UTF8 and is_other_page)
 

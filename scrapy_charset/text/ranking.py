@@ -6,8 +6,9 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ..language.encodings import CONTROL, UTF8, WESTERN, byte_numbers
+from ..language.encodings import CONTROL, UTF8, byte_numbers
 from ..language.model import look
+from ..language.screen import is_common_by_chance
 from . import priors
 from .evidence import Evidence
 from .judge import Judged, Word, judge, loses_to_noise, proposer_for, weigh
@@ -124,8 +125,8 @@ def _has_a_chance(screened: Screened, row: Misreading) -> bool:
     kinds = [row, UTF8_AS_WESTERN, *[LOWER_CASED] * sample.islower()] if row == MANGLED else [row]
     runs = screened.worst_runs(row)[:tries]
     # UTF-8 in another code page, and then damaged, is too costly a story for faint signs to pay.
-    is_other_page = row.written == UTF8 and row.read_as != WESTERN and byte_numbers(row.read_as)
-    bar = priors.PLAINLY_GARBLED if is_other_page and not is_plain else priors.A_CHANCE
+    is_faint = not is_plain and is_common_by_chance(row.written, row.read_as)
+    bar = priors.PLAINLY_GARBLED if is_faint else priors.A_CHANCE
     for kind in kinds:
         for word in _words_with(runs, proposer_for(kind).words.findall(sample), tries):
             if (weighed := weigh(word, kind)) and weighed.gain > bar:
