@@ -56,7 +56,8 @@ def snippets(locale):
 
 def encodable(locale):
     language = LANGUAGES.get(language_of(locale))
-    usual = [name for name, cost in language.encodings.items() if cost < 2] if language else []
+    costs = language.encodings if language else {}
+    usual = [name for name, cost in costs.items() if cost < 2 or name == "koi8-r"]
     for index, text in enumerate(dict.fromkeys(snippets(locale)) if usual else ()):
         encoding = usual[index % len(usual)]
         if text.encode(codec_of(encoding), "ignore").decode(codec_of(encoding)) == text:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..language.encodings import UTF8, WESTERN, to_text
 from ..language.model import Costs, Score, flat, least_cost, score
-from ..language.scoring import language_priors
+from ..language.scoring import gain_from_habit, language_priors
 from . import priors, sampling, words
 from .cuts import VALID, escape
 from .detectors import Detector, ask
@@ -95,16 +95,22 @@ def _ranked(
         named.add(WESTERN)  # what is pasted into pages in any language
 
     def cost_of(scored: Score, encoding: str) -> float:
-        is_named, hint = encoding in named, page.language
-        languages = language_priors(encoding, labelled=is_named, hint=hint, scale=weight)
+        languages = language_priors(
+            encoding,
+            labelled=encoding in named,
+            hint=page.language,
+            scale=weight,
+            mislabelled=None if encoding in labels or page.leans_utf8 else first,
+        )
         return Costs(weight * context + scored).least(languages) / weight
 
     noise = _noise(page)
     is_legacy = page.utf8 is None and not page.leans_utf8
-    chosen = labels[0] if is_legacy and labels and labels[0] not in (UTF8, WESTERN) else None
+    first = labels[0] if labels and labels[0] not in (UTF8, WESTERN) else None
+    chosen = first if is_legacy else None
     # UTF-8 with more than a few stray bytes is only what is left when nothing fits.
     is_fallback = is_legacy and not (page.claims_utf8 and page.valid_utf8[1] <= priors.FEW_STRAYS)
-    ranking = []
+    ranking: list[_Ranked] = []
     known: dict[str, tuple[str, Score]] = {}
     for encoding, story in costs.items():
         key = to_text(sample.data, encoding) + (UTF8 if encoding == UTF8 else "")
@@ -112,6 +118,8 @@ def _ranked(
         cost = cost_of(scored, encoding)
         if encoding == chosen and not _UNREADABLE.search(text):
             cost = min(cost, cost_of(flat(priors.ODD_TEXT * _noise(page, chosen)), encoding))
+        if is_legacy and ranking and ranking[0].encoding in labels:  # the label comes first
+            cost += gain_from_habit(zip(ranking[0].text.split(" "), text.split(" "), strict=False))
         noisiness = least_cost(scored) / (noise or 1)
         falls_back = is_fallback and encoding == UTF8
         ranking.append(_Ranked(cost + story, encoding, text, story, noisiness, falls_back))

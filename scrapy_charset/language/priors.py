@@ -12,6 +12,7 @@ UNKNOWN_LANGUAGE = 4.0
 UNKNOWN_IN_OTHER_SCRIPT = 8.0  # most such languages are written in Latin letters
 UNUSUAL_ENCODING = 8.0  # for the language: English is hardly ever windows-1250, so `£5` is not `Ł5`
 UNUSUAL_LABELLED = 3.0  # the same, if a label names the encoding
+UNUSUAL_MISLABEL = 5.0  # even a wrong label suits the language: no Norwegian site says EUC-KR
 HINTED_LANGUAGE = -5.0  # a language that <html lang> or the country domain names
 
 # Any word may be a list of letters, a code or an ornament, so none costs more than noise does.

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import groupby
+from math import inf
 from operator import lt
 
 from . import priors
 from .encodings import UTF8
 from .languages import LANGUAGES, rarity_of
-from .model import Priors, Score, flat, least_cost, model, score, score_token
+from .model import Priors, Score, flat, least_cost, look, model, score, score_token
 from .store import UNITS
+from .tokens import LOOSE_MARKS
 
 
 def noise_cost(word: bytes) -> float:
@@ -25,25 +29,48 @@ def score_at_most(word: str, nats: float) -> Score:
     return flat(nats) if least_cost(scored) > nats else scored
 
 
+def gain_from_habit(changes: Iterable[tuple[str, str]]) -> float:
+    """What words gain by losing a mark that stands oddly, beyond the first time that it does.
+
+    Whoever writes `Hawai‘i` also writes `O‘ahu`, so the second is no further sign of garble.
+    """
+    gain, marks = 0.0, ""
+    for old, new in changes:
+        found = "".join(char for char, _ in groupby(old) if not char.isascii())
+        if old != new and not found.translate(model().classes).strip(LOOSE_MARKS):
+            gain, marks = gain + max(0, look(old) - look(new)), marks + found
+    return gain * (1 - len(set(marks)) / len(marks)) if marks else 0
+
+
 @lru_cache(maxsize=512)
 def language_priors(
-    encoding: str = UTF8, *, labelled: bool = False, hint: str | None = None, scale: int = 1
+    encoding: str = UTF8,
+    *,
+    labelled: bool = False,
+    hint: str | None = None,
+    scale: int = 1,
+    mislabelled: str | None = None,
 ) -> Priors:
-    """What each language costs, together with its being written in this encoding."""
+    """What each language costs, together with its being written in this encoding.
+
+    *mislabelled* is the encoding that somebody wrongly chose for the label.
+    """
     unusual = priors.UNUSUAL_ENCODING + rarity_of(encoding)
     costs = []
     for code in model().languages:
         if language := LANGUAGES.get(code):
-            rarity, usual = language.rarity, language.encodings.get(encoding)
+            rarity, usual = language.rarity, language.encodings
         else:
             is_latin = code == "und-Latin"
             rarity = priors.UNKNOWN_LANGUAGE if is_latin else priors.UNKNOWN_IN_OTHER_SCRIPT
-            usual = None
+            usual = {}
         if encoding == UTF8:
             fit = 0.0
         elif labelled:
-            fit = priors.UNUSUAL_LABELLED if usual is None else 0
+            fit = priors.UNUSUAL_LABELLED * (encoding not in usual)
         else:
-            fit = unusual if usual is None else usual
+            fit = usual.get(encoding, unusual)
+        if mislabelled and code != "en":  # sites in any country have English pages
+            fit += min(usual.get(mislabelled, inf), priors.UNUSUAL_MISLABEL)
         costs.append(rarity + fit + priors.HINTED_LANGUAGE * (code == hint))
     return tuple(round(cost * UNITS * scale) for cost in costs)

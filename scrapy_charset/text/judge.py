@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ..language.encodings import CONTROL, UTF8, WESTERN, byte_table, from_utf8, to_bytes
 from ..language.model import Costs, Score, flat, least_cost, look, model, score
-from ..language.scoring import language_priors, noise_cost, score_at_most
+from ..language.scoring import gain_from_habit, language_priors, noise_cost, score_at_most
 from . import priors
 from .binary import controls_of
 from .legacy_misreadings import ControlProposer, LegacyProposer
@@ -21,6 +21,7 @@ from .misreadings import (
     UTF8_AS_WESTERN,
     WESTERN_CONTROLS,
     Misreading,
+    is_legacy_guess,
 )
 from .proposals import WORD, Proposer, Reading, Way, without_outer_marks
 from .utf8_misreadings import LowerCasedProposer, MangledProposer, MultiByteProposer, Utf8Proposer
@@ -106,6 +107,8 @@ def judge(text: str, misreading: Misreading, prior: float) -> Judged | None:
     chosen, story, is_whole = _choose_words(words, row, may_be_whole)
     if not chosen:
         return None
+    if is_legacy_guess(row):
+        story += gain_from_habit((word.text, word.reading.text) for word in chosen)
     before = Costs(context + sum(word.before for word in chosen)).least(language_priors())
     after = Costs(context + sum(word.after for word in chosen))
     cost = after.of(language) if misreading.language else after.least(languages)

@@ -50,6 +50,10 @@ _OTHER_SCRIPTS = """windows-1251 koi8-r koi8-u ibm866 iso-8859-5 windows-1253 is
     windows-1255 windows-1256 iso-8859-6 windows-874 shift_jis euc-jp gbk big5 euc-kr"""
 
 
+def is_legacy_guess(misreading: Misreading) -> bool:
+    return misreading.written != UTF8 and misreading.row not in STRAY_CONTROLS
+
+
 class Row(NamedTuple):
     prior: float  # what it costs to believe in the misreading
     bar: float  # the screen's gain at which it is worth ranking

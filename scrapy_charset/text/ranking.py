@@ -17,10 +17,10 @@ from .misreadings import (
     DAMAGED,
     LOWER_CASED,
     MANGLED,
-    STRAY_CONTROLS,
     UTF8_AS_WESTERN,
     WESTERN_CONTROLS,
     Misreading,
+    is_legacy_guess,
     table,
 )
 from .screening import Screened
@@ -95,10 +95,6 @@ def rank(sample: str, misreadings: Iterable[Misreading], evidence: Evidence) -> 
         if judged := judge(sample, misreading, prior):
             ranking.append(Ranked(judged, _needed(judged, evidence.get(misreading))))
     return sorted(ranking, key=_by_clearance)
-
-
-def is_legacy_guess(misreading: Misreading) -> bool:
-    return misreading.written != UTF8 and misreading.row not in STRAY_CONTROLS
 
 
 def _by_clearance(ranked: Ranked) -> float:

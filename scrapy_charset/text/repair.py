@@ -15,8 +15,8 @@ from .allowance import Allowance, Spent
 from .binary import is_binary
 from .evidence import NO_EVIDENCE, Evidence, stated, vouched_for
 from .judge import Judged
-from .misreadings import UTF8_AS_WESTERN
-from .ranking import decide, is_legacy_guess
+from .misreadings import UTF8_AS_WESTERN, is_legacy_guess
+from .ranking import decide
 from .screening import may_be_garbled, screen
 from .undoing import Layer, plainly_western, undo
 
