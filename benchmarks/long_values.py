@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 
 from scrapy_charset import CharsetPipeline, clean_text
+from scrapy_charset.language.model import score
 
 from . import corpus
 from .corpus import misread
@@ -101,7 +102,9 @@ def _measure(kind: str, way: str) -> None:
 
     is_page = way == "CHARSET_REPAIR_PAGES"
     text = "<p>" * is_page + ("<p>" if is_page else KINDS[kind][2]).join(_phrases(kind))
-    clean(text[:2000])  # loads the model
+    # Loading the model is no part of the work. Plain mojibake may need it only further on.
+    score(["latin"])
+    clean(text[:2000])
     start = time.process_time()
     clean(text)
     print(time.process_time() - start)

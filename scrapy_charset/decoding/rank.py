@@ -6,8 +6,9 @@ import re
 from typing import NamedTuple
 
 from ..language.encodings import UTF8, WESTERN, to_text
+from ..language.habits import gain_from_habits
 from ..language.model import Costs, Score, flat, least_cost, score
-from ..language.scoring import gain_from_habit, language_priors
+from ..language.scoring import language_priors
 from . import priors, sampling, words
 from .cuts import VALID, escape
 from .detectors import Detector, ask
@@ -27,6 +28,11 @@ class Verdict(NamedTuple):
     beside_utf8: bool = False  # there are
     rivals: tuple[Candidate, ...] = ()  # the worst first
     confidence: float = 1.0
+
+
+class _Word(NamedTuple):
+    text: str
+    score: Score  # weighted
 
 
 class _Ranked(NamedTuple):
@@ -100,7 +106,7 @@ def _ranked(
             labelled=encoding in named,
             hint=page.language,
             scale=weight,
-            mislabelled=None if encoding in labels or page.leans_utf8 else first,
+            mislabelled=None if encoding in (*labels, WESTERN) or page.leans_utf8 else first,
         )
         return Costs(weight * context + scored).least(languages) / weight
 
@@ -110,16 +116,20 @@ def _ranked(
     chosen = first if is_legacy else None
     # UTF-8 with more than a few stray bytes is only what is left when nothing fits.
     is_fallback = is_legacy and not (page.claims_utf8 and page.valid_utf8[1] <= priors.FEW_STRAYS)
-    ranking: list[_Ranked] = []
-    known: dict[str, tuple[str, Score]] = {}
+    ranking = []
+    known: dict[str, list[_Word]] = {}
+    labelled: list[_Word] = []  # as the first legacy label reads them
     for encoding, story in costs.items():
         key = to_text(sample.data, encoding) + (UTF8 if encoding == UTF8 else "")
-        text, scored = known[key] = known.get(key) or _judge(page, encoding)
+        judged = known[key] = known.get(key) or _judge(page, encoding)
+        text, scored = " ".join(word.text for word in judged), sum(word.score for word in judged)
         cost = cost_of(scored, encoding)
         if encoding == chosen and not _UNREADABLE.search(text):
             cost = min(cost, cost_of(flat(priors.ODD_TEXT * _noise(page, chosen)), encoding))
-        if is_legacy and ranking and ranking[0].encoding in labels:  # the label comes first
-            cost += gain_from_habit(zip(ranking[0].text.split(" "), text.split(" "), strict=False))
+        if labelled:
+            cost += gain_from_habits(map(_change, labelled, judged))
+        elif is_legacy and encoding in labels:  # the labels come first
+            labelled = judged
         noisiness = least_cost(scored) / (noise or 1)
         falls_back = is_fallback and encoding == UTF8
         ranking.append(_Ranked(cost + story, encoding, text, story, noisiness, falls_back))
@@ -139,9 +149,8 @@ def _noise(page: Page, chosen: str | None = None) -> float:
     return total
 
 
-def _judge(page: Page, encoding: str) -> tuple[str, Score]:
-    """The sample's text, and its score."""
-    texts, total = [], 0
+def _judge(page: Page, encoding: str) -> list[_Word]:
+    judged = []
     for word, is_hidden in page.sample.words:
         most = words.most_cost(word, hidden=is_hidden)
         if encoding == UTF8:
@@ -150,9 +159,13 @@ def _judge(page: Page, encoding: str) -> tuple[str, Score]:
             text, scored = words.best_beside_utf8(word, encoding, page.cut, most)
         else:
             text, scored = words.as_legacy(word, encoding, most)
-        texts.append(text)
-        total += scored if is_hidden else scored * priors.VISIBLE_WEIGHT
-    return " ".join(texts), total
+        judged.append(_Word(text, scored if is_hidden else scored * priors.VISIBLE_WEIGHT))
+    return judged
+
+
+def _change(old: _Word, new: _Word) -> tuple[str, str, float]:
+    gain = (least_cost(old.score) - least_cost(new.score)) / priors.VISIBLE_WEIGHT
+    return old.text, new.text, gain
 
 
 def _is_ample(page: Page) -> bool:

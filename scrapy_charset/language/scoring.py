@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from functools import lru_cache
-from itertools import groupby
 from math import inf
 from operator import lt
 
 from . import priors
 from .encodings import UTF8
 from .languages import LANGUAGES, rarity_of
-from .model import Priors, Score, flat, least_cost, look, model, score, score_token
+from .model import Priors, Score, flat, least_cost, model, score, score_token
 from .store import UNITS
-from .tokens import LOOSE_MARKS
 
 
 def noise_cost(word: bytes) -> float:
@@ -27,19 +24,6 @@ def noise_cost(word: bytes) -> float:
 def score_at_most(word: str, nats: float) -> Score:
     scored = score(word.split(" ")) if " " in word else score_token(word)
     return flat(nats) if least_cost(scored) > nats else scored
-
-
-def gain_from_habit(changes: Iterable[tuple[str, str]]) -> float:
-    """What words gain by losing a mark that stands oddly, beyond the first time that it does.
-
-    Whoever writes `Hawai‘i` also writes `O‘ahu`, so the second is no further sign of garble.
-    """
-    gain, marks = 0.0, ""
-    for old, new in changes:
-        found = "".join(char for char, _ in groupby(old) if not char.isascii())
-        if old != new and not found.translate(model().classes).strip(LOOSE_MARKS):
-            gain, marks = gain + max(0, look(old) - look(new)), marks + found
-    return gain * (1 - len(set(marks)) / len(marks)) if marks else 0
 
 
 @lru_cache(maxsize=512)

@@ -19,8 +19,6 @@ from bisect import bisect_right
 from collections.abc import Sequence
 
 LETTERS = "aeAEgGhkom"
-# Quotes, dashes, ellipses, daggers, dots and soft hyphens, which writers use in ways of their own.
-LOOSE_MARKS = '"qdlrns'
 NO_SCRIPT = " "
 # Stands for the script of an accent, which belongs to the word before it.
 INHERITED = "\x01"

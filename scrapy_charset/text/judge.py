@@ -9,8 +9,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from ..language.encodings import CONTROL, UTF8, WESTERN, byte_table, from_utf8, to_bytes
+from ..language.habits import gain_from_habits
 from ..language.model import Costs, Score, flat, least_cost, look, model, score
-from ..language.scoring import gain_from_habit, language_priors, noise_cost, score_at_most
+from ..language.scoring import language_priors, noise_cost, score_at_most
 from . import priors
 from .binary import controls_of
 from .legacy_misreadings import ControlProposer, LegacyProposer
@@ -108,7 +109,7 @@ def judge(text: str, misreading: Misreading, prior: float) -> Judged | None:
     if not chosen:
         return None
     if is_legacy_guess(row):
-        story += gain_from_habit((word.text, word.reading.text) for word in chosen)
+        story += gain_from_habits((word.text, word.reading.text, word.gain) for word in chosen)
     before = Costs(context + sum(word.before for word in chosen)).least(language_priors())
     after = Costs(context + sum(word.after for word in chosen))
     cost = after.of(language) if misreading.language else after.least(languages)

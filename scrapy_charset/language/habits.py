@@ -1,0 +1,45 @@
+"""A writer's habit is one piece of evidence, however many words show it.
+
+Whoever writes `Hawai‘i` also writes `O‘ahu`, and whoever writes `■Steel` also writes `■Wood`. The
+model judges each word alone, and would add up their oddness until any other reading won.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import groupby
+
+from .model import look, model
+from .tokens import LETTERS
+
+# Quotes, dashes, ellipses, daggers, dots and soft hyphens. Only these are put inside words.
+_LOOSE_MARKS = '"qdlrns'
+_OTHER_SIGNS = f"[^{LETTERS}{_LOOSE_MARKS}0.'*()-]+"
+# In a token's shape classes: a control, or a sign where a letter would fit, unlike `Size■New`.
+_NO_HABIT = re.compile(f"!|[{LETTERS}]{_OTHER_SIGNS}[aeghko]|[AEG]{_OTHER_SIGNS}[AEG]")
+_ASCII_SIGNS = re.compile("[!-@[-`{-~]")
+
+
+def gain_from_habits(changes: Iterable[tuple[str, str, float]]) -> float:
+    """How much of the words' gain only repeats a habit. Each is its old and new text, and gain."""
+    gains: dict[str, float] = defaultdict(float)
+    uses = Counter[str]()
+    for old, new, gain in changes:
+        if old == new:
+            continue
+        if signs := _uses_of_one_sign(old):  # the letters around it still count, either way
+            habit, repeated = signs[0], look(old) - look(new)
+        else:  # the same word may come with another number, or other punctuation
+            habit, repeated = _ASCII_SIGNS.sub("", old), gain
+        gains[habit] += max(0, repeated)
+        uses[habit] += len(signs) or 1
+    return sum(gain * (1 - 1 / uses[habit]) for habit, gain in gains.items())
+
+
+def _uses_of_one_sign(word: str) -> list[str]:
+    """Empty unless one sign is all that the word has beyond ASCII. A row of it is one use."""
+    uses, classes = [char for char, _ in groupby(word) if not char.isascii()], model().classes
+    is_sign = len(set(uses)) == 1 and uses[0].translate(classes) not in LETTERS
+    return uses if is_sign and not _NO_HABIT.search(word.translate(classes)) else []
