@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ..language.encodings import UTF8, WESTERN, to_text
 from ..language.habits import gain_from_habits
+from ..language.languages import is_latin
 from ..language.model import Costs, Score, flat, least_cost, score
 from ..language.scoring import language_priors
 from . import priors, sampling, words
@@ -126,10 +127,12 @@ def _ranked(
         cost = cost_of(scored, encoding)
         if encoding == chosen and not _UNREADABLE.search(text):
             cost = min(cost, cost_of(flat(priors.ODD_TEXT * _noise(page, chosen)), encoding))
-        if labelled:
-            cost += gain_from_habits(map(_change, labelled, judged))
-        elif is_legacy and encoding in labels:  # the labels come first
+        # Beside Latin-1, a label for another script is hardly ever stale, so every word counts.
+        is_trusted = not first and encoding in labels and not is_latin(encoding)
+        if is_legacy and encoding in labels and not labelled:  # the labels come first
             labelled = judged
+        elif not is_trusted:
+            cost += gain_from_habits(map(_change, labelled, judged))
         noisiness = least_cost(scored) / (noise or 1)
         falls_back = is_fallback and encoding == UTF8
         ranking.append(_Ranked(cost + story, encoding, text, story, noisiness, falls_back))

@@ -19,18 +19,22 @@ _LOOSE_MARKS = '"qdlrns'
 _OTHER_SIGNS = f"[^{LETTERS}{_LOOSE_MARKS}0.'*()-]+"
 # In a token's shape classes: a control, or a sign where a letter would fit, unlike `Size■New`.
 _NO_HABIT = re.compile(f"!|[{LETTERS}]{_OTHER_SIGNS}[aeghko]|[AEG]{_OTHER_SIGNS}[AEG]")
+# Symbol fonts leave letters as bullets, as in `üParking`. Those are no part of the word.
+_BULLET = re.compile("[eg]A|[^aA]Aa|._[aA]")
 _ASCII_SIGNS = re.compile("[!-@[-`{-~]")
 
 
 def gain_from_habits(changes: Iterable[tuple[str, str, float]]) -> float:
     """How much of the words' gain only repeats a habit. Each is its old and new text, and gain."""
+    changes = [(old, new, gain) for old, new, gain in changes if old != new]
+    bullets = {old[0] for old, _, _ in changes if _BULLET.match(old.translate(model().classes))}
     gains: dict[str, float] = defaultdict(float)
     uses = Counter[str]()
     for old, new, gain in changes:
-        if old == new:
-            continue
         if signs := _uses_of_one_sign(old):  # the letters around it still count, either way
             habit, repeated = signs[0], look(old) - look(new)
+        elif old[:1] in bullets and old[1:].replace("\xa0", "").isascii():
+            habit, repeated = old[0], gain
         else:  # the same word may come with another number, or other punctuation
             habit, repeated = _ASCII_SIGNS.sub("", old), gain
         gains[habit] += max(0, repeated)

@@ -13,11 +13,11 @@ from . import priors, screening
 from .allowance import Allowance
 from .judge import Judged, cost_in_part, gain_in, proposer_for, weigh
 from .misreadings import UTF8_AS_WESTERN, Misreading
-from .proposals import Reading, Way
+from .proposals import BLANKS, Reading, Way
 from .screening import Screened
 
 _SMALL_LETTER, _INNER_CAPITAL = re.compile("[a-z]"), re.compile("[a-z][À-Þ]")
-_SPACED = re.compile("[^ ]+")
+_SPACED = re.compile(f"[^{BLANKS}]+")
 _ASCII = frozenset(ASCII_BYTES.decode())
 
 
@@ -44,7 +44,7 @@ class Undone(NamedTuple):
 
 
 def _word_pairs(before: str, after: str) -> dict[str, str]:
-    return dict(zip(before.split(" "), after.split(" "), strict=True))
+    return dict(zip(_SPACED.findall(before), _SPACED.findall(after), strict=True))
 
 
 def plainly_western(text: str) -> Layer | None:
@@ -68,7 +68,7 @@ def _margin_of_few(words: Iterable[tuple[str, str]], unshown: set[str]) -> float
     for word, undone in words:
         if word == undone or (unshown.isdisjoint(undone) and margin >= priors.PLAINLY_GARBLED):
             continue
-        if len(word) - len(undone) >= priors.TELLING_TAILS:
+        if _has_telling_tails(word, undone):
             gain = priors.PLAINLY_GARBLED + priors.UTF8_AS_WESTERN
         elif len(word) > priors.GLANCE:
             return 0
@@ -82,6 +82,14 @@ def _margin_of_few(words: Iterable[tuple[str, str]], unshown: set[str]) -> float
         margin += gain
         unshown.difference_update(undone)
     return 0 if unshown else margin
+
+
+def _has_telling_tails(word: str, undone: str) -> bool:
+    """A character that is valid UTF-8 by chance is so each time, as in a list of `NESCAFÉ®`."""
+    if len(word) - len(undone) < priors.TELLING_TAILS:
+        return False
+    distinct = "".join(set(undone).difference(word))
+    return len(distinct.encode()) - len(distinct) >= priors.TELLING_TAILS
 
 
 def undo(text: str, judged: Judged, screened: Screened, allowance: Allowance) -> Undone:
@@ -164,7 +172,7 @@ def _first_change(word: str, ways: list[Way], allowance: Allowance) -> Reading |
 
 def _is_plain(word: str, reading: Reading, shown: set[str]) -> bool:
     is_shown = not reading.is_partial and shown.issuperset(reading.text)
-    return is_shown or len(word) - len(reading.text) >= priors.TELLING_TAILS
+    return is_shown or _has_telling_tails(word, reading.text)
 
 
 def _is_telling(word: str, undone: str, row: Misreading, allowance: Allowance) -> bool:
