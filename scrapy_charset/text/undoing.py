@@ -88,8 +88,8 @@ def _has_telling_tails(word: str, undone: str) -> bool:
     """A character that is valid UTF-8 by chance is so each time, as in a list of `NESCAFÉ®`."""
     if len(word) - len(undone) < priors.TELLING_TAILS:
         return False
-    distinct = "".join(set(undone).difference(word))
-    return len(distinct.encode()) - len(distinct) >= priors.TELLING_TAILS
+    distinct = "".join(set(undone))
+    return len(distinct.encode(errors="replace")) - len(distinct) >= priors.TELLING_TAILS
 
 
 def undo(text: str, judged: Judged, screened: Screened, allowance: Allowance) -> Undone:
