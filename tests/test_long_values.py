@@ -83,9 +83,9 @@ def test_broken_words_do_not_hide_a_deeper_layer(monkeypatch):
 @pytest.mark.parametrize(
     ("sentence", "codec", "odd"),
     [
-        (RUSSIAN, "cp1251", "12,в,12"),
+        (RUSSIAN, "cp1251", "12:в:12"),
         (GREEK, "cp1253", "σ'"),
-        (KOREAN, "cp949", '뺀 열("%s"'),
+        (KOREAN, "cp949", "뺀 열(%s"),
         (POLISH, "cp1250", "I-węzeł"),
     ],
 )

@@ -7,7 +7,7 @@ from functools import cache
 
 from ..language.encodings import CONTROL, byte_numbers, byte_table, to_bytes, to_text
 from . import priors
-from .proposals import WORD, Reading, Way
+from .proposals import DIVIDERS, WORD, Reading, Way, word_finder
 
 _UNREADABLE = re.compile("[\x80-\x9f\ufffd]")
 # An ornament, or the first bytes of UTF-8 characters that have lost their others.
@@ -19,7 +19,10 @@ class LegacyProposer:
         self._written, self._read_as = written, read_as
         # What the code page cannot spell was added later, and is no part of a garbled word.
         spelt = "".join(chr(code) for code in byte_numbers(read_as) if code > 0x7F)
-        self.words = re.compile(f"([!-~{spelt}]+)") if spelt else WORD
+        # A bar can be the second byte of a wide character.
+        dividers = DIVIDERS if byte_table(written) else DIVIDERS.replace("|", "")
+        visible = "".join(char for char in map(chr, range(0x21, 0x7F)) if char not in dividers)
+        self.words = word_finder(f"[{re.escape(visible)}{spelt}]+") if spelt else WORD
         self.ways: tuple[Way, ...] = (self._read_again,)
         if read_as == "shift_jis":
             self.ways += (self._read_other_codes,)

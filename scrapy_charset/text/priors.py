@@ -106,4 +106,4 @@ PLAINLY_GARBLED = 11.0  # a plain gain. Valid UTF-8 with such a margin is not ra
 PLAIN_CHARACTERS = 4  # and neither is valid UTF-8 with so many distinct characters beyond ASCII
 RIVALS = 5  # misreadings that are ranked beside a winner
 TELLING_WORD = 6.0  # a word with this gain shows the misreading on its own,
-TELLING_TAILS = 4  # and so does one with this many continuation bytes in distinct characters
+TELLING_TAILS = 4  # and so does one with this many continuation bytes of valid UTF-8

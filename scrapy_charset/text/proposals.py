@@ -9,9 +9,17 @@ from typing import NamedTuple, Protocol
 # No-break spaces and NEL are bytes of garble, so they end no word.
 BLANKS = " \t\r\n"
 MARKS = "\u200b\u200e\u200f\u2060\ufeff"  # invisible. No word starts or ends with one.
-WORD = re.compile(f"((?![{MARKS}])[^{BLANKS}]+(?<![{MARKS}]))")
+DIVIDERS = '<>",;|'  # markup, JSON and CSV have these between their words, and often no blanks
 # Marks after a blank, or before one. `re` finds them far sooner if the pattern starts with one.
 _OUTER_MARKS = re.compile(f"[{MARKS}](?:(?<![^{BLANKS}].)[{MARKS}]*|[{MARKS}]*(?![^{BLANKS}]))")
+
+
+def word_finder(word: str) -> re.Pattern[str]:
+    """For words of this pattern. A quote or comma beside a blank is punctuation, and is kept."""
+    return re.compile(f'((?:"(?<![^{BLANKS}]"))?{word}(?:[",;]+(?![^{BLANKS}]))?)')
+
+
+WORD = word_finder(f"(?![{MARKS}])[^{BLANKS}{DIVIDERS}]+(?<![{MARKS}])")
 
 
 def without_outer_marks(text: str) -> str:

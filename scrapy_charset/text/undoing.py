@@ -13,11 +13,12 @@ from . import priors, screening
 from .allowance import Allowance
 from .judge import Judged, cost_in_part, gain_in, proposer_for, weigh
 from .misreadings import UTF8_AS_WESTERN, Misreading
-from .proposals import BLANKS, Reading, Way
+from .proposals import Reading, Way
 from .screening import Screened
 
 _SMALL_LETTER, _INNER_CAPITAL = re.compile("[a-z]"), re.compile("[a-z][À-Þ]")
-_SPACED = re.compile(f"[^{BLANKS}]+")
+# Any sign of ASCII ends it. As one word, a list would add up each repeat of a pair that is valid.
+_BARE_WORD = re.compile("[^\x00-/:-@[-`{-\x7f]+")
 _ASCII = frozenset(ASCII_BYTES.decode())
 
 
@@ -29,7 +30,7 @@ class Layer(NamedTuple):
     misreading: Misreading
     margin: float
     chosen: dict[str, str] | None = None  # None if all the text was garbled
-    splitter: re.Pattern[str] = _SPACED  # finds the words
+    splitter: re.Pattern[str] = _BARE_WORD  # finds the words
 
     @property
     def words(self) -> dict[str, str]:
@@ -44,7 +45,7 @@ class Undone(NamedTuple):
 
 
 def _word_pairs(before: str, after: str) -> dict[str, str]:
-    return dict(zip(_SPACED.findall(before), _SPACED.findall(after), strict=True))
+    return dict(zip(_BARE_WORD.findall(before), _BARE_WORD.findall(after), strict=True))
 
 
 def plainly_western(text: str) -> Layer | None:
@@ -56,10 +57,16 @@ def plainly_western(text: str) -> Layer | None:
         return None  # another code page may explain an odd capital
     unshown = set(original).difference(_ASCII)
     margin = priors.PLAINLY_GARBLED
-    if len(unshown) < priors.PLAIN_CHARACTERS:
+    if len(unshown) < priors.PLAIN_CHARACTERS or _have_one_rare_lead(unshown):
         margin = _margin_of_few(islice(_word_pairs(text, original).items(), priors.GLANCE), unshown)
     is_plain = margin >= priors.PLAINLY_GARBLED
     return Layer(text, original, UTF8_AS_WESTERN, margin) if is_plain else None
+
+
+def _have_one_rare_lead(chars: set[str]) -> bool:
+    """`Ø¼ Ø½ Ø¾` is one letter before several signs, which shows no more than one pair does."""
+    first = min(chars)
+    return first > "ÿ" and first.encode()[0] == max(chars).encode()[0]
 
 
 def _margin_of_few(words: Iterable[tuple[str, str]], unshown: set[str]) -> float:
@@ -68,7 +75,7 @@ def _margin_of_few(words: Iterable[tuple[str, str]], unshown: set[str]) -> float
     for word, undone in words:
         if word == undone or (unshown.isdisjoint(undone) and margin >= priors.PLAINLY_GARBLED):
             continue
-        if _has_telling_tails(word, undone):
+        if len(word) - len(undone) >= priors.TELLING_TAILS:
             gain = priors.PLAINLY_GARBLED + priors.UTF8_AS_WESTERN
         elif len(word) > priors.GLANCE:
             return 0
@@ -82,14 +89,6 @@ def _margin_of_few(words: Iterable[tuple[str, str]], unshown: set[str]) -> float
         margin += gain
         unshown.difference_update(undone)
     return 0 if unshown else margin
-
-
-def _has_telling_tails(word: str, undone: str) -> bool:
-    """A character that is valid UTF-8 by chance is so each time, as in a list of `NESCAFÉ®`."""
-    if len(word) - len(undone) < priors.TELLING_TAILS:
-        return False
-    distinct = "".join(set(undone))
-    return len(distinct.encode(errors="replace")) - len(distinct) >= priors.TELLING_TAILS
 
 
 def undo(text: str, judged: Judged, screened: Screened, allowance: Allowance) -> Undone:
@@ -172,7 +171,7 @@ def _first_change(word: str, ways: list[Way], allowance: Allowance) -> Reading |
 
 def _is_plain(word: str, reading: Reading, shown: set[str]) -> bool:
     is_shown = not reading.is_partial and shown.issuperset(reading.text)
-    return is_shown or _has_telling_tails(word, reading.text)
+    return is_shown or len(word) - len(reading.text) >= priors.TELLING_TAILS
 
 
 def _is_telling(word: str, undone: str, row: Misreading, allowance: Allowance) -> bool:

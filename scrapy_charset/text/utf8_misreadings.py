@@ -10,7 +10,7 @@ from itertools import product
 from ..language.encodings import CONTROL, WESTERN, byte_numbers, from_utf8, to_bytes, to_text
 from ..language.model import least_cost, score
 from . import priors
-from .proposals import BLANKS, MARKS, WORD, Reading, Way
+from .proposals import BLANKS, DIVIDERS, MARKS, WORD, Reading, Way, word_finder
 
 # What software leaves in the place of a byte that it cannot spell.
 _LOSS_MARK = "[?_\ufffd]"
@@ -30,10 +30,10 @@ class Utf8Proposer:
             f"({self._lead}(?:{self._tail}|{_LOSS_MARK}){{0,3}})|{self._tail}"
         )
         # Text without spaces is cut into words, between two characters.
-        word = f"(?![{MARKS}])[^{BLANKS}]{{1,{priors.JUDGED_CHARACTERS}}}(?<![{MARKS}])"
-        word += f"{self._tail}{{0,3}}"
+        word = f"(?![{MARKS}])[^{BLANKS}{DIVIDERS}]{{1,{priors.JUDGED_CHARACTERS}}}"
+        word += f"(?<![{MARKS}]){self._tail}{{0,3}}"
         word += f"(?:{self._spelling(0xED, 0xED)}{self._tail}{{2}})?"  # CESU-8's second half
-        self.words = self._gapless_words = re.compile(f"({word})")
+        self.words = self._gapless_words = word_finder(word)
         self.ways: tuple[Way, ...] = (self._undo, self._drop_broken)
         if to_bytes("\xa0", read_as) == b"\xa0":
             self._gaps = bytes(
@@ -43,7 +43,8 @@ class Utf8Proposer:
             )
             gapped = self._character(f"(?:{self._tail}| |\\Z)")
             self._gapped = re.compile(f"{self._run.pattern}|(?={self._lead})({gapped})")
-            self.words = re.compile(f"({word}(?:{self._gap()}(?:[{MARKS}]*{word})?){{0,8}})")
+            after_gap = f"(?:[{MARKS}{DIVIDERS}]{{0,4}}{word})?"
+            self.words = word_finder(f"{word}(?:{self._gap()}{after_gap}){{0,8}}")
             self.ways = (self._undo, self._restore_blanks, self._drop_broken)
         if read_as == WESTERN:
             self.ways += (_drop_own_tails,)
