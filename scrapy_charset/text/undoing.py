@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 from typing import NamedTuple
 
 from ..language.encodings import ASCII_BYTES, UTF8, WESTERN, byte_numbers, from_utf8, to_bytes
@@ -19,6 +19,8 @@ from .screening import Screened
 _SMALL_LETTER, _INNER_CAPITAL = re.compile("[a-z]"), re.compile("[a-z][À-Þ]")
 # Any sign of ASCII ends it. As one word, a list would add up each repeat of a pair that is valid.
 _BARE_WORD = re.compile("[^\x00-/:-@[-`{-\x7f]+")
+# Latin-1, whose garble starts with the seldom right `Â` and `Ã`, or two characters in a row.
+_PLAIN_TEXT = re.compile("[^\x00-\x7f](?:(?<=[\x80-ÿ])|[^\x00-\x7f])")
 _ASCII = frozenset(ASCII_BYTES.decode())
 
 
@@ -35,17 +37,15 @@ class Layer(NamedTuple):
     @property
     def words(self) -> dict[str, str]:
         """What each garbled word became."""
-        return _word_pairs(self.before, self.after) if self.chosen is None else self.chosen
+        if self.chosen is not None:
+            return self.chosen
+        return dict(zip(*map(self.splitter.findall, (self.before, self.after)), strict=True))
 
 
 class Undone(NamedTuple):
     layer: Layer
     lossy: list[str]  # words that have lost too much for the repair
     spared: list[str]  # and those that it would change, but that do not show the misreading
-
-
-def _word_pairs(before: str, after: str) -> dict[str, str]:
-    return dict(zip(_BARE_WORD.findall(before), _BARE_WORD.findall(after), strict=True))
 
 
 def plainly_western(text: str) -> Layer | None:
@@ -55,25 +55,28 @@ def plainly_western(text: str) -> Layer | None:
         return None
     if _INNER_CAPITAL.search(original, 0, priors.GLANCE):
         return None  # another code page may explain an odd capital
-    unshown = set(original).difference(_ASCII)
+    unshown = set(from_utf8(data.translate(None, ASCII_BYTES)) or "")
     margin = priors.PLAINLY_GARBLED
-    if len(unshown) < priors.PLAIN_CHARACTERS or _have_one_rare_lead(unshown):
-        margin = _margin_of_few(islice(_word_pairs(text, original).items(), priors.GLANCE), unshown)
+    if len(unshown) < priors.PLAIN_CHARACTERS or _may_be_one_letter(original, unshown):
+        margin = _margin_of_few(text, unshown)
     is_plain = margin >= priors.PLAINLY_GARBLED
     return Layer(text, original, UTF8_AS_WESTERN, margin) if is_plain else None
 
 
-def _have_one_rare_lead(chars: set[str]) -> bool:
+def _may_be_one_letter(original: str, chars: set[str]) -> bool:
     """`Ø¼ Ø½ Ø¾` is one letter before several signs, which shows no more than one pair does."""
-    first = min(chars)
-    return first > "ÿ" and first.encode()[0] == max(chars).encode()[0]
+    if _PLAIN_TEXT.search(original):
+        return False
+    return min(chars).encode()[0] == max(chars).encode()[0]
 
 
-def _margin_of_few(words: Iterable[tuple[str, str]], unshown: set[str]) -> float:
+def _margin_of_few(text: str, unshown: set[str]) -> float:
     """A few characters can be valid by chance, so each has to read better in one of its words."""
     margin = -priors.UTF8_AS_WESTERN
-    for word, undone in words:
-        if word == undone or (unshown.isdisjoint(undone) and margin >= priors.PLAINLY_GARBLED):
+    words = dict.fromkeys(filterfalse(str.isascii, _BARE_WORD.findall(text)))
+    for word in islice(words, priors.GLANCE):
+        undone = from_utf8(to_bytes(word, WESTERN) or b"") or ""
+        if margin >= priors.PLAINLY_GARBLED and unshown.isdisjoint(undone):
             continue
         if len(word) - len(undone) >= priors.TELLING_TAILS:
             gain = priors.PLAINLY_GARBLED + priors.UTF8_AS_WESTERN
@@ -88,7 +91,9 @@ def _margin_of_few(words: Iterable[tuple[str, str]], unshown: set[str]) -> float
             gain = weighed.gain
         margin += gain
         unshown.difference_update(undone)
-    return 0 if unshown else margin
+        if margin >= priors.PLAINLY_GARBLED and not unshown:
+            return margin
+    return 0
 
 
 def undo(text: str, judged: Judged, screened: Screened, allowance: Allowance) -> Undone:
