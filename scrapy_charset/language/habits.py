@@ -10,7 +10,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import groupby
+from unicodedata import normalize
 
+from . import priors
 from .model import look, model
 from .tokens import LETTERS
 
@@ -21,6 +23,8 @@ _OTHER_SIGNS = f"[^{LETTERS}{_LOOSE_MARKS}0.'*()-]+"
 _NO_HABIT = re.compile(f"!|[{LETTERS}]{_OTHER_SIGNS}[aeghko]|[AEG]{_OTHER_SIGNS}[AEG]")
 # Symbol fonts leave letters as bullets, as in `üParking`. Those are no part of the word.
 _BULLET = re.compile("[eg]A|[^aA]Aa|._[aA]")
+# An ASCII letter is part of a word, and a Chinese, Japanese or Korean character can be a whole one.
+_has_word = re.compile("[a-zA-Z\u3040-\ud7a3]").search
 _ASCII_SIGNS = re.compile("[!-@[-`{-~]")
 
 
@@ -31,15 +35,24 @@ def gain_from_habits(changes: Iterable[tuple[str, str, float]]) -> float:
     gains: dict[str, float] = defaultdict(float)
     uses = Counter[str]()
     for old, new, gain in changes:
-        if signs := _uses_of_one_sign(old):  # the letters around it still count, either way
+        bare, signs = _ASCII_SIGNS.sub("", old), _uses_of_one_sign(old)
+        if signs and _has_word(old):  # the letters around it still count, either way
             habit, repeated = signs[0], look(old) - look(new)
+        elif not _has_word(old) and _is_spelt_out(bare):
+            habit, repeated = "", gain
         elif old[:1] in bullets and old[1:].replace("\xa0", "").isascii():
             habit, repeated = old[0], gain
         else:  # the same word may come with another number, or other punctuation
-            habit, repeated = _ASCII_SIGNS.sub("", old), gain
+            habit, repeated = bare, gain
         gains[habit] += max(0, repeated)
         uses[habit] += len(signs) or 1
     return sum(gain * (1 - 1 / uses[habit]) for habit, gain in gains.items())
+
+
+def _is_spelt_out(word: str) -> bool:
+    """`ХЛ`, `½` or `àáâã`: sizes, acronyms and lists of letters are words of no language."""
+    base_letters = {normalize("NFD", char)[0] for char in word.lower()}
+    return len(word) <= priors.LONGEST_ACRONYM or len(base_letters) == 1
 
 
 def _uses_of_one_sign(word: str) -> list[str]:

@@ -21,6 +21,7 @@ NOISE_A_WORD = 12.0
 NOISE_A_BYTE = 5.5
 NOISE_A_LISTED_BYTE = 3.0  # in a word whose bytes ascend, or all repeat one
 SHORTEST_LIST = 5  # bytes: fewer ascend by chance
+LONGEST_ACRONYM = 3  # letters, none of them ASCII. All such words of a text are one finding
 
 # The screen, for strings. A pair of characters costs about 4 in ordinary text.
 NOISE_A_PAIR = 6.0  # what a pair costs beyond this is a sign of damage

@@ -15,6 +15,7 @@ from .proposals import BLANKS, DIVIDERS, MARKS, WORD, Reading, Way, word_finder
 # What software leaves in the place of a byte that it cannot spell.
 _LOSS_MARK = "[?_\ufffd]"
 _LETTER_AND_CONTROL = re.compile("[À-ß][\x80-\x9f]")
+_ENDS_A_VALUE = re.compile(r'\Z|[>,;|]|["<](?!\w)')  # no space is lost before these
 _NOT_ASCII = re.compile("[^\x00-\x7f]+")
 
 
@@ -113,7 +114,7 @@ class Utf8Proposer:
         def restore(match: re.Match[str]) -> str:
             if not match[1]:
                 return self._undo_runs(match[0])
-            is_last = match.end() == len(word)
+            is_last = _ENDS_A_VALUE.match(word, match.end()) is not None
             if not (found := self._completions(match[1], blanks, is_last=is_last)):
                 restored.append(False)
                 return match[0]
