@@ -24,7 +24,7 @@ from .misreadings import (
     Misreading,
     is_legacy_guess,
 )
-from .proposals import WORD, Proposer, Reading, Way, without_outer_marks
+from .proposals import PROSE, Proposer, Reading, Way, without_outer_marks
 from .utf8_misreadings import LowerCasedProposer, MangledProposer, MultiByteProposer, Utf8Proposer
 
 # Typists and transliterators leave Cyrillic letters in Latin words: one that looks like the Latin
@@ -89,7 +89,7 @@ def judge(text: str, misreading: Misreading, prior: float) -> Judged | None:
 
     # The words have to agree on a language, which those around them help to name.
     garbled = " ".join(word.text for word in better)
-    others = (word for word in WORD.findall(text) if word.isascii() or word[:12] not in garbled)
+    others = (word for word in PROSE.findall(text) if word.isascii() or word[:12] not in garbled)
     context = score(
         w for w in islice(others, priors.CONTEXT_WORDS) if len(w) <= priors.JUDGED_CHARACTERS
     )

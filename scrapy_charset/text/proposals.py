@@ -20,6 +20,8 @@ def word_finder(word: str) -> re.Pattern[str]:
 
 
 WORD = word_finder(f"(?![{MARKS}])[^{BLANKS}{DIVIDERS}]+(?<![{MARKS}])")
+# Only words between blanks name the language. Tags and keys are English in any text.
+PROSE = re.compile(f"(?<![^{BLANKS}])[{MARKS}]*{WORD.pattern}[{MARKS}]*(?![^{BLANKS}])")
 
 
 def without_outer_marks(text: str) -> str:
