@@ -24,7 +24,7 @@ from .misreadings import (
     Misreading,
     is_legacy_guess,
 )
-from .proposals import PROSE, Proposer, Reading, Way, without_outer_marks
+from .proposals import DIVIDERS, PROSE, Proposer, Reading, Way, without_outer_marks
 from .utf8_misreadings import LowerCasedProposer, MangledProposer, MultiByteProposer, Utf8Proposer
 
 # Typists and transliterators leave Cyrillic letters in Latin words: one that looks like the Latin
@@ -132,9 +132,12 @@ def loses_to_noise(sample: str, judged: Judged) -> bool:
     controls = set(controls_of(sample))
     if not may_be_bytes or (len(sample) < priors.SHORTEST_DATA and not controls):
         return False
-    words = dict.fromkeys(proposer_for(row).words.findall(sample))
+    parts = proposer_for(row).words.split(sample)
+    words, between = dict.fromkeys(parts[1::2]), "".join(parts[::2])
     scores = (chosen[w].after if w in chosen else _as_it_is(w, _noise(w)) for w in words)
-    as_text = sum(map(least_cost, scores)) + priors.CONTROL_IN_TEXT * len(controls)
+    # No word holds a divider, so random bytes would have those for nothing.
+    dividers = set(DIVIDERS).intersection(between) if controls or CONTROL.search(sample) else ()
+    as_text = sum(map(least_cost, scores)) + priors.CONTROL_IN_TEXT * len({*controls, *dividers})
     return as_text >= _noise(" ".join(words))
 
 

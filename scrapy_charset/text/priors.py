@@ -56,7 +56,8 @@ GREEK_SYMBOL = 5.0  # a Greek letter on its own in other text, as in `TNFα`
 # A string may hold bytes that are no text: a picture, a pickle, a digest.
 BINARY_CONTROLS = 0.03  # the least share of controls in it. Random bytes are 8% controls,
 KINDS_OF_CONTROL = 6  # and have more kinds than this, which is the most that marked-up text has
-CONTROL_IN_TEXT = 10.0  # against random bytes, a reading pays this for each kind of control
+CONTROL_IN_TEXT = 10.0  # against random bytes, a reading pays this for each kind of control,
+# and beside one, for each kind of sign that divides words
 SHORTEST_DATA = 8  # characters. Fewer are rather a few signs, which read no better than noise
 
 # Only some of a string's words are garbled.
