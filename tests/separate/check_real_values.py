@@ -6,8 +6,9 @@ from benchmarks import real
 from scrapy_charset import decode, repair_text, scan_text
 
 FLAGGED = {
-    "art": ["]·´)(` .¸", "é_è", "ô¿ô"],
+    "art": ["é_è", "ô¿ô"],
     "pycountry": ["RangérÞing iystra", "RangérÞing ytra"],
+    "python-stdnum": ["SUN･TECTRO,Ltd."],
 }
 MISREAD = {}
 
