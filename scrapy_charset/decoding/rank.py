@@ -131,7 +131,7 @@ def _ranked(
         is_trusted = not first and encoding in labels and not is_latin(encoding)
         if is_legacy and encoding in labels and not labelled:  # the labels come first
             labelled = judged
-        elif not is_trusted:
+        elif labelled and not is_trusted:
             cost += gain_from_habits(map(_change, labelled, judged))
         noisiness = least_cost(scored) / (noise or 1)
         falls_back = is_fallback and encoding == UTF8

@@ -140,6 +140,12 @@ def to_bytes(text: str, encoding: str) -> bytes | None:
         return None
 
 
+def reread_as_utf8(garbled: str, read_as: str) -> str | None:
+    """The UTF-8 text that reads as *garbled* in this encoding, if there is any."""
+    data = to_bytes(garbled, read_as)
+    return None if data is None else from_utf8(data)
+
+
 @cache
 def _quick_spelling(encoding: str) -> Any:
     """Six times as fast as `byte_numbers`, but it lacks the controls that stand in for signs."""

@@ -8,7 +8,14 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from ..language.encodings import CONTROL, UTF8, WESTERN, byte_table, from_utf8, to_bytes
+from ..language.encodings import (
+    CONTROL,
+    UTF8,
+    WESTERN,
+    byte_table,
+    reread_as_utf8,
+    to_bytes,
+)
 from ..language.habits import gain_from_habits
 from ..language.model import Costs, Score, flat, least_cost, look, model, score
 from ..language.scoring import language_priors, noise_cost, score_at_most
@@ -185,7 +192,7 @@ def _noise(text: str) -> float:
 
 
 def _as_it_is(text: str, noise: float) -> Score:
-    undone = from_utf8(to_bytes(text, WESTERN) or b"")
+    undone = reread_as_utf8(text, WESTERN)
     if undone and undone != text and to_bytes(undone, WESTERN):
         noise += priors.NOISE_THAT_FITS
     scored = score_at_most(text, noise)

@@ -8,7 +8,7 @@ from itertools import islice, takewhile
 from operator import eq
 from typing import NamedTuple, TypeVar
 
-from ..language.encodings import CONTROL, UTF8, WESTERN, from_utf8, to_bytes
+from ..language.encodings import CONTROL, UTF8, WESTERN, reread_as_utf8
 from ..language.screen import MOST_CHARACTERS
 from . import priors
 from .allowance import Allowance, Spent
@@ -148,7 +148,7 @@ def repair(
 def _may_hide_more(text: str, last: Layer) -> bool:
     written, read_as = last.misreading[:2]
     return may_be_garbled(text) or (
-        written == UTF8 and read_as != WESTERN and bool(from_utf8(to_bytes(text, read_as) or b""))
+        written == UTF8 and read_as != WESTERN and bool(reread_as_utf8(text, read_as))
     )
 
 

@@ -7,7 +7,13 @@ from functools import cache
 from itertools import compress, count
 from typing import NamedTuple
 
-from ..language.encodings import UTF8, WESTERN, byte_numbers, from_utf8, to_bytes, to_text
+from ..language.encodings import (
+    UTF8,
+    WESTERN,
+    byte_numbers,
+    reread_as_utf8,
+    to_text,
+)
 from ..language.gains import NOISE
 from ..language.screen import MOST_CHARACTERS, TextScreen
 from . import priors
@@ -59,7 +65,7 @@ class Screened(NamedTuple):
     def is_valid(self, row: Misreading) -> bool:
         if row.written != UTF8 or row.afterwards:
             return False
-        return bool(from_utf8(to_bytes(self.unmarked, row.read_as) or b""))
+        return bool(reread_as_utf8(self.unmarked, row.read_as))
 
     def rivals(self) -> list[Misreading]:
         """The best by the screen, with an alarm or without. A winner has to beat those too."""

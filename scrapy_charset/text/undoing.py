@@ -7,7 +7,15 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, filterfalse, islice
 from typing import NamedTuple
 
-from ..language.encodings import ASCII_BYTES, UTF8, WESTERN, byte_numbers, from_utf8, to_bytes
+from ..language.encodings import (
+    ASCII_BYTES,
+    UTF8,
+    WESTERN,
+    byte_numbers,
+    from_utf8,
+    reread_as_utf8,
+    to_bytes,
+)
 from ..language.model import least_cost, look, score
 from . import priors, screening
 from .allowance import Allowance
@@ -75,7 +83,7 @@ def _margin_of_few(text: str, unshown: set[str]) -> float:
     margin = -priors.UTF8_AS_WESTERN
     words = dict.fromkeys(filterfalse(str.isascii, _BARE_WORD.findall(text)))
     for word in islice(words, priors.GLANCE):
-        undone = from_utf8(to_bytes(word, WESTERN) or b"") or ""
+        undone = reread_as_utf8(word, WESTERN) or ""
         if margin >= priors.PLAINLY_GARBLED and unshown.isdisjoint(undone):
             continue
         if len(word) - len(undone) >= priors.TELLING_TAILS:

@@ -7,7 +7,15 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import product
 
-from ..language.encodings import CONTROL, WESTERN, byte_numbers, from_utf8, to_bytes, to_text
+from ..language.encodings import (
+    CONTROL,
+    WESTERN,
+    byte_numbers,
+    from_utf8,
+    reread_as_utf8,
+    to_bytes,
+    to_text,
+)
 from ..language.model import least_cost, score
 from . import priors
 from .proposals import BLANKS, DIVIDERS, MARKS, WORD, Reading, Way, word_finder
@@ -73,10 +81,10 @@ class Utf8Proposer:
         return f"(?<![!-~])(?= )(?:{'|'.join(places)})"
 
     def _undo_runs(self, word: str) -> str:
-        return self._run.sub(lambda run: _decode(run[0], self._read_as) or run[0], word)
+        return self._run.sub(lambda run: reread_as_utf8(run[0], self._read_as) or run[0], word)
 
     def _undo(self, word: str) -> Reading:
-        whole = _decode(word, self._read_as)
+        whole = reread_as_utf8(word, self._read_as)
         return Reading(whole) if whole else Reading(self._undo_runs(word), is_partial=True)
 
     def _drop_broken(self, word: str) -> Reading | None:
@@ -185,9 +193,9 @@ class MultiByteProposer:
         self.ways: tuple[Way, ...] = (self._undo,)
 
     def _undo(self, word: str) -> Reading:
-        text = _NOT_ASCII.sub(lambda run: _decode(run[0], self._read_as) or run[0], word)
+        text = _NOT_ASCII.sub(lambda run: reread_as_utf8(run[0], self._read_as) or run[0], word)
         if text != word:
-            return Reading(text, is_partial=_decode(word, self._read_as) is None)
+            return Reading(text, is_partial=reread_as_utf8(word, self._read_as) is None)
         # A byte that the encoding cannot read is lost, and those after it are out of step.
         data = to_bytes(word.replace("\ufffd", "").rstrip("?"), self._read_as) or b""
         first, *rest = data.decode(errors="replace").split("\ufffd")
@@ -197,16 +205,11 @@ class MultiByteProposer:
         return Reading("".join([first, *rest]), prior, is_lossy=True)
 
 
-def _decode(garbled: str, read_as: str) -> str | None:
-    data = to_bytes(garbled, read_as)
-    return None if data is None else from_utf8(data)
-
-
 @lru_cache(maxsize=4096)
 def _before_lowering(garbled: str) -> list[str]:
     """What a character could be. š, œ and ž may have been capitals too, which are other bytes."""
     spellings = product(*({char, char.upper()} for char in garbled))
-    chars = (_decode("".join(spelling), WESTERN) for spelling in spellings)
+    chars = (reread_as_utf8("".join(spelling), WESTERN) for spelling in spellings)
     return sorted(c.lower() for c in chars if c and len(c) == 1 and not CONTROL.match(c))
 
 
