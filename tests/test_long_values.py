@@ -85,7 +85,7 @@ def test_broken_words_do_not_hide_a_deeper_layer(monkeypatch):
     [
         (RUSSIAN, "cp1251", "12:в:12"),
         (GREEK, "cp1253", "σ'"),
-        (KOREAN, "cp949", "뺀 열(%s"),
+        (KOREAN, "cp949", "(%d)뺀"),
         (POLISH, "cp1250", "I-węzeł"),
     ],
 )

@@ -56,7 +56,8 @@ def _prior(word: bytes, legacy: str) -> float:
         is_inside = _BETWEEN_LETTERS.search(word)
         return priors.ISLAND_BETWEEN_LETTERS if is_inside else priors.ISLAND_IN_MULTI_BYTE
     is_in_latin = is_latin(legacy) or _ASCII_LETTER.search(word)
-    return priors.UTF8_ISLAND if is_in_latin else priors.ISLAND_IN_OTHER_SCRIPT
+    prior = priors.UTF8_ISLAND if is_in_latin else priors.ISLAND_IN_OTHER_SCRIPT
+    return prior if is_utf8(word) else prior + priors.AGAINST_NEIGHBOURS
 
 
 def has_long_run(data: bytes) -> bool:

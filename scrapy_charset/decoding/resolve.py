@@ -154,9 +154,10 @@ def _choose(page: Page, forced: str | None, detector: Detector, problems: list[s
         if labels[:1] in ((), (UTF8,)) or not is_coincidence(page.high_bytes):
             return Verdict(UTF8, why="the bytes are valid UTF-8")
 
-    # 5. So does UTF-8 that only breaks off inside characters.
+    # 5. So does UTF-8 that only breaks off inside characters, unless no word of it shows.
     elif (page.claims_utf8 or page.leans_utf8) and _has_only_cuts(page):
-        return Verdict(UTF8, why="the bytes are valid UTF-8")
+        if labels[:1] in ((), (UTF8,)) or _shows_utf8(page, labels[0]):
+            return Verdict(UTF8, why="the bytes are valid UTF-8")
 
     # 6. Every other page is ranked, unless its letters alone leave one encoding without a rival.
     elif (labels or detector == "auto") and (settled := beyond_doubt(page, labels)):
@@ -189,6 +190,14 @@ def _has_only_cuts(page: Page) -> bool:
         return False
     uncut = (page.cut.sub("", cuts.escape(word)) for word, _ in page.sample.words)
     return not any(map(cuts.STRAY.search, uncut))
+
+
+def _shows_utf8(page: Page, label: str) -> bool:
+    """In Latin-1, `CAFÉ•THÉ•BEBÉ` is two characters of UTF-8 and a third that was cut."""
+    if not is_coincidence(page.valid_utf8[0]):
+        return True
+    uncut = page.dense.decode(errors="ignore").encode()
+    return any(utf8_islands(Page(uncut, page.header, page.url, page.bom), label))
 
 
 def _read(page: Page, verdict: Verdict, problems: list[str], *, may_mix: bool) -> Reading:

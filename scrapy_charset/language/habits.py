@@ -17,7 +17,7 @@ from .model import look, model
 from .tokens import LETTERS
 
 # Quotes, dashes, ellipses, daggers, dots and soft hyphens. Only these are put inside words.
-_LOOSE_MARKS = '"qdlrns'
+_LOOSE_MARKS = '"Qqdlrns'
 _OTHER_SIGNS = f"[^{LETTERS}{_LOOSE_MARKS}0.'*()-]+"
 # In a token's shape classes: a control, or a sign where a letter would fit, unlike `Size■New`.
 _NO_HABIT = re.compile(f"!|[{LETTERS}]{_OTHER_SIGNS}[aeghko]|[AEG]{_OTHER_SIGNS}[AEG]")
@@ -25,6 +25,7 @@ _NO_HABIT = re.compile(f"!|[{LETTERS}]{_OTHER_SIGNS}[aeghko]|[AEG]{_OTHER_SIGNS}
 _BULLET = re.compile("[eg]A|[^aA]Aa|._[aA]")
 # An ASCII letter is part of a word, and a Chinese, Japanese or Korean character can be a whole one.
 _has_word = re.compile("[a-zA-Z\u3040-\ud7a3]").search
+_has_wide = re.compile("[\u3040-\ud7a3]").search
 _ASCII_SIGNS = re.compile("[!-@[-`{-~]")
 
 
@@ -38,7 +39,7 @@ def gain_from_habits(changes: Iterable[tuple[str, str, float]]) -> float:
         bare, signs = _ASCII_SIGNS.sub("", old), _uses_of_one_sign(old)
         if signs and _has_word(old):  # the letters around it still count, either way
             habit, repeated = signs[0], look(old) - look(new)
-        elif not _has_word(old) and _is_spelt_out(bare):
+        elif (not _has_word(old) and _is_spelt_out(bare)) or _splits_a_character(bare, new):
             habit, repeated = "", gain
         elif old[:1] in bullets and old[1:].replace("\xa0", "").isascii():
             habit, repeated = old[0], gain
@@ -53,6 +54,11 @@ def _is_spelt_out(word: str) -> bool:
     """`ХЛ`, `½` or `àáâã`: sizes, acronyms and lists of letters are words of no language."""
     base_letters = {normalize("NFD", char)[0] for char in word.lower()}
     return len(word) <= priors.LONGEST_ACRONYM or len(base_letters) == 1
+
+
+def _splits_a_character(old: str, new: str) -> bool:
+    """A list of rare Chinese characters reads better as `äk äm än`, and is still a list."""
+    return len(old) == 1 and not _has_wide(new)
 
 
 def _uses_of_one_sign(word: str) -> list[str]:

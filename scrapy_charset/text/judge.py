@@ -115,16 +115,25 @@ def judge(text: str, misreading: Misreading, prior: float) -> Judged | None:
     chosen, story, is_whole = _choose_words(words, row, may_be_whole)
     if not chosen:
         return None
+    before = Costs(context + sum(word.before for word in chosen))
     if is_legacy_guess(row):
-        story += gain_from_habits((word.text, word.reading.text, word.gain) for word in chosen)
-    before = Costs(context + sum(word.before for word in chosen)).least(language_priors())
+        story += _repeated_gain(chosen, before, language)
     after = Costs(context + sum(word.after for word in chosen))
     cost = after.of(language) if misreading.language else after.least(languages)
     damage = next(filter(None, (word.reading.afterwards for word in chosen)), row.afterwards)
     found = row._replace(afterwards=damage, language=language)
     refused = [word for word in words if word not in chosen]
     is_torn = may_be_whole and not is_whole and min(w.gain for w in words) > -priors.RIGHT_WORD
-    return Judged(before - cost - prior - story, found, chosen, refused, is_whole, is_torn)
+    margin = before.least(language_priors()) - cost - prior - story
+    return Judged(margin, found, chosen, refused, is_whole, is_torn)
+
+
+def _repeated_gain(words: list[Word], before: Costs, language: str) -> float:
+    """A word also gains by no longer being foreign, and a habit repeats that too."""
+    own = model().languages[before.language(language_priors())]
+    gains = (max(w.gain, Costs(w.before).of(own) - Costs(w.after).of(language)) for w in words)
+    texts = ((word.text, word.reading.text) for word in words)
+    return gain_from_habits((*pair, gain) for pair, gain in zip(texts, gains, strict=True))
 
 
 def loses_to_noise(sample: str, judged: Judged) -> bool:
@@ -149,8 +158,9 @@ def loses_to_noise(sample: str, judged: Judged) -> bool:
 
 
 def _may_follow(word: Word) -> bool:
-    """Can it be garbled only because the others are? Not if that takes some further story."""
-    return not word.reading.is_partial and (word.gain > 0 or not word.reading.afterwards)
+    """Can it be garbled only because the others are? Damage must still make it read better."""
+    reads_better = word.gain + word.reading.prior > 0
+    return not word.reading.is_partial and (reads_better or not word.reading.afterwards)
 
 
 def gain_in(language: str, word: Word) -> float:
@@ -173,13 +183,17 @@ def weigh(word: str, row: Misreading) -> Word | None:
         if reading.prior < (least_cost(best.after) if best else least_cost(before)):
             after = _beneath(reading.text, row, noise) + flat(reading.prior)
             gain = least_cost(before) - least_cost(after)
-            # Less text always costs less, so it has to beat a mended word clearly.
-            is_rival = best and best.reading.afterwards and reading.is_lossy
-            if not best or gain > best.gain + priors.RUNNER_UP * bool(is_rival):
+            if not best or gain > best.gain + _lead_needed(reading, best.reading):
                 best = Word(word, way, reading, before, after, gain)
     if best and best.reading.is_lossy and best.gain <= 0 and row.written == UTF8:
         return None  # any word can be called broken
     return best
+
+
+def _lead_needed(reading: Reading, best: Reading) -> float:
+    if reading.is_lossy:  # less text always costs less, so it has to beat a mended word clearly
+        return priors.RUNNER_UP * bool(best.afterwards)
+    return -priors.IN_PART * best.is_partial  # words are seldom garbled only in part
 
 
 def _is_well_shaped(word: str, rest: Reading, row: Misreading) -> bool:

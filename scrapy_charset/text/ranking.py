@@ -7,8 +7,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ..language.encodings import CONTROL, UTF8, byte_numbers
-from ..language.model import look
+from ..language.model import look, model
 from ..language.screen import is_common_by_chance
+from ..language.tokens import count_non_ascii
 from . import priors
 from .evidence import Evidence
 from .judge import Judged, Word, judge, loses_to_noise, proposer_for, weigh
@@ -26,6 +27,8 @@ from .misreadings import (
 from .screening import Screened
 
 _ASCII_SIGNS = re.compile("[!-@[-`{-~]")
+# In shape classes: an accented capital, then an apostrophe, or a last ellipsis or closing quote.
+_CAPITAL_AND_MARK = re.compile('E(?:q|[l"](?!A))')
 _TWO_SCRIPTS = re.compile("[a-zA-Z][\u0370-\u1cff\u3000-\uffef]")
 
 
@@ -162,7 +165,16 @@ def _needed(judged: Judged, known: float | None) -> float:
     is_doubtful = mixes_scripts or judged.misreading[:3] != UTF8_AS_WESTERN[:3]
     if all(map(_only_deletes, words)) or (is_doubtful and not is_shown):
         return priors.MARGIN_OF_A_BLANK
-    return priors.MARGIN if is_shown and row != LOWER_CASED else priors.MARGIN_OF_A_GUESS
+    is_guess = not is_shown or row == LOWER_CASED or all(map(_may_be_a_headline, words))
+    return priors.MARGIN_OF_A_GUESS if is_guess else priors.MARGIN
+
+
+def _may_be_a_headline(word: Word) -> bool:
+    """`IRMÃ…` is valid UTF-8, but also capitals before punctuation that can follow any word."""
+    is_one_pair = word.text.isupper() and count_non_ascii(word.text) == 2
+    return (
+        is_one_pair and _CAPITAL_AND_MARK.search(word.text.translate(model().classes)) is not None
+    )
 
 
 def _only_deletes(word: Word) -> bool:

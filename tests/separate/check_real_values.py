@@ -6,9 +6,8 @@ from benchmarks import real
 from scrapy_charset import decode, repair_text, scan_text
 
 FLAGGED = {
-    "art": ["é_è", "ô¿ô"],
+    "art": ["°º¤ø,¸¸,ø¤º°`°º¤ø,¸,ø¤°º¤ø,¸¸,ø¤º°`°º¤ø,¸", "é_è", "ô¿ô"],
     "pycountry": ["RangérÞing iystra", "RangérÞing ytra"],
-    "python-stdnum": ["SUN･TECTRO,Ltd."],
 }
 MISREAD = {}
 

@@ -38,7 +38,8 @@ CLASSES = {
     "-": "[-/‐‑־]",
     "'": "['`׳]",
     "q": "[’´ʻʼ]",
-    '"': '["“”‘«»‹›״]',
+    '"': '["”»›״]',
+    "Q": "[“‘«‹]",  # these open a quotation in most languages, and close it in a few
     "v": "[„‚¿¡]",
     "(": r"[(\[{<]",
     ")": r"[)\]}>]",
