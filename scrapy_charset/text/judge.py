@@ -182,18 +182,22 @@ def weigh(word: str, row: Misreading) -> Word | None:
                 before, noise = before + _as_it_is(part, most), noise + most
         if reading.prior < (least_cost(best.after) if best else least_cost(before)):
             after = _beneath(reading.text, row, noise) + flat(reading.prior)
-            gain = least_cost(before) - least_cost(after)
-            if not best or gain > best.gain + _lead_needed(reading, best.reading):
-                best = Word(word, way, reading, before, after, gain)
+            new = Word(word, way, reading, before, after, least_cost(before) - least_cost(after))
+            if not best or _is_better(new, best):
+                best = new
     if best and best.reading.is_lossy and best.gain <= 0 and row.written == UTF8:
         return None  # any word can be called broken
     return best
 
 
-def _lead_needed(reading: Reading, best: Reading) -> float:
-    if reading.is_lossy:  # less text always costs less, so it has to beat a mended word clearly
-        return priors.RUNNER_UP * bool(best.afterwards)
-    return -priors.IN_PART * best.is_partial  # words are seldom garbled only in part
+def _is_better(new: Word, best: Word) -> bool:
+    if new.reading.is_lossy:  # less text always costs less, so it has to beat a mended word clearly
+        return new.gain > best.gain + priors.RUNNER_UP * bool(best.reading.afterwards)
+    if not best.reading.is_partial:
+        return new.gain > best.gain
+    # `HÃ Nội` is seldom right only in part, but `UMEŠ VÄG` is in no one language.
+    whole, partial = (Costs(word.after).least(language_priors()) for word in (new, best))
+    return whole < partial + priors.WORD_IN_PART
 
 
 def _is_well_shaped(word: str, rest: Reading, row: Misreading) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ..language.encodings import CONTROL, UTF8, byte_numbers
-from ..language.model import look, model
+from ..language.model import look
 from ..language.screen import is_common_by_chance
 from ..language.tokens import count_non_ascii
 from . import priors
@@ -27,8 +27,7 @@ from .misreadings import (
 from .screening import Screened
 
 _ASCII_SIGNS = re.compile("[!-@[-`{-~]")
-# In shape classes: an accented capital, then an apostrophe, or a last ellipsis or closing quote.
-_CAPITAL_AND_MARK = re.compile('E(?:q|[l"](?!A))')
+_LAST_ELLIPSIS = re.compile(r"…(?!\w)")
 _TWO_SCRIPTS = re.compile("[a-zA-Z][\u0370-\u1cff\u3000-\uffef]")
 
 
@@ -170,10 +169,10 @@ def _needed(judged: Judged, known: float | None) -> float:
 
 
 def _may_be_a_headline(word: Word) -> bool:
-    """`IRMÃ…` is valid UTF-8, but also capitals before punctuation that can follow any word."""
+    """`IRMÃ…` is valid UTF-8, but any word may be cut so. `ZEKÂ’YA` is too, if garbled twice."""
     is_one_pair = word.text.isupper() and count_non_ascii(word.text) == 2
-    return (
-        is_one_pair and _CAPITAL_AND_MARK.search(word.text.translate(model().classes)) is not None
+    return is_one_pair and bool(
+        _LAST_ELLIPSIS.search(word.text) or CONTROL.search(word.reading.text)
     )
 
 

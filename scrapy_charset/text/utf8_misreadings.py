@@ -84,8 +84,12 @@ class Utf8Proposer:
         return self._run.sub(lambda run: reread_as_utf8(run[0], self._read_as) or run[0], word)
 
     def _undo(self, word: str) -> Reading:
-        whole = reread_as_utf8(word, self._read_as)
-        return Reading(whole) if whole else Reading(self._undo_runs(word), is_partial=True)
+        if whole := reread_as_utf8(word, self._read_as):
+            return Reading(whole)
+        # In `Минск—Брест—Гомель`, each dash is valid with the letter after it on a Mac.
+        repeats = 0 if self._read_as == WESTERN else len(self._run.findall(word)[1:])
+        prior = priors.FITTING_WORD_IN_PART * repeats
+        return Reading(self._undo_runs(word), prior, is_partial=True)
 
     def _drop_broken(self, word: str) -> Reading | None:
         """Whole characters are undone, and the remains of others count as lost."""
