@@ -149,6 +149,9 @@ def _needed(judged: Judged, known: float | None) -> float:
         return 0
     if not byte_numbers(row.read_as) and all(map(_stays_odd, words)):
         return priors.MARGIN_OF_ODD_TEXT
+    # A blank costs next to nothing, so any odd first letter reads better as one.
+    if is_legacy_guess(row) and all(word.reading.text[:1].isspace() for word in words):
+        return priors.MARGIN_OF_ODD_TEXT
     if known is not None:
         return priors.MARGIN_IF_VOUCHED_FOR
     if row == WESTERN_CONTROLS:
