@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from ..language.encodings import UTF8, to_text
-from ..language.model import Costs, least_cost, model, score, score_token
+from ..language.model import Costs, least_cost, score, score_token
 from ..language.scoring import language_priors
 from . import priors
 from .islands import utf8_islands
@@ -31,4 +31,4 @@ class Company:
 
 def _language(words: Iterable[bytes], encoding: str) -> str:
     scored = score(to_text(word, encoding) for word in words)
-    return model().languages[Costs(scored).language(language_priors(encoding))]
+    return Costs(scored).language(language_priors(encoding))

@@ -149,14 +149,16 @@ def _choose(page: Page, forced: str | None, detector: Detector, problems: list[s
         )
         return Verdict(next(fitting, escaped or UTF8), why=why)
 
+    is_unopposed = labels[:1] in ((), (UTF8,))
+
     # 4. Valid UTF-8 wins, unless it is so little that it could be the label's text by chance.
     if page.utf8 is not None:
-        if labels[:1] in ((), (UTF8,)) or not is_coincidence(page.high_bytes):
+        if is_unopposed or not is_coincidence(page.high_bytes):
             return Verdict(UTF8, why="the bytes are valid UTF-8")
 
     # 5. So does UTF-8 that only breaks off inside characters, unless no word of it shows.
     elif (page.claims_utf8 or page.leans_utf8) and _has_only_cuts(page):
-        if labels[:1] in ((), (UTF8,)) or _shows_utf8(page, labels[0]):
+        if is_unopposed or _shows_utf8(page, labels[0]):
             return Verdict(UTF8, why="the bytes are valid UTF-8")
 
     # 6. Every other page is ranked, unless its letters alone leave one encoding without a rival.

@@ -24,8 +24,9 @@ _NO_HABIT = re.compile(f"!|[{LETTERS}]{_OTHER_SIGNS}[aeghko]|[AEG]{_OTHER_SIGNS}
 # Symbol fonts leave letters as bullets, as in `üParking`. Those are no part of the word.
 _BULLET = re.compile("[eg]A|[^aA]Aa|._[aA]")
 # An ASCII letter is part of a word, and a Chinese, Japanese or Korean character can be a whole one.
-_has_word = re.compile("[a-zA-Z\u3040-\ud7a3]").search
-_has_wide = re.compile("[\u3040-\ud7a3]").search
+_WIDE = "\u3040-\ud7a3"
+_has_word = re.compile(f"[a-zA-Z{_WIDE}]").search
+_has_wide = re.compile(f"[{_WIDE}]").search
 _ASCII_SIGNS = re.compile("[!-@[-`{-~]")
 
 

@@ -179,6 +179,6 @@ class Costs:
     def of(self, language: str) -> float:
         return float(self._foreign - self._savings[model().languages.index(language)]) / UNITS
 
-    def language(self, languages: Priors) -> int:
+    def language(self, languages: Priors) -> str:
         totals = list(map(sub, languages, self._savings))
-        return totals.index(min(totals))
+        return model().languages[totals.index(min(totals))]

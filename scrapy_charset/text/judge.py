@@ -17,7 +17,7 @@ from ..language.encodings import (
     to_bytes,
 )
 from ..language.habits import gain_from_habits
-from ..language.model import Costs, Score, flat, least_cost, look, model, score
+from ..language.model import Costs, Score, flat, least_cost, look, score
 from ..language.scoring import language_priors, noise_cost, score_at_most
 from . import priors
 from .binary import controls_of
@@ -102,7 +102,7 @@ def judge(text: str, misreading: Misreading, prior: float) -> Judged | None:
     )
     languages = language_priors(row.written, labelled=prior == priors.STATED)
     likeliest = Costs(context + sum(word.after for word in better)).language(languages)
-    language = misreading.language or model().languages[likeliest]
+    language = misreading.language or likeliest
     if len(words) > 1:
         words = [word._replace(gain=gain_in(language, word)) for word in words]
 
@@ -130,10 +130,12 @@ def judge(text: str, misreading: Misreading, prior: float) -> Judged | None:
 
 def _repeated_gain(words: list[Word], before: Costs, language: str) -> float:
     """A word also gains by no longer being foreign, and a habit repeats that too."""
-    own = model().languages[before.language(language_priors())]
-    gains = (max(w.gain, Costs(w.before).of(own) - Costs(w.after).of(language)) for w in words)
-    texts = ((word.text, word.reading.text) for word in words)
-    return gain_from_habits((*pair, gain) for pair, gain in zip(texts, gains, strict=True))
+    own = before.language(language_priors())
+    changes = []
+    for word in words:
+        gain = Costs(word.before).of(own) - Costs(word.after).of(language)
+        changes.append((word.text, word.reading.text, max(word.gain, gain)))
+    return gain_from_habits(changes)
 
 
 def loses_to_noise(sample: str, judged: Judged) -> bool:
