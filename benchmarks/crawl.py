@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import statistics
 import sys
 import threading
@@ -17,7 +18,7 @@ from scrapy.crawler import CrawlerProcess
 from scrapy.http import Response
 
 PAGES = 1500
-PAIRS = 15  # one pair alone can be off by a tenth
+PAIRS = 9
 
 
 def run() -> None:
@@ -48,8 +49,7 @@ def run() -> None:
         def cpu(mode: str) -> float:
             return float(run_python("-m", __name__, server.server_port, mode).output)
 
-        for mode in ("plugin", "audit"):
-            # The two of a pair run at the same time, so that a busy machine slows both.
+        for mode in ("plugin", "audit", "stock"):  # the last shows the method's own error
             with ThreadPoolExecutor(2) as pool:
                 pairs = [list(pool.map(cpu, (mode, "stock"))) for _ in range(PAIRS)]
             ratios = sorted(ours / stock for ours, stock in pairs)
@@ -73,6 +73,9 @@ class Shop(scrapy.Spider):
 
 
 def _crawl(port: str, mode: str) -> None:
+    # The two of a pair take turns on one core. On two, they differ by up to a tenth by chance.
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     # `scrapy crawl` always loads it, and with it pydantic, whose objects slow every collection.
     import_module("itemadapter")
     process = CrawlerProcess(

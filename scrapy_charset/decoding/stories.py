@@ -6,7 +6,7 @@ from functools import lru_cache
 from math import exp
 
 from ..language.encodings import UTF8, WESTERN, is_seven_bit
-from ..language.languages import LANGUAGES, is_latin
+from ..language.languages import is_latin, kindred
 from . import priors
 from .page import Page
 
@@ -46,8 +46,7 @@ def story(encoding: str, labels: tuple[str, ...]) -> float:
         return priors.GUESS_UNOPPOSED
     if first == WESTERN:
         return priors.GUESS_OVER_DEFAULT if is_latin(encoding) else priors.SCRIPT_OVER_DEFAULT
-    is_kindred = any({first, encoding} <= entry.encodings.keys() for entry in LANGUAGES.values())
-    if is_kindred and encoding != WESTERN:
+    if encoding in kindred(first) and encoding != WESTERN:
         return priors.GUESS_OVER_KINDRED
     return priors.GUESS_OVER_CHOSEN
 

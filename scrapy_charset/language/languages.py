@@ -87,6 +87,13 @@ def is_latin(encoding: str) -> bool:
 
 
 @cache
+def kindred(encoding: str) -> frozenset[str]:
+    """The encodings that some language uses beside this one."""
+    families = (e.encodings for e in LANGUAGES.values() if encoding in e.encodings)
+    return frozenset().union(*families)
+
+
+@cache
 def rarity_of(encoding: str) -> float:
     """How rare the encoding is even among the languages that use it."""
     costs = (e.encodings[encoding] for e in LANGUAGES.values() if encoding in e.encodings)

@@ -47,17 +47,15 @@ class Script:
         )
 
     @cached_property
-    def _grams(self) -> dict[str, int]:
-        return store.read_packed(self.name, len(self.languages))
+    def _rows(self) -> store.Rows:
+        return store.Rows(self.name, len(self.languages))
 
     def score(self, word: str) -> Score:
         """Rows hold what a longer n-gram adds to the shorter ones, so they simply sum."""
-        grams = self._grams
-        row, padded = grams.get, f" {word} "
+        rows, padded = self._rows, f" {word} "
         pairs = list(map(add, padded, padded[1:]))
-        packed: int = sum(map(row, padded[1:], repeat(grams[""])))
-        packed += sum(filter(None, map(row, pairs)))
-        packed += sum(filter(None, map(row, map(add, pairs, padded[2:]))))
+        longer = filter(rows.has, [*pairs, *map(add, pairs, padded[2:])])
+        packed = sum(map(rows.__getitem__, [*padded[1:], *longer]))
         packed += self._ones * UNITS  # rounding may leave a sum just below zero
         costs = self._lanes.unpack(packed.to_bytes(self._lanes.size, "little"))
         best: int = min(costs)

@@ -14,8 +14,9 @@ import io
 import json
 import zipfile
 import zlib
-from functools import cache, partial
+from functools import cache
 from importlib.resources import files
+from itertools import count
 from typing import Any
 
 PATH = files(__package__) / "model.zip"  # inside an egg, this is no path on disk
@@ -57,16 +58,23 @@ def ones(lanes: int) -> int:
     return int.from_bytes(b"\1\0" * lanes, "little")
 
 
-def read_packed(name: str, lanes: int) -> dict[str, int]:
-    """Each row as one integer, so that one addition serves every language of the script."""
-    keys = archive().read(f"{name}.keys").decode().split("\n")
-    rows = archive().read(f"{name}.rows")
-    spread = bytearray(2 * len(rows))
-    spread[::2] = rows
-    each_row = iter(partial(io.BytesIO(spread).read, 2 * lanes), b"")
-    bias = BIAS * ones(lanes)
-    values = (int.from_bytes(row, "little") - bias for row in each_row)
-    if lanes <= 4:  # most rows repeat, and can share one object
-        shared: dict[int, int] = {}
-        values = (shared.setdefault(value, value) for value in values)
-    return dict(zip(keys, values, strict=True))
+class Rows(dict[str, int]):
+    """Each n-gram's row as one integer, so that one addition serves every language of the script.
+
+    A crawl looks up few of them, so each is unpacked on first need.
+    """
+
+    def __init__(self, name: str, lanes: int) -> None:
+        grams = archive().read(f"{name}.keys").decode().split("\n")
+        self._starts = dict(zip(grams, count(0, lanes), strict=False))
+        self._rows, self._lanes = archive().read(f"{name}.rows"), lanes
+        self._bias = BIAS * ones(lanes)
+        self.has = self._starts.__contains__
+
+    def __missing__(self, gram: str) -> int:
+        if (start := self._starts.get(gram)) is None:
+            return self[""]  # the row of any letter that training never met
+        spread = bytearray(2 * self._lanes)
+        spread[::2] = self._rows[start : start + self._lanes]
+        self[gram] = row = int.from_bytes(spread, "little") - self._bias
+        return row
