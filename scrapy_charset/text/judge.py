@@ -32,7 +32,13 @@ from .misreadings import (
     is_legacy_guess,
 )
 from .proposals import DIVIDERS, PROSE, Proposer, Reading, Way, without_outer_marks
-from .utf8_misreadings import LowerCasedProposer, MangledProposer, MultiByteProposer, Utf8Proposer
+from .utf8_misreadings import (
+    LowerCasedProposer,
+    MangledProposer,
+    MultiByteProposer,
+    Utf8Proposer,
+    may_be_valid_by_chance,
+)
 
 # Typists and transliterators leave Cyrillic letters in Latin words: one that looks like the Latin
 # letter that was meant, or else one that sounds like it. Look-alikes stray the other way too.
@@ -251,6 +257,13 @@ def cost_in_part(row: Misreading) -> float:
     return priors.WORD_IN_PART if is_seldom_valid else priors.FITTING_WORD_IN_PART
 
 
+def stands_apart(word: Word, row: Misreading) -> bool:
+    """Would it read so much worse that it stays as it is, though all the others are garbled?"""
+    if row == UTF8_AS_WESTERN and may_be_valid_by_chance(word.text):
+        return word.gain <= -priors.WORSE_CHANCE_WORD
+    return word.gain <= -(priors.WORSE_UTF8_WORD if row.written == UTF8 else priors.WORSE_WORD)
+
+
 def _choose_words(
     words: list[Word], row: Misreading, may_be_whole: bool
 ) -> tuple[list[Word], float, bool]:
@@ -260,8 +273,7 @@ def _choose_words(
     in_part = (paying, priors.IN_PART + each * len(paying), False)
     if not may_be_whole:
         return in_part
-    most_loss = priors.WORSE_UTF8_WORD if row.written == UTF8 else priors.WORSE_WORD
-    if min(word.gain for word in words) > -most_loss:
+    if not any(stands_apart(word, row) for word in words):
         return words, 0, True
     better = [word for word in words if word.gain > 0]
     nearly_all = (better, priors.IN_PART + each * (len(words) - len(better)), False)

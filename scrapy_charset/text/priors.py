@@ -66,7 +66,8 @@ WORD_IN_PART = 3.0  # for each word that is treated unlike the others
 FITTING_WORD_IN_PART = 8.0  # the same for legacy text and wide characters, which often fit
 # A word is changed along with all the others, unless it would read this much worse:
 WORSE_WORD = 5.0
-WORSE_UTF8_WORD = 12.0  # if it is valid UTF-8
+WORSE_UTF8_WORD = 12.0  # if it is valid UTF-8,
+WORSE_CHANCE_WORD = 2.5  # unless in a way that right words are too, such as `CAFÉ®`
 RIGHT_WORD = 17.0  # below this it may be garbled after all, so a guess leaves the whole string
 
 # Evidence from outside the string. It replaces the misreading's prior.

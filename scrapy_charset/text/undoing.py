@@ -19,12 +19,13 @@ from ..language.encodings import (
 from ..language.model import least_cost, look, score
 from . import priors, screening
 from .allowance import Allowance
-from .judge import Judged, cost_in_part, gain_in, proposer_for, weigh
+from .judge import Judged, cost_in_part, gain_in, proposer_for, stands_apart, weigh
 from .misreadings import UTF8_AS_WESTERN, Misreading
 from .proposals import Reading, Way
 from .screening import Screened
+from .utf8_misreadings import may_be_valid_by_chance
 
-_SMALL_LETTER, _INNER_CAPITAL = re.compile("[a-z]"), re.compile("[a-z][À-Þ]")
+_SMALL_LETTER, _INNER_CAPITAL = re.compile("[a-z]"), re.compile("[À-Þ](?<=[a-z].)")
 # Any sign of ASCII ends it. As one word, a list would add up each repeat of a pair that is valid.
 _BARE_WORD = re.compile("[^\x00-/:-@[-`{-\x7f]+")
 # Latin-1, whose garble starts with the seldom right `Â` and `Ã`, or two characters in a row.
@@ -67,8 +68,19 @@ def plainly_western(text: str) -> Layer | None:
     margin = priors.PLAINLY_GARBLED
     if len(unshown) < priors.PLAIN_CHARACTERS or _may_be_one_letter(original, unshown):
         margin = _margin_of_few(text, unshown)
+    elif may_be_valid_by_chance(text) and any(_right_by_chance(_BARE_WORD.findall(text))):
+        return None
     is_plain = margin >= priors.PLAINLY_GARBLED
     return Layer(text, original, UTF8_AS_WESTERN, margin) if is_plain else None
+
+
+def _right_by_chance(words: Iterable[str]) -> Iterator[str]:
+    """Those that are valid UTF-8, and right all the same. A template adds them to garbled text."""
+    doubtful = filter(may_be_valid_by_chance, dict.fromkeys(words))
+    for word in islice(doubtful, priors.WEIGHED_BEYOND):
+        weighed = weigh(word, UTF8_AS_WESTERN)
+        if weighed and stands_apart(weighed, UTF8_AS_WESTERN):
+            yield word
 
 
 def _may_be_one_letter(original: str, chars: set[str]) -> bool:
@@ -153,11 +165,12 @@ def _beyond_the_sample(
         is_whole = all(reading and not reading.is_partial for reading in readings)
     # A character of UTF-8 that is garbled in one word is so in all. A legacy letter may be right.
     shown = set(_ASCII).union(*(word.reading.text for word in judged.chosen if row.written == UTF8))
+    right = set(_right_by_chance(words) if row == UTF8_AS_WESTERN else ())
     weighings = priors.WEIGHED_BEYOND
     for word, reading in zip(words, readings, strict=True):
         if not reading:
             continue
-        if reading.is_lossy and row.written != UTF8 and not is_whole:
+        if word in right or (reading.is_lossy and row.written != UTF8 and not is_whole):
             is_garbled = False
         elif is_whole or (row.written == UTF8 and _is_plain(word, reading, shown)):
             is_garbled = True

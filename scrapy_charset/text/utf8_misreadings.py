@@ -25,6 +25,21 @@ _LOSS_MARK = "[?_\ufffd]"
 _LETTER_AND_CONTROL = re.compile("[À-ß][\x80-\x9f]")
 _ENDS_A_VALUE = re.compile(r'\Z|[>,;|]|["<](?!\w)')  # no space is lost before these
 _NOT_ASCII = re.compile("[^\x00-\x7f]+")
+# How right Western text comes to be valid UTF-8: one letter, then one sign, with ASCII around them.
+# Â to Å start the garble of everyday letters, so they are doubted only as the last of 3 capitals.
+may_be_valid_by_chance = re.compile(
+    r"""
+    [A-Z0-9ß\xa0] (?:  # `re` is much faster if a pattern starts with one class of characters
+        [Â-ß] (?<=[A-Z0-9].) [^\x80-\x9f] (?:
+            (?<=[Æ-ß].)                         # `CAFÉ®`, `TÉŽ`, `2×£5`
+          | (?<=[A-Z][A-Z]..) (?![A-Z])         # `NIVÅ²`
+        )
+      | (?<=[a-z]ß) [^\x80-\x9f]                # `Spaß…`
+      | (?<=[Æ-ß]\xa0) (?<![^\x00-`{-\x7f]..)   # `Ø` or `É` alone, before a no-break space
+    ) (?![^\x00-\x7f])
+    """,
+    re.VERBOSE,
+).search
 
 
 class Utf8Proposer:
@@ -35,6 +50,7 @@ class Utf8Proposer:
         self._lead, self._tail = self._spelling(0xC2, 0xF4), self._spelling(0x80, 0xBF)
         # An even number, so that CESU-8's pairs stay together.
         self._run = re.compile(f"(?={self._lead}){self._character(self._tail)}{{1,12}}")
+        self._may_hold_one = re.compile(self._lead + self._tail).search
         self._broken = re.compile(
             f"({self._lead}(?:{self._tail}|{_LOSS_MARK}){{0,3}})|{self._tail}"
         )
@@ -84,6 +100,8 @@ class Utf8Proposer:
         return self._run.sub(lambda run: reread_as_utf8(run[0], self._read_as) or run[0], word)
 
     def _undo(self, word: str) -> Reading:
+        if not self._may_hold_one(word):
+            return Reading(word, is_partial=not word.isascii())
         if whole := reread_as_utf8(word, self._read_as):
             return Reading(whole)
         # In `Минск—Брест—Гомель`, each dash is valid with the letter after it on a Mac.
