@@ -28,6 +28,7 @@ from .screening import Screened
 
 _ASCII_SIGNS = re.compile("[!-@[-`{-~]")
 _LAST_ELLIPSIS = re.compile(r"…(?!\w)")
+_BLANK_END = re.compile(r"\A\s|\s\W*\Z")
 _TWO_SCRIPTS = re.compile("[a-zA-Z][\u0370-\u1cff\u3000-\uffef]")
 
 
@@ -149,8 +150,7 @@ def _needed(judged: Judged, known: float | None) -> float:
         return 0
     if not byte_numbers(row.read_as) and all(map(_stays_odd, words)):
         return priors.MARGIN_OF_ODD_TEXT
-    # A blank costs next to nothing, so any odd first letter reads better as one.
-    if is_legacy_guess(row) and all(word.reading.text[:1].isspace() for word in words):
+    if is_legacy_guess(row) and all(_gains_a_blank(word) for word in words if word.gain > 0):
         return priors.MARGIN_OF_ODD_TEXT
     if known is not None:
         return priors.MARGIN_IF_VOUCHED_FOR
@@ -169,6 +169,11 @@ def _needed(judged: Judged, known: float | None) -> float:
         return priors.MARGIN_OF_A_BLANK
     is_guess = not is_shown or row == LOWER_CASED or all(map(_may_be_a_headline, words))
     return priors.MARGIN_OF_A_GUESS if is_guess else priors.MARGIN
+
+
+def _gains_a_blank(word: Word) -> bool:
+    """A blank costs next to nothing, so any odd first letter or last sign reads better as one."""
+    return bool(_BLANK_END.search(word.reading.text)) and not _BLANK_END.search(word.text)
 
 
 def _may_be_a_headline(word: Word) -> bool:
