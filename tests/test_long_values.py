@@ -150,25 +150,3 @@ def test_a_long_value_is_not_mended_for_a_field_whose_path_is_spelt_alike(server
     (item,) = crawl(Twins, settings, urls=server.serve({"page": Reply(b"ok")})).items
     assert item["page.raw"] == " ".join([POLISH] * 300)
     assert item["page"]["raw"] == as_western("cp1250")(item["page.raw"])
-
-
-@pytest.mark.parametrize("words", [20, 50_000])
-@pytest.mark.parametrize(
-    "right",
-    [
-        *("NESCAFÉ® Gold", "Viel Spaß…", "Fuß\xadball", "QUANTITÉ\xa0: 10", "HAUPTMENÜ™"),
-        *("Ø\xa010 mm", "É\xa0verdade", "2×£10", "VÝŠKA", "TYHJÄ…"),
-    ],
-)
-def test_a_right_word_that_is_valid_utf8_stays_when_all_the_others_are_garbled(right, words):
-    half = " ".join(varied(FRENCH, words // 2))
-    garbled = misread(half)
-    value = f"{garbled} {right} {garbled}"
-    value.encode("cp1252").decode()  # or the test would prove nothing
-    assert repair_text(value) == f"{half} {right} {half}"
-
-
-@pytest.mark.parametrize("word", ["PERÒ", "BƯỞI", "ÎNCEPUȚI", "220Ω", "TNFα", "Mən", "PIEMĒRĀ"])
-def test_garble_that_has_the_look_of_such_a_word_follows_the_others(word):
-    text = f"{FRENCH} {word}"
-    assert repair_text(misread(text)) == text

@@ -113,12 +113,12 @@ def judge(text: str, misreading: Misreading, prior: float) -> Judged | None:
         words = [word._replace(gain=gain_in(language, word)) for word in words]
 
     if row.written == UTF8:
-        may_be_whole = len(words) == len(distinct) and all(map(_may_follow, words))
+        may_be_whole = len(words) == len(distinct) and all(_may_follow(w, language) for w in words)
     elif row in STRAY_CONTROLS:
         may_be_whole = True
     else:  # what the code page cannot spell was added later
         may_be_whole = to_bytes(without_outer_marks(text), row.read_as) is not None
-    chosen, story, is_whole = _choose_words(words, row, may_be_whole)
+    chosen, story, is_whole = _choose_words(words, row, language, may_be_whole)
     if not chosen:
         return None
     before = Costs(context + sum(word.before for word in chosen))
@@ -129,7 +129,8 @@ def judge(text: str, misreading: Misreading, prior: float) -> Judged | None:
     damage = next(filter(None, (word.reading.afterwards for word in chosen)), row.afterwards)
     found = row._replace(afterwards=damage, language=language)
     refused = [word for word in words if word not in chosen]
-    is_torn = may_be_whole and not is_whole and min(w.gain for w in words) > -priors.RIGHT_WORD
+    clearly_right = priors.WORSE_UTF8_WORD if row.written == UTF8 else priors.RIGHT_WORD
+    is_torn = may_be_whole and not is_whole and min(w.gain for w in words) > -clearly_right
     margin = before.least(language_priors()) - cost - prior - story
     return Judged(margin, found, chosen, refused, is_whole, is_torn)
 
@@ -165,15 +166,23 @@ def loses_to_noise(sample: str, judged: Judged) -> bool:
     return as_text >= _noise(" ".join(words))
 
 
-def _may_follow(word: Word) -> bool:
+def _may_follow(word: Word, language: str) -> bool:
     """Can it be garbled only because the others are? Damage must still make it read better."""
-    reads_better = word.gain + word.reading.prior > 0
-    return not word.reading.is_partial and (reads_better or not word.reading.afterwards)
+    if word.reading.is_partial or not word.reading.afterwards:
+        return not word.reading.is_partial
+    # In capitals, `UMEÅ VÄG` has the shape of right words, so the language has to tell.
+    if word.text.isupper() and sum(map(str.isalpha, word.text)) > 2:
+        return _gain_if_in(language, word) > priors.WORD_IN_PART
+    return word.gain + word.reading.prior > 0
 
 
 def gain_in(language: str, word: Word) -> float:
     """`谢谢` is valid UTF-8 for `лл`, which reads better alone, but not in a Chinese text."""
-    return min(word.gain, Costs(word.before).of(language) - Costs(word.after).of(language))
+    return min(word.gain, _gain_if_in(language, word))
+
+
+def _gain_if_in(language: str, word: Word) -> float:
+    return Costs(word.before).of(language) - Costs(word.after).of(language)
 
 
 def weigh(word: str, row: Misreading) -> Word | None:
@@ -257,15 +266,17 @@ def cost_in_part(row: Misreading) -> float:
     return priors.WORD_IN_PART if is_seldom_valid else priors.FITTING_WORD_IN_PART
 
 
-def stands_apart(word: Word, row: Misreading) -> bool:
+def stands_apart(word: Word, row: Misreading, language: str) -> bool:
     """Would it read so much worse that it stays as it is, though all the others are garbled?"""
     if row == UTF8_AS_WESTERN and may_be_valid_by_chance(word.text):
-        return word.gain <= -priors.WORSE_CHANCE_WORD
+        # `LAPTOPŮ` is an odd word, but in a Czech text less so than `LAPTOPÅ®`.
+        fits = word.text.isupper() and _gain_if_in(language, word) > 0
+        return word.gain <= -priors.WORSE_CHANCE_WORD and not fits
     return word.gain <= -(priors.WORSE_UTF8_WORD if row.written == UTF8 else priors.WORSE_WORD)
 
 
 def _choose_words(
-    words: list[Word], row: Misreading, may_be_whole: bool
+    words: list[Word], row: Misreading, language: str, may_be_whole: bool
 ) -> tuple[list[Word], float, bool]:
     """The garbled words, what that story costs, and whether it is that all are garbled."""
     each = cost_in_part(row)
@@ -273,7 +284,7 @@ def _choose_words(
     in_part = (paying, priors.IN_PART + each * len(paying), False)
     if not may_be_whole:
         return in_part
-    if not any(stands_apart(word, row) for word in words):
+    if not any(stands_apart(word, row, language) for word in words):
         return words, 0, True
     better = [word for word in words if word.gain > 0]
     nearly_all = (better, priors.IN_PART + each * (len(words) - len(better)), False)

@@ -150,7 +150,8 @@ def _needed(judged: Judged, known: float | None) -> float:
         return 0
     if not byte_numbers(row.read_as) and all(map(_stays_odd, words)):
         return priors.MARGIN_OF_ODD_TEXT
-    if is_legacy_guess(row) and all(_gains_a_blank(word) for word in words if word.gain > 0):
+    gaining = [word for word in words if word.gain > 0] or words
+    if is_legacy_guess(row) and all(map(_gains_a_blank, gaining)):
         return priors.MARGIN_OF_ODD_TEXT
     if known is not None:
         return priors.MARGIN_IF_VOUCHED_FOR

@@ -130,7 +130,9 @@ def repair(
                 break
             broken += lossy
             unsure.difference_update(layer.words)
-            if is_legacy_guess(layer.misreading) and (judged.is_whole or judged.is_torn):
+            if is_legacy_guess(layer.misreading):
+                unsure.update(spared if judged.is_whole or judged.is_torn else ())
+            elif judged.is_torn and layer.misreading.row == UTF8_AS_WESTERN:
                 unsure.update(spared)
         layers.append(layer)
         current = layer.after

@@ -19,7 +19,7 @@ from ..language.encodings import (
 from ..language.model import least_cost, look, score
 from . import priors, screening
 from .allowance import Allowance
-from .judge import Judged, cost_in_part, gain_in, proposer_for, stands_apart, weigh
+from .judge import Judged, Word, cost_in_part, gain_in, proposer_for, stands_apart, weigh
 from .misreadings import UTF8_AS_WESTERN, Misreading
 from .proposals import Reading, Way
 from .screening import Screened
@@ -68,19 +68,18 @@ def plainly_western(text: str) -> Layer | None:
     margin = priors.PLAINLY_GARBLED
     if len(unshown) < priors.PLAIN_CHARACTERS or _may_be_one_letter(original, unshown):
         margin = _margin_of_few(text, unshown)
-    elif may_be_valid_by_chance(text) and any(_right_by_chance(_BARE_WORD.findall(text))):
-        return None
+    elif may_be_valid_by_chance(text):
+        doubtful = _doubtful(_BARE_WORD.findall(text))
+        if any(word.gain <= -priors.WORSE_CHANCE_WORD for word in doubtful):
+            return None
     is_plain = margin >= priors.PLAINLY_GARBLED
     return Layer(text, original, UTF8_AS_WESTERN, margin) if is_plain else None
 
 
-def _right_by_chance(words: Iterable[str]) -> Iterator[str]:
-    """Those that are valid UTF-8, and right all the same. A template adds them to garbled text."""
-    doubtful = filter(may_be_valid_by_chance, dict.fromkeys(words))
-    for word in islice(doubtful, priors.WEIGHED_BEYOND):
-        weighed = weigh(word, UTF8_AS_WESTERN)
-        if weighed and stands_apart(weighed, UTF8_AS_WESTERN):
-            yield word
+def _doubtful(words: Iterable[str]) -> Iterator[Word]:
+    """Those that may be valid UTF-8 by chance. A template adds such words to garbled text."""
+    found = islice(filter(may_be_valid_by_chance, dict.fromkeys(words)), priors.WEIGHED_BEYOND)
+    return filter(None, (weigh(word, UTF8_AS_WESTERN) for word in found))
 
 
 def _may_be_one_letter(original: str, chars: set[str]) -> bool:
@@ -102,9 +101,7 @@ def _margin_of_few(text: str, unshown: set[str]) -> float:
             gain = priors.PLAINLY_GARBLED + priors.UTF8_AS_WESTERN
         elif len(word) > priors.GLANCE:
             return 0
-        elif not _SMALL_LETTER.search(word) or (
-            (gain := look(word) - look(undone)) < priors.PLAINLY_GARBLED
-        ):
+        elif (gain := _gain_by_shape(word, undone)) < priors.PLAINLY_GARBLED:
             weighed = weigh(word, UTF8_AS_WESTERN)
             if not weighed or weighed.gain <= 0 or weighed.reading.text != undone:
                 return 0
@@ -114,6 +111,12 @@ def _margin_of_few(text: str, unshown: set[str]) -> float:
         if margin >= priors.PLAINLY_GARBLED and not unshown:
             return margin
     return 0
+
+
+def _gain_by_shape(word: str, undone: str) -> float:
+    """Zero where a shape does not tell: in capitals, or where signs follow a right word."""
+    is_telling = _SMALL_LETTER.search(word) and not may_be_valid_by_chance(word)
+    return look(word) - look(undone) if is_telling else 0
 
 
 def undo(text: str, judged: Judged, screened: Screened, allowance: Allowance) -> Undone:
@@ -154,7 +157,7 @@ def _beyond_the_sample(
     words: list[str], judged: Judged, screened: Screened, allowance: Allowance
 ) -> Iterator[tuple[str, Reading | None]]:
     """These follow the sample if that was all garbled. If not, each has to show that it is."""
-    row = judged.misreading.row
+    row, language = judged.misreading.row, judged.misreading.language
     # Damage is mended only if the sample had the same.
     mending = [word.way for word in judged.chosen if word.reading.afterwards]
     ways = [*mending[:1], proposer_for(row).ways[0]]
@@ -165,7 +168,8 @@ def _beyond_the_sample(
         is_whole = all(reading and not reading.is_partial for reading in readings)
     # A character of UTF-8 that is garbled in one word is so in all. A legacy letter may be right.
     shown = set(_ASCII).union(*(word.reading.text for word in judged.chosen if row.written == UTF8))
-    right = set(_right_by_chance(words) if row == UTF8_AS_WESTERN else ())
+    doubtful = _doubtful(words if row == UTF8_AS_WESTERN else ())
+    right = {word.text for word in doubtful if stands_apart(word, row, language)}
     weighings = priors.WEIGHED_BEYOND
     for word, reading in zip(words, readings, strict=True):
         if not reading:
@@ -176,7 +180,7 @@ def _beyond_the_sample(
             is_garbled = True
         elif (weighings := weighings - 1) > 0:
             weighed = weigh(word, row)
-            gain = gain_in(judged.misreading.language, weighed) if weighed else 0
+            gain = gain_in(language, weighed) if weighed else 0
             is_garbled = gain > cost_in_part(row) + priors.IN_PART * reading.is_partial
         else:
             is_garbled = _is_telling(word, reading.text, row, allowance)
