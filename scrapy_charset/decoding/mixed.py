@@ -7,15 +7,17 @@ from functools import cached_property
 from itertools import repeat
 from operator import eq
 
-from ..language.encodings import ASCII_BYTES, UTF8, byte_table, to_text
+from ..language.chance import VALID_BY_CHANCE
+from ..language.encodings import ASCII_BYTES, UTF8, WESTERN, byte_table, to_text
 from ..language.languages import is_latin
+from ..language.tokens import count_non_ascii
 from . import priors, words
 from .company import Company
 from .islands import SHORT_WORD, has_long_run, is_island
 from .naming import first_label
 from .page import Page, is_coincidence
 from .result import Reading
-from .sampling import NUMBER, SEPARATORS, blocks, count_valid, shorten
+from .sampling import NUMBER, SEPARATORS, blocks, count_valid, is_utf8, shorten, word_at
 
 _PIECE = re.compile(rb'([\x80-\xff][^<>\n"]*)')
 _WORD = re.compile(b"([^%s]+)" % re.escape(SEPARATORS))
@@ -85,12 +87,30 @@ class MixedReader:
     def _read_as(self, data: bytes, encoding: str) -> str:
         self._stretch = encoding
         text = to_text(data, encoding)
-        if encoding != UTF8 or self._trusted == UTF8 or is_latin(self._legacy):
+        if encoding == UTF8 and is_latin(self._legacy):
+            return self._with_legacy_words(data, text)
+        if encoding != UTF8 or self._trusted == UTF8:
             return text
         # The label's own `5元` or `홈` may stand in the midst of UTF-8.
         if all(self._read_short_word(w) == w for w in dict.fromkeys(SHORT_WORD.findall(text))):
             return text
         return SHORT_WORD.sub(lambda word: self._read_short_word(word[0]), text)
+
+    def _with_legacy_words(self, data: bytes, text: str) -> str:
+        """A template's `CAFÉ®` or `CZĘŚCI` is valid UTF-8, and may stand in the midst of it."""
+        matches = VALID_BY_CHANCE.finditer(to_text(data, WESTERN)) if self._steps > 0 else ()
+        found = [word_at(data, match.start()) for match in matches]
+        self._steps -= len(found)
+        for word in filter(is_utf8, dict.fromkeys(found)):
+            if count_non_ascii(as_utf8 := word.decode()) == 1:  # chance seldom makes two
+                text = text.replace(as_utf8, self._read_doubtful_word(word))
+        return text
+
+    def _read_doubtful_word(self, word: bytes) -> str:
+        prior = -priors.AGAINST_NEIGHBOURS * [self._main, self._trusted].count(UTF8)
+        if (word, prior) not in self._known and self._contests > 0:
+            self._known[word, prior] = self._contest(word, prior)
+        return self._known.get((word, prior)) or word.decode()
 
     def _read_short_word(self, word: str) -> str:
         if word not in self._short_words and self._contests > 0:

@@ -8,6 +8,7 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
+from ..language.chance import VALID_BY_CHANCE
 from ..language.encodings import (
     CONTROL,
     UTF8,
@@ -32,13 +33,7 @@ from .misreadings import (
     is_legacy_guess,
 )
 from .proposals import DIVIDERS, PROSE, Proposer, Reading, Way, without_outer_marks
-from .utf8_misreadings import (
-    LowerCasedProposer,
-    MangledProposer,
-    MultiByteProposer,
-    Utf8Proposer,
-    may_be_valid_by_chance,
-)
+from .utf8_misreadings import LowerCasedProposer, MangledProposer, MultiByteProposer, Utf8Proposer
 
 # Typists and transliterators leave Cyrillic letters in Latin words: one that looks like the Latin
 # letter that was meant, or else one that sounds like it. Look-alikes stray the other way too.
@@ -268,7 +263,7 @@ def cost_in_part(row: Misreading) -> float:
 
 def stands_apart(word: Word, row: Misreading, language: str) -> bool:
     """Would it read so much worse that it stays as it is, though all the others are garbled?"""
-    if row == UTF8_AS_WESTERN and may_be_valid_by_chance(word.text):
+    if row == UTF8_AS_WESTERN and VALID_BY_CHANCE.search(word.text):
         # `LAPTOPŮ` is an odd word, but in a Czech text less so than `LAPTOPÅ®`.
         fits = word.text.isupper() and _gain_if_in(language, word) > 0
         return word.gain <= -priors.WORSE_CHANCE_WORD and not fits

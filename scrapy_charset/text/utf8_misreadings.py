@@ -25,23 +25,6 @@ _LOSS_MARK = "[?_\ufffd]"
 _LETTER_AND_CONTROL = re.compile("[À-ß][\x80-\x9f]")
 _ENDS_A_VALUE = re.compile(r'\Z|[>,;|]|["<](?!\w)')  # no space is lost before these
 _NOT_ASCII = re.compile("[^\x00-\x7f]+")
-# How right Western text comes to be valid UTF-8: a word's last letter, and then signs.
-# `re` is much faster if a pattern starts with one class of characters, so the rest looks back.
-may_be_valid_by_chance = re.compile(
-    r"""
-    [A-Z0-9ß-áã-ô\xa0] (?:
-        # After a capital or a number: `CAFÉ®`, `TÉŽ`, `2×£5`.
-        [Æ-ß] (?<=[A-Z0-9].) [^\x80-\x9f] (?![a-z])
-        # Â to Å start the garble of everyday letters, so they take two capitals: `TYHJÄ…`.
-      | [Â-ß] (?<=[A-Z][A-Z].) [^\x80-\x9f] (?![A-Z])
-        # A small letter: `Spaß…`, `café®™`. But `â€`, `áº` and `á»` start everyday garble too.
-      | (?<=[a-zA-Z][ß-ô]) (?!(?<=á)[º»]) [^\x00-\x9f]{1,3}
-        # A word of one letter, such as `Ø` or `à`, before a no-break space.
-      | (?<=[Æ-ô]\xa0) (?<![^\x00-`{-\x7f]..) [^\x00-\x9f]?
-    ) (?![^\x00-\x7f])
-    """,
-    re.VERBOSE,
-).search
 
 
 class Utf8Proposer:
