@@ -18,7 +18,7 @@ from scrapy.crawler import CrawlerProcess
 from scrapy.http import Response
 
 PAGES = 1500
-PAIRS = 9
+PAIRS = 7
 
 
 def run() -> None:

@@ -64,7 +64,18 @@ def test_so_does_the_legacy_footer_of_a_utf8_page(codec, text, word):
     assert decode(in_turn(cells, codec), labelled("utf-8")).text == "".join(cells)
 
 
-@pytest.mark.parametrize("word", ["LAPTOPŮ", "BƠ", "220Ω", "TNFα", "Web版", "360˚", "UMEÅ"])
+@pytest.mark.parametrize("word", ["10KΩ", "IFNγ", "CẢM ƠN"])
+def test_utf8_with_that_look_is_read_with_its_sentence_on_a_legacy_page(word):
+    cells = [f"<p>{FRENCH}</p>" * 3, f"<p>{FRENCH} {word}</p>", ""]
+    assert decode(in_turn(cells, "cp1252"), labelled("iso-8859-1")).text == "".join(cells)
+
+
+def test_the_reading_of_one_word_does_not_reach_into_others():
+    cells = [f"<p>{FRENCH}</p>" * 3, "<p>Ơ kìa, CẢM ƠN, SƠN</p>", ""]
+    assert "CẢM ƠN, SƠN" in decode(in_turn(cells, "cp1252"), labelled("iso-8859-1")).text
+
+
+@pytest.mark.parametrize("word", ["LAPTOPŮ", "BƠ", "LEDΩ", "ASUЅ", "Web版", "360˚", "UMEÅ"])
 def test_utf8_with_that_look_stays_on_a_page_with_a_legacy_footer(word):
     cells = ["", f"<p>{FRENCH} {word} {FRENCH}</p>", f"<p>{FRENCH}</p>"]
     assert decode(in_turn(cells, "cp1252"), labelled("utf-8")).text == "".join(cells)

@@ -21,6 +21,7 @@ from .sampling import NUMBER, SEPARATORS, blocks, count_valid, is_utf8, shorten,
 
 _PIECE = re.compile(rb'([\x80-\xff][^<>\n"]*)')
 _WORD = re.compile(b"([^%s]+)" % re.escape(SEPARATORS))
+_GREEK_OR_CYRILLIC = re.compile("[Α-џ]")
 _LETTERS = bytes(filter(lambda byte: chr(byte).isalnum(), ASCII_BYTES))
 
 
@@ -101,16 +102,23 @@ class MixedReader:
         matches = VALID_BY_CHANCE.finditer(to_text(data, WESTERN)) if self._steps > 0 else ()
         found = [word_at(data, match.start()) for match in matches]
         self._steps -= len(found)
-        for word in filter(is_utf8, dict.fromkeys(found)):
-            if count_non_ascii(as_utf8 := word.decode()) == 1:  # chance seldom makes two
-                text = text.replace(as_utf8, self._read_doubtful_word(word))
-        return text
+        readings = {
+            word: self._read_doubtful_word(word) for word in dict.fromkeys(found) if is_utf8(word)
+        }
+        if all(reading.encode() == word for word, reading in readings.items()):
+            return text
+        return "".join(readings.get(part) or part.decode() for part in _WORD.split(data))
 
     def _read_doubtful_word(self, word: bytes) -> str:
-        prior = -priors.AGAINST_NEIGHBOURS * [self._main, self._trusted].count(UTF8)
+        text = word.decode()
+        # Chance seldom makes two characters, and codes such as `10KΩ` do have one of these.
+        if count_non_ascii(text) != 1 or _GREEK_OR_CYRILLIC.search(text):
+            return text
+        # To change what the label reads right is the worse mistake, so a UTF-8 label counts twice.
+        prior = -priors.AGAINST_NEIGHBOURS * ((self._main == UTF8) + 2 * (self._trusted == UTF8))
         if (word, prior) not in self._known and self._contests > 0:
             self._known[word, prior] = self._contest(word, prior)
-        return self._known.get((word, prior)) or word.decode()
+        return self._known.get((word, prior), text)
 
     def _read_short_word(self, word: str) -> str:
         if word not in self._short_words and self._contests > 0:
