@@ -197,6 +197,10 @@ def weigh(word: str, row: Misreading) -> Word | None:
             new = Word(word, way, reading, before, after, least_cost(before) - least_cost(after))
             if not best or _is_better(new, best):
                 best = new
+        if row.written == UTF8 and not (
+            reading.is_partial or reading.prior or CONTROL.search(word)
+        ):
+            break  # it is valid throughout, so it shows no damage
     if best and best.reading.is_lossy and best.gain <= 0 and row.written == UTF8:
         return None  # any word can be called broken
     return best
