@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import repeat
 from operator import eq
 
-from ..language.chance import VALID_BY_CHANCE
+from ..language.chance import CHANCE_WORD
 from ..language.encodings import ASCII_BYTES, UTF8, WESTERN, byte_table, to_text
 from ..language.languages import is_latin
 from ..language.tokens import count_non_ascii
@@ -88,9 +88,11 @@ class MixedReader:
     def _read_as(self, data: bytes, encoding: str) -> str:
         self._stretch = encoding
         text = to_text(data, encoding)
-        if encoding == UTF8 and is_latin(self._legacy):
+        if encoding != UTF8:
+            return text
+        if is_latin(self._legacy):
             return self._with_legacy_words(data, text)
-        if encoding != UTF8 or self._trusted == UTF8:
+        if self._trusted == UTF8:
             return text
         # The label's own `5元` or `홈` may stand in the midst of UTF-8.
         if all(self._read_short_word(w) == w for w in dict.fromkeys(SHORT_WORD.findall(text))):
@@ -99,7 +101,7 @@ class MixedReader:
 
     def _with_legacy_words(self, data: bytes, text: str) -> str:
         """A template's `CAFÉ®` or `CZĘŚCI` is valid UTF-8, and may stand in the midst of it."""
-        matches = VALID_BY_CHANCE.finditer(to_text(data, WESTERN)) if self._steps > 0 else ()
+        matches = CHANCE_WORD.finditer(to_text(data, WESTERN)) if self._steps > 0 else ()
         found = [word_at(data, match.start()) for match in matches]
         self._steps -= len(found)
         readings = {

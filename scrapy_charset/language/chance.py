@@ -7,7 +7,7 @@ import re
 
 # For bytes read as windows-1252, where the capitals of other Latin pages look like signs too.
 # `re` is much faster if a pattern starts with one class of characters, so the rest looks back.
-VALID_BY_CHANCE = re.compile(
+CHANCE_WORD = re.compile(
     r"""
     [A-Z0-9ß-áã-ô\xa0] (?:
         # After a capital or a number: `CAFÉ®`, `TÉŽ`, `2×£5`.

@@ -16,7 +16,6 @@ import zipfile
 import zlib
 from functools import cache
 from importlib.resources import files
-from itertools import count
 from typing import Any
 
 PATH = files(__package__) / "model.zip"  # inside an egg, this is no path on disk
@@ -66,8 +65,8 @@ class Rows(dict[str, int]):
 
     def __init__(self, name: str, lanes: int) -> None:
         grams = archive().read(f"{name}.keys").decode().split("\n")
-        self._starts = dict(zip(grams, count(0, lanes), strict=False))
         self._rows, self._lanes = archive().read(f"{name}.rows"), lanes
+        self._starts = dict(zip(grams, range(0, len(self._rows), lanes), strict=True))
         self._bias = BIAS * ones(lanes)
         self.has = self._starts.__contains__
 

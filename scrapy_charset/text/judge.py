@@ -8,7 +8,7 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from ..language.chance import VALID_BY_CHANCE
+from ..language.chance import CHANCE_WORD
 from ..language.encodings import (
     CONTROL,
     UTF8,
@@ -267,10 +267,11 @@ def cost_in_part(row: Misreading) -> float:
 
 def stands_apart(word: Word, row: Misreading, language: str) -> bool:
     """Would it read so much worse that it stays as it is, though all the others are garbled?"""
-    if row == UTF8_AS_WESTERN and VALID_BY_CHANCE.search(word.text):
+    if row == UTF8_AS_WESTERN and CHANCE_WORD.search(word.text):
+        if word.gain > -priors.WORSE_CHANCE_WORD:
+            return False
         # `LAPTOPŮ` is an odd word, but in a Czech text less so than `LAPTOPÅ®`.
-        fits = word.text.isupper() and _gain_if_in(language, word) > 0
-        return word.gain <= -priors.WORSE_CHANCE_WORD and not fits
+        return not word.text.isupper() or _gain_if_in(language, word) <= 0
     return word.gain <= -(priors.WORSE_UTF8_WORD if row.written == UTF8 else priors.WORSE_WORD)
 
 

@@ -150,8 +150,7 @@ def _needed(judged: Judged, known: float | None) -> float:
         return 0
     if not byte_numbers(row.read_as) and all(map(_stays_odd, words)):
         return priors.MARGIN_OF_ODD_TEXT
-    gaining = [word for word in words if word.gain > 0] or words
-    if is_legacy_guess(row) and all(map(_gains_a_blank, gaining)):
+    if is_legacy_guess(row) and _only_gains_blanks(words):
         return priors.MARGIN_OF_ODD_TEXT
     if known is not None:
         return priors.MARGIN_IF_VOUCHED_FOR
@@ -172,9 +171,10 @@ def _needed(judged: Judged, known: float | None) -> float:
     return priors.MARGIN_OF_A_GUESS if is_guess else priors.MARGIN
 
 
-def _gains_a_blank(word: Word) -> bool:
+def _only_gains_blanks(words: list[Word]) -> bool:
     """A blank costs next to nothing, so any odd first letter or last sign reads better as one."""
-    return bool(_BLANK_END.search(word.reading.text)) and not _BLANK_END.search(word.text)
+    gaining = [word for word in words if word.gain > 0] or words
+    return all(_BLANK_END.search(w.reading.text) and not _BLANK_END.search(w.text) for w in gaining)
 
 
 def _may_be_a_headline(word: Word) -> bool:

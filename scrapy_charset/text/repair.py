@@ -130,9 +130,7 @@ def repair(
                 break
             broken += lossy
             unsure.difference_update(layer.words)
-            if is_legacy_guess(layer.misreading):
-                unsure.update(spared if judged.is_whole or judged.is_torn else ())
-            elif judged.is_torn and layer.misreading.row == UTF8_AS_WESTERN:
+            if _may_spare_garble(judged):
                 unsure.update(spared)
         layers.append(layer)
         current = layer.after
@@ -152,6 +150,13 @@ def _may_hide_more(text: str, last: Layer) -> bool:
     return may_be_garbled(text) or (
         written == UTF8 and read_as != WESTERN and bool(reread_as_utf8(text, read_as))
     )
+
+
+def _may_spare_garble(judged: Judged) -> bool:
+    """Could the words that this repair leaves alone be garbled all the same?"""
+    if is_legacy_guess(judged.misreading):
+        return judged.is_whole or judged.is_torn
+    return judged.is_torn and judged.misreading.row == UTF8_AS_WESTERN
 
 
 def _was_passed_over(judged: Judged, last: Layer) -> bool:

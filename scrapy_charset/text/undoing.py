@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, filterfalse, islice
 from typing import NamedTuple
 
-from ..language.chance import VALID_BY_CHANCE
+from ..language.chance import CHANCE_WORD
 from ..language.encodings import (
     ASCII_BYTES,
     UTF8,
@@ -68,7 +68,7 @@ def plainly_western(text: str) -> Layer | None:
     margin = priors.PLAINLY_GARBLED
     if len(unshown) < priors.PLAIN_CHARACTERS or _may_be_one_letter(original, unshown):
         margin = _margin_of_few(text, unshown)
-    elif VALID_BY_CHANCE.search(text):
+    elif CHANCE_WORD.search(text):
         doubtful = _doubtful(_BARE_WORD.findall(text))
         if any(word.gain <= -priors.WORSE_CHANCE_WORD for word in doubtful):
             return None
@@ -78,7 +78,7 @@ def plainly_western(text: str) -> Layer | None:
 
 def _doubtful(words: Iterable[str]) -> Iterator[Word]:
     """Those that may be valid UTF-8 by chance. A template adds such words to garbled text."""
-    found = islice(filter(VALID_BY_CHANCE.search, dict.fromkeys(words)), priors.WEIGHED_BEYOND)
+    found = islice(filter(CHANCE_WORD.search, dict.fromkeys(words)), priors.WEIGHED_BEYOND)
     return filter(None, (weigh(word, UTF8_AS_WESTERN) for word in found))
 
 
@@ -115,7 +115,7 @@ def _margin_of_few(text: str, unshown: set[str]) -> float:
 
 def _gain_by_shape(word: str, undone: str) -> float:
     """Zero where a shape does not tell: in capitals, or where signs follow a right word."""
-    is_telling = _SMALL_LETTER.search(word) and not VALID_BY_CHANCE.search(word)
+    is_telling = _SMALL_LETTER.search(word) and not CHANCE_WORD.search(word)
     return look(word) - look(undone) if is_telling else 0
 
 
