@@ -13,19 +13,23 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
+from operator import attrgetter
 from typing import Any
 
 import scrapy.crawler
 import scrapy.utils.misc
 from scrapy import Item
 from scrapy.crawler import Crawler
-from scrapy.http import Headers, TextResponse
+from scrapy.http import Headers, HtmlResponse, Response, TextResponse
 from scrapy.settings import Settings
 from scrapy.statscollectors import StatsCollector
 from twisted.internet.defer import Deferred, succeed
 from w3lib.encoding import resolve_encoding
 
 logger = logging.getLogger(__name__)
+
+# From Scrapy 2.20 a response reads these from its bytes, unless somebody sets them.
+_NAVIGATION = ("base_url", "meta_refresh")
 
 
 @cache
@@ -46,8 +50,20 @@ def _responses_have(name: str) -> bool:
 
 
 @cache
-def _readings_can_be_set() -> bool:
-    return _responses_have("_encoding") and _responses_have("_cached_ubody")
+def _is_unread() -> Callable[[TextResponse], bool] | None:
+    """A test that nothing was derived from a response's body yet. None if we cannot tell."""
+    if not all(map(_responses_have, ("_encoding", "_cached_ubody", "_cached_selector"))):
+        return None
+    blank = TextResponse("data:,")
+    newer = (f"_{name}" for name in _NAVIGATION if hasattr(blank, f"_{name}"))
+    caches = attrgetter("_cached_ubody", "_cached_selector", *newer)
+    empty = caches(blank)
+    return lambda response: bool(caches(response) == empty)
+
+
+def body_in_memory(response: Response) -> bytes:
+    """From Scrapy 2.20, the `body_file` meta key gives a response that has none."""
+    return getattr(response, "body", b"")
 
 
 def explicit_encoding(response: TextResponse) -> str | None:
@@ -60,11 +76,22 @@ def set_reading(response: TextResponse, encoding: str, text: str) -> bool:
 
     Returns False, and does nothing, if something derived from another text may be cached.
     """
-    if not _readings_can_be_set() or response._cached_ubody is not None:
+    if not (is_unread := _is_unread()) or not (is_unread(response) or response.text == text):
         return False
     response._encoding = encoding
     response._cached_ubody = text
     return True
+
+
+def chosen_navigation(response: TextResponse) -> dict[str, Any]:
+    """What a download handler or middleware has set in place of what the body says."""
+    if not hasattr(TextResponse, "base_url") or (
+        (is_unread := _is_unread()) and is_unread(response)
+    ):
+        return {}
+    own = TextResponse(response.url, body=response.body, encoding=response.encoding)
+    values = ((name, getattr(response, name)) for name in _NAVIGATION)
+    return {name: value for name, value in values if value != getattr(own, name)}
 
 
 @cache
@@ -73,7 +100,7 @@ def _headers_are_title_case() -> bool:
 
 
 def header_values(headers: Headers, title_case_name: bytes) -> Sequence[bytes]:
-    """`getlist`, which would cost a fifth of our time on an honest page."""
+    """`getlist`, which costs a fifth of our time on an honest page. 2.20 keeps a name's case."""
     if _headers_are_title_case():
         return dict.get(headers, title_case_name) or ()
     return headers.getlist(title_case_name)
@@ -103,7 +130,7 @@ def set_item_values(item: Item, values: dict[str, Any]) -> None:
 
 
 def fast_counter(stats: StatsCollector) -> Callable[[str, int], None]:
-    """`inc_value`, without the deprecation checks that make it a third of our time on a page."""
+    """`inc_value`, without the checks that make it a third of our time on a page before 2.20."""
     attributes = getattr(stats, "__dict__", {})
     is_stock = getattr(type(stats), "inc_value", None) is StatsCollector.inc_value
     if not is_stock or "inc_value" in attributes:
@@ -125,6 +152,16 @@ def running_engine(crawler: Crawler) -> Any:
         return crawler.engine
     except RuntimeError:
         return None
+
+
+def pause_while_scraping(crawler: Crawler) -> None:
+    """Send no scheduled request while a callback is at work, or a pipeline on one of its items.
+
+    A limit on the size of active responses will not do: from 2.20 it counts all that are alive.
+    """
+    engine = running_engine(crawler)
+    slot, is_full = engine.scraper.slot, engine.downloader.needs_backout
+    engine.downloader.needs_backout = lambda: bool(slot.queue or slot.active or is_full())
 
 
 def item_pipelines(crawler: Crawler) -> Sequence[object]:
@@ -164,7 +201,9 @@ def parse_command_with_pipelines(crawler: Crawler) -> Any:
 
 def build_storage(cls: Any, crawler: Crawler, uri: str) -> Any:
     """A feed storage, with the options that a feed of JSON lines would give it."""
-    options = {"format": "jsonlines"}
+    options: dict[str, Any] = {"format": "jsonlines"}
+    if "FEED_MODE" in crawler.settings:  # from 2.20. A storage's own mode suits our lines
+        options["mode"] = None
     try:
         from scrapy.utils.conf import feed_complete_default_values_from_settings as complete
     except ImportError:
@@ -212,6 +251,14 @@ def silence_mail() -> None:
 def w3lib_decodes_like_a_browser() -> bool:
     """From 2.6, w3lib uses the WHATWG decoders and no others. Before, Python's codecs."""
     return resolve_encoding("cp437") is None
+
+
+@cache
+def encoding_of_unlabelled_ascii() -> str:
+    """In which such a page sends its forms: windows-1252, and from Scrapy 2.20 UTF-8."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # Scrapy's own, about its use of w3lib
+        return HtmlResponse("data:,", body=b"<p>").encoding
 
 
 @cache

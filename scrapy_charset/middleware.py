@@ -63,7 +63,7 @@ class CharsetMiddleware:
         except BaseException as error:
             if not is_fault(error):
                 raise
-            report_fault(self._crawler, "response", response.url)
+            report_fault(self._crawler, "response", response)
             return response
         if plan.decoded.problems:
             about = {"response": response, "request": request, "decoded": plan.decoded}

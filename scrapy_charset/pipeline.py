@@ -18,7 +18,7 @@ from .items.media import url_fields
 from .items.originals import originals_of, warn_of_xml_feeds
 from .items.paths import FieldRules
 from .items.walk import clean_item, with_cleaned_values
-from .recording.faults import ItemFaults, is_fault
+from .recording.faults import is_fault, report_fault
 from .recording.rejections import RejectionAdvice
 from .run import Run
 from .stamping import StampMiddleware
@@ -36,7 +36,6 @@ class CharsetPipeline:
         self._added = self._run.added
         self._field, self._originals_field = self._added
         self._rules = self._make_rules(())
-        self._faults = ItemFaults(crawler)
         self._advice = RejectionAdvice(crawler, self._field) if self._field else None
         support_check(self._added)
         if self._originals_field:
@@ -50,7 +49,10 @@ class CharsetPipeline:
         """Install the stamping middleware, if the pipeline was listed without the add-on."""
         if compat.running_engine(self._crawler) is None:
             return
-        self._rules = self._make_rules(compat.item_pipelines(self._crawler))
+        pipelines = compat.item_pipelines(self._crawler)
+        self._rules = self._make_rules(pipelines)
+        if not pipelines or type(pipelines[0]) is not CharsetPipeline:
+            self._run.origins.expect_strays(self._crawler.signals)
         stamper = StampMiddleware(self._crawler)
         support_parse(self._crawler, lambda x, page: self._process(stamper.stamp(x, page))[0])
         if not self._run.has_stamper:
@@ -80,7 +82,7 @@ class CharsetPipeline:
         except BaseException as error:
             if not is_fault(error):
                 raise
-            self._faults.add(item, error)
+            report_fault(self._crawler, "item", response)
         return item, response, ()
 
     def _clean(

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from scrapy.crawler import Crawler
+from twisted.python.failure import Failure
 
 from .config import Config, require_enabled, warn_of_unknown_settings
 from .items.field import AddedFields
@@ -45,6 +46,10 @@ class Run:
         replies = self._crawler.signals.send_catch_log(
             signal, spider=self._crawler.spider, dont_log=verdict, **arguments
         )
+        for _, reply in replies:
+            if isinstance(reply, Failure):
+                # Its frames would keep the response alive, in a cycle.
+                reply.cleanFailure()  # type: ignore[no-untyped-call]
         results = [result for _, result in replies] if self.applies else []
         for result in results:
             if isinstance(error := getattr(result, "value", None), verdict):

@@ -32,19 +32,20 @@ class StampMiddleware:
         return cls(crawler)
 
     def process_spider_output(
-        self, response: Response, result: Iterable[Any], spider: Spider | None = None
+        self, response: Response | None, result: Iterable[Any], spider: Spider | None = None
     ) -> Iterator[Any]:
         for output in result:
             yield self.stamp(output, response)
 
     async def process_spider_output_async(
-        self, response: Response, result: AsyncIterator[Any], spider: Spider | None = None
+        self, response: Response | None, result: AsyncIterator[Any], spider: Spider | None = None
     ) -> AsyncIterator[Any]:
         async for output in result:
             yield self.stamp(output, response)
 
-    def stamp(self, output: Any, response: Response) -> Any:
-        if isinstance(output, Request):
+    def stamp(self, output: Any, response: Response | None) -> Any:
+        """There is no *response* in the errback of a failed download."""
+        if response is None or isinstance(output, Request):
             return output
         try:
             if isinstance(output, (dict, Item)) or ItemAdapter.is_item(output):
@@ -55,7 +56,7 @@ class StampMiddleware:
         except BaseException as error:
             if not is_fault(error):
                 raise
-            report_fault(self._crawler, "item", response.url)
+            report_fault(self._crawler, "item", response)
         return output
 
 

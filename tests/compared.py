@@ -292,6 +292,32 @@ class Plain(Base):
         yield {"failed": failure.type.__name__}
 
 
+class KeepsResponses(Base):
+    """Scrapy 2.20 waits for seconds if a limit on the size of live responses is reached."""
+
+    name = "keeps-responses"
+
+    def parse(self, response, earlier=()):
+        assert not self.crawler.stats.get_value("response_max_active_size/bypass_count")
+        yield {"url": response.url}
+        if len(earlier) < 2:
+            yield scrapy.Request(response.url + "x", cb_kwargs={"earlier": [*earlier, response]})
+
+
+class SavesToAFile(Base):
+    name, page = "saves-to-a-file", "koi8"
+
+    def requests(self):
+        yield scrapy.Request(self.url(self.page), meta={"body_file": True})
+
+    def parse(self, response):
+        if not hasattr(response, "body_file"):  # before Scrapy 2.20
+            return {"body": response.body}
+        body = Path(response.meta["body_file"]).read_bytes()
+        os.remove(response.body_file)
+        return {"body": body}
+
+
 class Replaces(Base):
     name, page = "replaces", "mislabelled"
 

@@ -12,6 +12,7 @@ import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
 import scrapy
 import scrapy.cmdline
 import scrapy.crawler
@@ -20,6 +21,7 @@ from scrapy_charset.compat import running_engine
 
 ROOT = Path(__file__).parent.parent
 HAS_START = scrapy.version_info >= (2, 13)
+SINCE_2_20 = pytest.mark.skipif(scrapy.version_info < (2, 20), reason="new in Scrapy 2.20")
 ASYNCIO = "twisted.internet.asyncioreactor.AsyncioSelectorReactor"
 REACTOR = os.environ.get("TEST_REACTOR", "asyncio")
 BASE_SETTINGS = {

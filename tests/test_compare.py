@@ -166,6 +166,8 @@ def test_a_crawl_that_fails_only_with_the_plugin(everything):
     ("spider", "verdict", "kinds", "items"),
     [
         ("plain", "nothing changes", {}, 4),
+        ("keeps-responses", "nothing changes", {}, 3),
+        ("saves-to-a-file", "nothing changes", {}, 1),
         ("replaces", "nothing changes", {}, 1),
         ("varies", "nothing changes", {}, 63),
         ("rendered", "nothing changes", {}, 1),

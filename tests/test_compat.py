@@ -20,6 +20,8 @@ from scrapy_charset.response.content_type import labelled_encoding
 from .crawling import BASE_SETTINGS, ROOT
 from .shop import PRODUCTS, products
 
+IS_OLDER = scrapy.version_info < (2, 20)
+
 
 def response(body=b"\xe9", content_type="text/html; charset=koi8-r", **options):
     return HtmlResponse("data:,", body=body, headers={"Content-Type": content_type}, **options)
@@ -38,6 +40,14 @@ def test_setting_a_reading():
     assert compat.set_reading(page, "cp1252", "primed")
     assert not compat.set_reading(page, "gbk", "too late")
     assert (page.encoding, page.text, page.replace().text) == ("cp1252", "primed", "é")
+
+
+@pytest.mark.skipif(IS_OLDER, reason="new in Scrapy 2.20")
+@pytest.mark.parametrize("name", ["base_url", "meta_refresh"])
+def test_navigation_is_cached_under_its_name(name):
+    page = response()
+    getattr(page, name)
+    assert not compat.set_reading(page, "cp1252", "too late")
 
 
 def test_item_values():
@@ -62,7 +72,7 @@ def test_the_fast_counter_follows_the_stats_and_spares_no_collector_its_own_meth
         stats.set_stats({"pages": 5})
         count("pages", 1)
         assert stats.get_value("pages") == expected
-        assert (count == stats.inc_value) == (cls is Doubling)
+        assert (count == stats.inc_value) == (cls is Doubling or not IS_OLDER)
 
 
 def test_w3lib_probe_matches_its_behaviour():
@@ -132,11 +142,12 @@ def crawl_on_edited_scrapy(folder, edits, **settings):
         (
             ["_cached_ubody", "_values", "_stats", "_bom_encoding", "_add_middleware", "itemproc"],
             [
-                *("Item._values", "MemoryStatsCollector._stats", "TextResponse._cached_ubody"),
-                "scraper.itemproc.middlewares",
+                *("Item._values", *["MemoryStatsCollector._stats"] * IS_OLDER),
+                *("TextResponse._cached_ubody", "scraper.itemproc.middlewares"),
             ],
         ),
         (["_encoding"], ["TextResponse._encoding"]),
+        (["_cached_selector"], ["TextResponse._cached_selector"]),
     ],
 )
 def test_a_private_name_that_is_gone_is_said_once(tmp_path, names, gone):
@@ -145,7 +156,8 @@ def test_a_private_name_that_is_gone_is_said_once(tmp_path, names, gone):
 
 
 def test_headers_need_not_be_in_title_case(tmp_path):
-    assert crawl_on_edited_scrapy(tmp_path, {r"key\.title\(\)": "key.lower()"}) == (PRODUCTS, [])
+    edit = {r"key\.title\(\)|(?<=key = self\._tobytes\()key(?=\))": "key.lower()"}
+    assert crawl_on_edited_scrapy(tmp_path, edit) == (PRODUCTS, [])
 
 
 def test_without_the_addon_or_the_hook_items_are_still_cleaned(tmp_path):

@@ -3,7 +3,9 @@
 import io
 import json
 
-from .crawling import Spider, crawl
+import pytest
+
+from .crawling import SINCE_2_20, Spider, crawl
 
 
 class Regional(Spider):
@@ -56,3 +58,30 @@ def test_a_custom_storage_gets_the_options_of_a_feed(server, tmp_path):
     crawl(Regional, settings, urls=[server.url])
     feed, changes = (json.loads((tmp_path / name).read_bytes()) for name in ("feed", "changes"))
     assert changes == feed
+
+
+@pytest.mark.parametrize("mode", ["create", "overwrite"])
+def test_the_mode_of_the_projects_feeds_costs_no_lines(server, tmp_path, mode):
+    settings = {"FEED_MODE": mode, "CHARSET_REPORT_FILE": f"file://{tmp_path}/pages"}
+    for _ in range(2):
+        crawl(Regional, settings, urls=[server.url])
+    assert len((tmp_path / "pages").read_bytes().splitlines()) == 2
+
+
+class Asynchronous(Noting):
+    async def open(self, spider):
+        return open(self.path, "wb")
+
+    async def store(self, file):
+        file.close()
+
+
+@SINCE_2_20
+def test_a_storage_that_opens_asynchronously(server, tmp_path):
+    settings = {
+        "FEED_STORAGES": {"noting": Asynchronous},
+        "CHARSET_CHANGES_FILE": f"noting://{tmp_path}/changes",
+    }
+    crawl(Regional, settings, urls=[server.url])
+    _, change, _ = map(json.loads, (tmp_path / "changes").read_bytes().splitlines())
+    assert (change["before"], change["after"]) == ("CafÃ©", "Café")

@@ -1,12 +1,14 @@
 import codecs
 import gzip
 import zlib
+from pathlib import Path
+from urllib.parse import unquote
 
 import pytest
 import scrapy
 from scrapy.http.request import NO_CALLBACK
 
-from .crawling import PageSpider, Spider, crawl, page_name
+from .crawling import SINCE_2_20, PageSpider, Spider, crawl, page_name
 from .samples import FRENCH, GERMAN, JAPANESE, KOREAN, PNG, RUSSIAN, html, labelled
 from .server import Reply, Server
 
@@ -309,6 +311,73 @@ def test_encoding_chosen_by_an_earlier_middleware_is_a_label(server):
     urls = server.serve({"page": Reply("Označi".encode("cp1250"), LATIN1)})
     (page,) = crawl(PageSpider, {"DOWNLOADER_MIDDLEWARES": {Choosing: 587}}, urls=urls).items
     assert page["text"].decode() == "Označi"
+
+
+class Peeking:
+    """Looks at a page before we do, as a check for bans would."""
+
+    def process_response(self, request, response, spider=None):
+        {
+            "text": lambda: response.text,
+            "css": lambda: response.css("p"),
+            "links": lambda: response.urljoin("a"),
+        }[request.meta["peek"]]()
+        return response
+
+
+class Linking(Spider):
+    def parse(self, response):
+        texts = [response.css("p::text").get().encode(), unquote(response.urljoin("a")).encode()]
+        yield {"page": page_name(response), "texts": texts}
+
+
+@pytest.mark.parametrize("peek", ["text", "css", "links"])
+def test_nothing_stays_of_an_earlier_middlewares_reading(server, peek):
+    body = html(f'{RUSSIAN}<base href="/чай/">').encode("cp1251")
+    urls = server.serve({"page": Reply(body, UTF8)})
+    settings = {"DOWNLOADER_MIDDLEWARES": {Peeking: 587}}
+    (page,) = crawl(Linking, settings, urls=urls, meta={"peek": peek}).items
+    assert [text.decode() for text in page["texts"]] == [RUSSIAN, f"{server.url}/чай/a"]
+
+
+class Navigating:
+    def process_response(self, request, response, spider=None):
+        response.base_url, response.meta_refresh = response.url + "/chosen/", None
+        return response
+
+
+@SINCE_2_20
+def test_a_base_url_or_refresh_that_somebody_set_is_kept(server):
+    page = html(FRENCH + '<meta http-equiv="refresh" content="0; url=/away">').encode()
+    replies = {
+        "honest": Reply(page, UTF8),
+        "relabelled": Reply(page, LATIN1),
+        "rewritten": Reply(page + FRENCH.encode("cp1252"), UTF8),
+    }
+    settings = {"DOWNLOADER_MIDDLEWARES": {Navigating: 587}}
+    pages = crawl(Linking, settings, urls=server.serve(replies)).pages
+    assert {name: page["texts"] for name, page in pages.items()} == {
+        name: [FRENCH.encode(), f"{server.url}/{name}/chosen/a".encode()] for name in replies
+    }
+
+
+class Saving(Spider):
+    def parse(self, response):
+        body = Path(response.body_file).read_bytes()
+        yield from ({"body": body} for _ in range(1100))
+
+
+class Copying:
+    def process_item(self, item, spider=None):
+        return dict(item)
+
+
+@SINCE_2_20
+def test_a_body_that_went_to_a_file_is_left_alone(server):
+    reply = PAGES["says-utf8"][0]
+    settings = {"ITEM_PIPELINES": {Copying: 1, "scrapy_charset.CharsetPipeline": 2}}
+    result = crawl(Saving, settings, urls=server.serve({"page": reply}), meta={"body_file": "page"})
+    assert result.items == [{"body": reply.body, "encoding_used": None}] * 1100
 
 
 def test_dropped_connection_is_flagged(server):

@@ -115,7 +115,7 @@ def _stock_reading(url: str, headers: Headers, body: bytes, decoded: Decoded) ->
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Scrapy's own, about its use of w3lib
-            response = cls("data:,", headers=headers, body=body)
+            response = cls(url, headers=headers, body=body)  # its guess may go by the domain
             encoding, text = response.encoding, response.text
     except BaseException as error:  # older Scrapy takes `base64` for a charset
         if not is_fault(error):

@@ -12,6 +12,7 @@ from scrapy.core import scheduler
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
+from .. import compat
 from .runs import Trial
 from .tape import Player, Recorder, Refused
 from .witness import Witness
@@ -48,6 +49,11 @@ class Deck:
         self.tape = tape(crawler, self.trial, self.witness.outcome)
         self.witness.connect(crawler)
         crawler.signals.connect(self._on_idle, signals.spider_idle)
+        if self.trial.mode != "record":
+            crawler.signals.connect(self._take_one_page_at_a_time, signals.spider_opened)
+
+    def _take_one_page_at_a_time(self) -> None:
+        compat.pause_while_scraping(self._crawler)
 
     def _on_idle(self) -> None:
         """A spider that waits for more work, or makes more whenever it is idle, would never end."""

@@ -34,7 +34,7 @@ _NO_SIDE_EFFECTS = {
 # One page at a time, so that every replay has the same order.
 _IN_ORDER = {
     "CONCURRENT_REQUESTS": 1,
-    "SCRAPER_SLOT_MAX_ACTIVE_SIZE": 1,
+    "RESPONSE_MAX_ACTIVE_SIZE": 0,  # `hooks.Deck` waits for each page instead
     "SCHEDULER_PRIORITY_QUEUE": "scrapy.pqueues.ScrapyPriorityQueue",
 }
 # Feeds, mail, consoles and monitors are extensions too, and all those are dropped.

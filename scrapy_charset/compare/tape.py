@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import pickle
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NamedTuple, cast
 from weakref import WeakKeyDictionary
@@ -121,9 +122,7 @@ class Recorder(_Tape):
         is_early = known_meta is None
         if is_early:
             # What costs a middleware no download, it will say again in a replay.
-            if isinstance(result, IgnoreRequest) or (
-                isinstance(result, Response) and not result.body
-            ):
+            if isinstance(result, IgnoreRequest) or getattr(result, "body", None) == b"":
                 return
             self._left -= not is_robots_txt(request)
         meta = {
@@ -142,7 +141,9 @@ class Recorder(_Tape):
             self._free_redirects -= 1
             self._left += 1
         # A plain one, or the storage would have Scrapy guess an encoding and keep that.
-        plain = Response(response.url, response.status, response.headers, response.body)
+        file = getattr(response, "body_file", None)  # from Scrapy 2.20
+        body = Path(file).read_bytes() if file else response.body
+        plain = Response(response.url, response.status, response.headers, body)
         self._storage.store_response(self._owner, self._slot(request), plain)
         names = (name for name in response.attributes if name not in _STORED_OR_UNSTORABLE)
         attributes = {name: _portable(getattr(response, name), None) for name in names}
@@ -207,6 +208,9 @@ class Player(_Tape):
         stored = self._storage.retrieve_response(self._owner, self._slot(request))
         assert stored
         parts = {name: getattr(stored, name) for name in ("url", "status", "headers", "body")}
+        if file := answer.attributes.get("body_file"):  # the spider may have moved or changed it
+            Path(file).write_bytes(parts.pop("body"))
+            request.meta["body_file"] = file
         return answer.made_by(**parts, **answer.attributes)
 
 

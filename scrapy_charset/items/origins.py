@@ -6,7 +6,11 @@ import weakref
 from collections import Counter
 from typing import Any
 
+from scrapy import signals
 from scrapy.http import Response
+from scrapy.signalmanager import SignalManager
+
+from .. import compat
 
 # Items that an earlier pipeline dropped or swapped never arrive. So many are held without a look.
 _FEW = 1000
@@ -23,8 +27,17 @@ class Origins:
         self._room = _FEW
         # Scrapy reads ahead of the pipelines, by up to three times CONCURRENT_ITEMS a response.
         self._most_a_response = max(_FEW, 4 * concurrent_items)
+        self._unfinished: weakref.WeakKeyDictionary[Response, int] | None = None
+
+    def expect_strays(self, manager: SignalManager) -> None:
+        """A stray may hold its response, and Scrapy 2.20 pauses while too many are alive."""
+        self._unfinished = weakref.WeakKeyDictionary()
+        for signal in (signals.item_scraped, signals.item_dropped, signals.item_error):
+            manager.connect(self._finish_item, signal)
 
     def add(self, item: Any, response: Response, label: str | None) -> None:
+        if self._unfinished is not None:
+            self._unfinished[response] = self._unfinished.get(response, 0) + 1
         if len(self._waiting) >= self._room:
             self._forget_strays()
         queue = self._waiting.setdefault(id(item), [])  # a spider may yield one object many times
@@ -40,6 +53,19 @@ class Origins:
         _, response, label = queue.pop(0)
         return response(), label
 
+    def _finish_item(self, response: object) -> None:
+        """Once none of a response's items is on its way, any that still waits is a stray."""
+        if not (self._unfinished and isinstance(response, Response)):
+            return
+        if (left := self._unfinished.pop(response, 1) - 1) > 0:
+            self._unfinished[response] = left
+            return
+        self._waiting = {
+            key: others
+            for key, queue in self._waiting.items()
+            if (others := [origin for origin in queue if origin[1]() is not response])
+        }
+
     def _forget_strays(self) -> None:
         """Keep the newest items, as many as can still be on their way."""
         kept: list[int] = []
@@ -51,7 +77,7 @@ class Origins:
             if response not in counts:
                 if size > _MOST_BYTES and len(kept) >= _FEW:  # items may hold their responses
                     break
-                size += max(len(response.body), _SMALLEST_RESPONSE)
+                size += max(len(compat.body_in_memory(response)), _SMALLEST_RESPONSE)
             counts[response] += 1
             if counts[response] <= self._most_a_response:
                 kept.append(key)

@@ -11,6 +11,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime, timezone
 from pathlib import Path
+from shutil import copyfileobj
+from tempfile import TemporaryFile
 from typing import IO, Any
 from urllib.parse import unquote
 
@@ -47,6 +49,7 @@ class LineFile:
         self._crawler, self._setting, self._target = crawler, setting, target
         self._first_line, self._last_line = first_line, last_line
         self._storage: Any = None
+        self._opening: Any = None
         self._file: IO[bytes] | None = None
         self._is_open = False
         try:
@@ -92,7 +95,10 @@ class LineFile:
             target = self._expand()
             if _SCHEME.match(target):
                 self._storage = self._build_storage(target)
-                self._file = self._storage.open(self._crawler.spider)
+                opened = self._storage.open(self._crawler.spider)
+                if inspect.isawaitable(opened):  # from Scrapy 2.20. Lines cannot wait for it
+                    self._opening, opened = opened, TemporaryFile()  # noqa: SIM115
+                self._file = opened
             else:
                 self._file = _open_for_appending(target)
         except Exception as error:
@@ -118,11 +124,14 @@ class LineFile:
         if not self._file:
             return
         try:
-            stored = self._storage.store(self._file) if self._storage else self._file.close()
-            if isinstance(stored, Deferred):
-                await maybe_deferred_to_future(stored)
-            elif inspect.isawaitable(stored):
-                await stored
+            if self._opening:
+                with self._file as lines:
+                    self._file = opened = await _result_of(self._opening)
+                    lines.seek(0)
+                    copyfileobj(lines, opened)
+            await _result_of(
+                self._storage.store(self._file) if self._storage else self._file.close()
+            )
             self._file = None
         except Exception as error:
             self._fail("stored", error)
@@ -147,6 +156,12 @@ class LineFile:
         for secret in sorted(map(str, filter(None, secrets)), key=len, reverse=True):
             text = re.sub(rf"(?<![^\W_]){re.escape(secret)}(?![^\W_])", "***", text)
         return text
+
+
+async def _result_of(call: Any) -> Any:
+    if isinstance(call, Deferred):
+        return await maybe_deferred_to_future(call)
+    return await call if inspect.isawaitable(call) else call
 
 
 def _open_for_appending(path: str) -> IO[bytes]:

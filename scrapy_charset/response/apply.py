@@ -111,9 +111,10 @@ def _label_for(body: bytes, decoded: Decoded, kind: Kind, feed: bool = False) ->
             None if xmllabels.is_misread_sitemap(body, decoded) else _xml_label(body, decoded, feed)
         )
     if encoding == UTF8:
-        # An unlabelled ASCII page sends its forms in windows-1252, with or without us.
+        # An unlabelled ASCII page sends its forms as it does without us.
         unlabelled = decoded.source == "detected" and len(decoded.candidates) == 1
-        return "cp1252" if unlabelled and kind == "html" and body.isascii() else UTF8
+        is_any = unlabelled and kind == "html" and body.isascii()
+        return compat.encoding_of_unlabelled_ascii() if is_any else UTF8
     return _legacy_label(body, decoded)
 
 
@@ -158,9 +159,12 @@ def replace(response: TextResponse, **changes: Any) -> TextResponse:
     """`replace()` would first run Scrapy's own slow guess, only to discard the answer."""
     if type(response).replace is not Response.replace:  # Splash and Zyte API keep state in it
         replaced: TextResponse = response.replace(**changes)
-        return replaced
-    kept = {name: getattr(response, name) for name in response.attributes if name not in changes}
-    return type(response)(**kept, **changes)
+    else:
+        names = (name for name in response.attributes if name not in changes)
+        replaced = type(response)(**{name: getattr(response, name) for name in names}, **changes)
+    for name, value in compat.chosen_navigation(response).items():
+        setattr(replaced, name, value)
+    return replaced
 
 
 def _rewrite(response: TextResponse, decoded: Decoded, kind: Kind, flag_name: str) -> TextResponse:

@@ -8,6 +8,7 @@ from scrapy import Request, Spider
 from scrapy.http import Response, TextResponse
 from scrapy.http.request import NO_CALLBACK
 
+from .. import compat
 from ..config import Config
 from ..decoding import result
 from ..decoding.binary import GZIP_MAGIC
@@ -32,7 +33,7 @@ class Planner:
 
     def plan(self, request: Request, response: Response, spider: Spider | None) -> Plan | None:
         """None if the response is no text of ours to read."""
-        body, config = response.body, self._config
+        body, config = compat.body_in_memory(response), self._config
         if not body:
             return None
         # Files, images and inline downloads: whoever asked for them may store the bytes.
