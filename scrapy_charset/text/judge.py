@@ -193,7 +193,9 @@ def weigh(word: str, row: Misreading) -> Word | None:
                 most = _noise(part)
                 before, noise = before + _as_it_is(part, most), noise + most
         if reading.prior < (least_cost(best.after) if best else least_cost(before)):
-            after = _beneath(reading.text, row, noise) + flat(reading.prior)
+            is_joined = row.written == UTF8 and _joins_a_letter(word, reading.text)
+            story = reading.prior + priors.JOINED_LETTER * is_joined
+            after = _beneath(reading.text, row, noise) + flat(story)
             new = Word(word, way, reading, before, after, least_cost(before) - least_cost(after))
             if not best or _is_better(new, best):
                 best = new
@@ -204,6 +206,11 @@ def weigh(word: str, row: Misreading) -> Word | None:
     if best and best.reading.is_lossy and best.gain <= 0 and row.written == UTF8:
         return None  # any word can be called broken
     return best
+
+
+def _joins_a_letter(word: str, after: str) -> bool:
+    """`Å lese` may be two words, or `Šlese` with a blank for its second byte."""
+    return word[1:2].isspace() and after[:1].isupper() and after[1:2].islower()
 
 
 def _is_better(new: Word, best: Word) -> bool:

@@ -33,7 +33,7 @@ HALF_MENDED = 8.0  # each first byte that somebody replaced with the right lette
 BROKEN_WORD = 2.5  # a word lacks other bytes, so that nobody can say what it was
 LOST_CHARACTER = 7.0  # added for each of its characters of which two bytes are left,
 LOST_BYTE = 4.0  # and this for each byte more or less than two
-ODD_REMAINS = 9.0  # the least that its shape must gain: `Zoë’s` is no broken word
+ODD_REMAINS = 8.5  # the least that its shape must gain: `Zoë’s` is no broken word
 ORPHAN_BYTE = 16.0  # each byte of a character that lacks even its first
 VALID_BY_CHANCE = 9.0  # each character in mangled text that is nevertheless valid UTF-8
 
@@ -51,6 +51,7 @@ CONTROL = 10.0  # each C1 control, on top of its shape: no text has those
 NOISE_THAT_FITS = 5.0  # codes and ornaments are hardly ever the exact garble of Western text
 LOOK_ALIKE = 5.0  # a Cyrillic letter that was typed for the Latin one that it looks like
 SOUND_ALIKE = 11.0  # or for the one that it sounds like
+JOINED_LETTER = 3.5  # a word of one letter becomes the next word's initial. Fewer words cost less
 GREEK_SYMBOL = 5.0  # a Greek letter on its own in other text, as in `TNFα`
 
 # A string may hold bytes that are no text: a picture, a pickle, a digest.
