@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from typing import Any
+from weakref import WeakSet
 
 from itemadapter import ItemAdapter
 from scrapy import Item, Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 from scrapy.http import Response
+from scrapy.signals import item_dropped
 
 from . import compat, signals
 from .items.debugging import support_check, support_parse
@@ -36,6 +38,7 @@ class CharsetPipeline:
         self._added = self._run.added
         self._field, self._originals_field = self._added
         self._rules = self._make_rules(())
+        self._drops: WeakSet[BaseException] = WeakSet()
         self._advice = RejectionAdvice(crawler, self._field) if self._field else None
         support_check(self._added)
         if self._originals_field:
@@ -62,10 +65,19 @@ class CharsetPipeline:
     def process_item(self, item: Any, spider: Spider | None = None) -> Any:
         item, response, problems = self._process(item)
         if problems:
-            self._run.send(
-                signals.item_troubled, DropItem, item=item, response=response, problems=problems
-            )
+            about = {"item": item, "response": response, "problems": problems}
+            try:
+                self._run.send(signals.item_troubled, DropItem, **about)
+            except DropItem as drop:
+                self._drops.add(drop)
+                self._crawler.signals.connect(self._free_response, item_dropped)
+                raise
         return item
+
+    def _free_response(self, exception: BaseException) -> None:
+        """Scrapy 2.20 leaves a drop's frames in a cycle, and pauses while responses live in it."""
+        if exception in self._drops:
+            exception.__traceback__ = None
 
     def _make_rules(self, pipelines: Iterable[object]) -> FieldRules:
         config = self._config

@@ -43,7 +43,7 @@ class Stubborn(list):
 class Archiving(Spider):
     """Its items hold their responses, as they do for a pipeline that stores pages."""
 
-    ignores_pages = faulty = drops = False
+    ignores_pages = drops_items = faulty = collects = False
 
     def requests(self):
         gc.disable()  # a cycle counts too, since Scrapy waits seconds before it collects
@@ -53,19 +53,24 @@ class Archiving(Spider):
         self.crawler.signals.connect(self.count, scrapy.signals.spider_idle)
         if self.ignores_pages:
             self.crawler.signals.connect(self.ignore_page, signals.page_troubled)
+        if self.drops_items:
+            self.crawler.signals.connect(self.drop_item, signals.item_troubled)
         return super().requests()
 
     def note(self, response):
         self.seen.append(weakref.ref(response))
 
     def count(self):
-        if self.drops:  # Scrapy itself leaves a dropped item's response in a cycle
+        if self.collects:  # Scrapy itself leaves a dropped item's response in a cycle
             gc.collect()
         alive = [response.url for ref in self.seen if (response := ref())]
         self.crawler.stats.set_value("responses", {"seen": len(self.seen), "alive": alive})
 
     def ignore_page(self):
         raise IgnoreRequest
+
+    def drop_item(self):
+        raise DropItem("troubled")
 
     def parse(self, response):
         yield {"name": getattr(response, "text", ""), "response": response}
@@ -97,12 +102,13 @@ class Choosy(CharsetPipeline):
         ({"CHARSET_REPAIR_PAGES": True, "CHARSET_CHANGES_FILE": "changes"}, {}),
         ({"CHARSET_ORIGINALS_FIELD": "originals"}, {}),
         ({"ITEM_PIPELINES": {Swapping: 1, CharsetPipeline: 2}}, {}),
-        ({"ITEM_PIPELINES": {Dropping: 1, CharsetPipeline: 2}}, {"drops": True}),
+        ({"ITEM_PIPELINES": {Dropping: 1, CharsetPipeline: 2}}, {"collects": True}),
         ({"ITEM_PIPELINES": {Choosy: 1, Swapping: 2}}, {}),
         ({}, {"ignores_pages": True}),
+        ({}, {"drops_items": True}),
         ({}, {"faulty": True}),
     ],
-    ids=["plain", "audit", "pages", "originals", "swap", "drop", "subclass", "signals", "fault"],
+    ids="plain audit pages originals swap drop subclass ignored troubled fault".split(),  # noqa: SIM905
 )
 def test_no_response_outlives_its_items(server, settings, arguments):
     settings = {"ITEM_PIPELINES": {Swapping: 300}, **settings}

@@ -9,9 +9,13 @@ from urllib.parse import quote
 import pytest
 import scrapy
 from PIL import Image
+from scrapy.http import XmlResponse
+from scrapy.http.request import NO_CALLBACK
 from scrapy.linkextractors import LinkExtractor
 from scrapy.loader import ItemLoader
 from scrapy.spiders import CrawlSpider, CSVFeedSpider, Rule, SitemapSpider, XMLFeedSpider
+from scrapy.utils.defer import maybe_deferred_to_future
+from scrapy.utils.iterators import xmliter_lxml
 
 from .crawling import Spider, crawl, page_name, scrapy_command
 from .samples import CHINESE, FRENCH, JAPANESE, KOREAN, LEGACY, RUSSIAN, TAIWANESE, html, labelled
@@ -131,6 +135,56 @@ def test_unlabelled_ascii_page_sends_what_it_did_without_us(server):
     server.received.clear()
     crawl(Browsing, urls=urls)
     assert sorted(server.received) == stock
+
+
+class Following(Spider):
+    """Gets each page as a callback's response, or awaits it, which keeps its bytes."""
+
+    inline = False
+
+    async def parse(self, response):
+        if self.inline:
+            request = scrapy.Request(response.url, NO_CALLBACK)
+            engine = self.crawler.engine
+            if hasattr(engine, "download_async"):
+                response = await engine.download_async(request)
+            else:
+                response = await maybe_deferred_to_future(engine.download(request))
+        if isinstance(response, XmlResponse):
+            yield {"page": page_name(response), "items": len([*xmliter_lxml(response, "item")])}
+        else:
+            query = response.follow(response.css("a")[0]).url.partition("?")[2]
+            text = response.css("p::text").get().encode()
+            yield {"page": page_name(response), "text": text, "query": query}
+
+
+@pytest.mark.parametrize("inline", [False, True])
+def test_a_link_that_the_real_encoding_cannot_hold_is_still_followed(server, inline):
+    link, fitting = '<a href="?q=&#321;&oacute;d&#378;">', '<a href="?q=th&eacute;">'
+    replies = {
+        "relabelled": Reply(html(FRENCH + link).encode("cp1252"), UTF8),
+        "prose": Reply(html(f"{FRENCH}{fitting}Where?&#321;").encode("cp1252"), UTF8),
+        "comment": Reply(html(f"Tea<!-- © Société -->{fitting}").encode("cp1252"), UTF8),
+    }
+    pages = crawl(Following, urls=server.serve(replies), inline=inline).pages
+    assert {name: (page["text"].decode(), page["query"]) for name, page in pages.items()} == {
+        "relabelled": (FRENCH, "q=" + quote("Łódź")),
+        "prose": (FRENCH, "q=th%E9"),
+        "comment": ("Tea", "q=th%C3%A9"),
+    }
+
+
+def test_kept_bytes_get_no_label_that_breaks_their_readers(server):
+    feed = '<?xml version="1.0" encoding="cp437"?><feed><item>tea</item></feed>'
+    replies = {
+        "feed": Reply(feed.encode(), "text/xml"),
+        "page": Reply(html('Tea<a href="?q=th&eacute;">').encode(), labelled("utf-7")),
+    }
+    urls = server.serve(replies)
+    stock = crawl(Following, {"ADDONS": {}}, urls=urls, inline=True, errors=True).pages
+    pages = crawl(Following, {"CHARSET_FIELD": ""}, urls=urls, inline=True, errors=True).pages
+    assert {name: pages.get(name) for name in stock} == stock
+    assert pages
 
 
 class Json(Spider):

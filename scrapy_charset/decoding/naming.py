@@ -23,6 +23,12 @@ def label_of_visible_text(page: Page) -> str | None:
     return label if to_bytes(page.high_bytes.decode(), label) else None
 
 
+def has_only_hidden_strays(page: Page) -> bool:
+    """Is it labelled UTF-8, which its forms expect, and legacy only in code and comments?"""
+    is_labelled = page.kind == "html" and set(page.encodings) == {UTF8}
+    return is_labelled and not any(visible_blocks(page.body, page.kind))
+
+
 def is_mainly_utf8(page: Page, legacy: str) -> bool:
     """Which of a mixed page's encodings it is named after: its label's, within reason."""
     valid, strays = _weigh(page.spread(blocks(page.dense)), legacy)

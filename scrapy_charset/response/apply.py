@@ -30,6 +30,7 @@ from ..language.encodings import UTF8, WIDE, is_seven_bit, is_whatwg, to_text
 from ..responses import rewritten_flag
 from . import webcodecs, xmllabels
 from .content_type import declare, misleads, plain_label
+from .links import needs_stock_encoding
 from .plan import Plan
 from .triage import may_rewrite
 
@@ -59,14 +60,19 @@ def choose_label(plan: Plan, *, feed: bool, keep_bytes: bool) -> None:
     kind = _kind(response, decoded.text, parse_content_type(content_type).kind, feed)
     label = _label_for(response.body, decoded, kind, feed)
     is_text = result.BINARY not in decoded.problems
+    is_relabelled = is_text and misleads(response, decoded, content_type)
+    nearest = label or _next_best_label(response, decoded.encoding, kind)
+    breaks_links = is_relabelled and needs_stock_encoding(response, decoded.text, nearest)
     needs_rewriting = label is None or mended or not _IN_THE_BODY.isdisjoint(decoded.problems)
-    if needs_rewriting and is_text and not keep_bytes and may_rewrite(response, content_type):
-        flag = GUNZIPPED if result.GZIP in decoded.problems else TRANSCODED
-        plan.rewritten = _rewrite(response, decoded, kind, REPAIRED if mended else flag)
+    may_change = is_text and not keep_bytes and may_rewrite(response, content_type)
+    if (needs_rewriting or breaks_links) and may_change:
+        flag = REPAIRED if mended else GUNZIPPED if result.GZIP in decoded.problems else TRANSCODED
+        in_utf8 = breaks_links or kind in ("json", "xml")
+        plan.rewritten = _rewrite(response, decoded, kind, flag, in_utf8=in_utf8)
         plan.label = plan.rewritten.encoding
         return
-    plan.label = label or _next_best_label(decoded.encoding, kind)
-    if is_text and misleads(response, decoded, content_type):
+    plan.label = response.encoding if breaks_links else nearest
+    if is_relabelled:
         plan.declare_as = kind
 
 
@@ -118,11 +124,16 @@ def _label_for(body: bytes, decoded: Decoded, kind: Kind, feed: bool = False) ->
     return _legacy_label(body, decoded)
 
 
-def _next_best_label(encoding: str, kind: Kind) -> str:
+def _next_best_label(response: TextResponse, encoding: str, kind: Kind) -> str:
     """For a body that should be rewritten, and may not be. lxml lacks many of Python's names."""
     if encoding in WIDE:
         return encoding
-    return (kind == "xml" and xmllabels.nearest_label(encoding)) or whatwg.python_codec(encoding)
+    if kind == "xml" and (label := xmllabels.nearest_label(encoding)):
+        return label
+    # A name that browsers lack would only break lxml, or the links of a page in ASCII.
+    if not is_whatwg(encoding) and (kind == "xml" or response.body.isascii()):
+        return response.encoding
+    return whatwg.python_codec(encoding)
 
 
 def _xml_label(body: bytes, decoded: Decoded, feed: bool) -> str | None:
@@ -167,9 +178,11 @@ def replace(response: TextResponse, **changes: Any) -> TextResponse:
     return replaced
 
 
-def _rewrite(response: TextResponse, decoded: Decoded, kind: Kind, flag_name: str) -> TextResponse:
+def _rewrite(
+    response: TextResponse, decoded: Decoded, kind: Kind, flag_name: str, *, in_utf8: bool
+) -> TextResponse:
     text, encoding, label, body = decoded.text, UTF8, UTF8, None
-    if kind not in ("json", "xml"):
+    if not in_utf8:
         # Stay in the page's own encoding if it can hold the text: its forms expect that one.
         with suppress(UnicodeEncodeError):
             if decoded.encoding != UTF8 and decoded.encoding not in WIDE:

@@ -238,4 +238,10 @@ def _likeliest(choices: Iterable[str], match: re.Match[str], undo: Callable[[str
     word, reach = match.string, priors.JUDGED_CHARACTERS // 3
     left = undo(word[max(0, match.start() - reach) : match.start()])
     right = undo(word[match.end() : match.end() + reach])
-    return min(choices, key=lambda text: least_cost(score((left + text + right).split(" "))))
+    may_be_initial = not left[-1:].isalpha() and right[:1].islower()
+
+    def cost(text: str) -> float:
+        joining = priors.JOINED_LETTER * (may_be_initial and text[-1].isupper())
+        return least_cost(score((left + text + right).split(" "))) + joining
+
+    return min(choices, key=cost)
