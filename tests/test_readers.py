@@ -16,12 +16,13 @@ from scrapy.loader import ItemLoader
 from scrapy.spiders import CrawlSpider, CSVFeedSpider, Rule, SitemapSpider, XMLFeedSpider
 from scrapy.utils.defer import maybe_deferred_to_future
 from scrapy.utils.iterators import xmliter_lxml
+from w3lib.url import safe_url_string
 
 from .crawling import Spider, crawl, page_name, scrapy_command
 from .samples import CHINESE, FRENCH, JAPANESE, KOREAN, LEGACY, RUSSIAN, TAIWANESE, html, labelled
 from .server import Reply
 
-UTF8 = labelled("utf-8")
+UTF8, LATIN1 = labelled("utf-8"), labelled("latin1")
 RAW = {"CHARSET_REPAIR": False}  # so that the pipeline cannot cover for the middleware
 
 
@@ -163,12 +164,23 @@ def test_a_link_that_the_real_encoding_cannot_hold_is_still_followed(server, inl
     link, fitting = '<a href="?q=&#321;&oacute;d&#378;">', '<a href="?q=th&eacute;">'
     replies = {
         "relabelled": Reply(html(FRENCH + link).encode("cp1252"), UTF8),
-        "prose": Reply(html(f"{FRENCH}{fitting}Where?&#321;").encode("cp1252"), UTF8),
+        "fragment": Reply(html(f'{FRENCH}<a href="?q=l\'a#&#321;">').encode("cp1252"), UTF8),
+        # Here stock Scrapy sends the page's own bytes, which UTF-8 would spoil.
+        "latin1": Reply(html(f'{RUSSIAN}<a href="?q=чай">{link}').encode("cp1251"), LATIN1),
+        "custom": Reply(
+            html(f"Tea<style-guide>{FRENCH}{fitting}</style-guide>").encode("cp1252"), UTF8
+        ),
+        "prose": Reply(
+            html(f"{FRENCH}{fitting}Why?&#321;<a href=mailto:a?b=&#321;>").encode("cp1252"), UTF8
+        ),
         "comment": Reply(html(f"Tea<!-- © Société -->{fitting}").encode("cp1252"), UTF8),
     }
     pages = crawl(Following, urls=server.serve(replies), inline=inline).pages
     assert {name: (page["text"].decode(), page["query"]) for name, page in pages.items()} == {
         "relabelled": (FRENCH, "q=" + quote("Łódź")),
+        "fragment": (FRENCH, "q=" + safe_url_string("http://a/?l'a#Ł").partition("?")[2]),
+        "latin1": (RUSSIAN, "q=%F7%E0%E9"),
+        "custom": ("Tea", "q=th%E9"),
         "prose": (FRENCH, "q=th%E9"),
         "comment": ("Tea", "q=th%C3%A9"),
     }

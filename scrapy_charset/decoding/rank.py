@@ -119,7 +119,9 @@ def _ranked(
     is_fallback = is_legacy and not (page.claims_utf8 and page.valid_utf8[1] <= priors.FEW_STRAYS)
     ranking = []
     known: dict[str, list[_Word]] = {}
-    labelled: list[_Word] = []  # as the first legacy label reads them
+    # Habits are those of the first legacy label's reading, or without one, of the usual reading.
+    is_unlabelled = is_legacy and set(labels) <= {UTF8} and WESTERN in costs
+    labelled = _judge(page, WESTERN) if is_unlabelled else []
     for encoding, story in costs.items():
         key = to_text(sample.data, encoding) + (UTF8 if encoding == UTF8 else "")
         judged = known[key] = known.get(key) or _judge(page, encoding)
@@ -128,7 +130,7 @@ def _ranked(
         if encoding == chosen and not _UNREADABLE.search(text):
             cost = min(cost, cost_of(flat(priors.ODD_TEXT * _noise(page, chosen)), encoding))
         # Beside Latin-1, a label for another script is hardly ever stale, so every word counts.
-        is_trusted = not first and encoding in labels and not is_latin(encoding)
+        is_trusted = not first and (is_unlabelled or encoding in labels) and not is_latin(encoding)
         if is_legacy and encoding in labels and not labelled:  # the labels come first
             labelled = judged
         elif labelled and not is_trusted:

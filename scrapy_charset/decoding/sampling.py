@@ -22,7 +22,7 @@ _SEPARATOR = re.compile(b"[%s]" % re.escape(SEPARATORS))
 _TO_SPACES = bytes.maketrans(SEPARATORS, b" " * len(SEPARATORS))
 _MARK_HIGH = bytes(byte >= 0x80 for byte in range(256))
 _starts_like_utf8 = re.compile(rb"[\x00-\x7f]*[\xc2-\xf4][\x80-\xbf]").match
-_HIDDEN_START = re.compile(rb"<(?:!--|(script|style|SCRIPT|STYLE)\b)")
+_HIDDEN_START = re.compile(rb"<(?:!--|(script|style|SCRIPT|STYLE)(?![\w-]))")
 _TEXT_WORD = re.compile(rb"(?<![^\s>])[A-Za-z][a-z]{1,15}(?=[ ,.!?]|</)")
 NUMBER = re.compile(rb"[0-9][0-9.]+")
 _TAG = re.compile(rb"<[^<>]*>?|\A[^<>]*>")

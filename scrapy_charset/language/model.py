@@ -30,6 +30,8 @@ _SAVINGS = 2 * _FIELD_BITS
 _LONGEST_REMEMBERED = 24
 # However long a row of one character is, it says no more than three do.
 _ORNAMENT = re.compile(r"([^\ufffd])\1{3,}")
+# The letters pay for the accent of `Épinal`. If its shape did too, `…pinal` would read better.
+_ACCENTED_INITIAL = re.compile(f"(?<![{tokens.LETTERS}])E(?=a)")
 
 
 class Script:
@@ -93,7 +95,7 @@ def model() -> Model:
 def _shape_cost(classes: str) -> tuple[int, list[int]]:
     row = model().shape_grams.get
     total = 0
-    for part in tokens.shape_of(classes).replace("_", " ").split():
+    for part in tokens.shape_of(_ACCENTED_INITIAL.sub("A", classes)).replace("_", " ").split():
         padded = f" {part} "
         pairs = list(map(add, padded, padded[1:]))
         total += sum(map(row, [*padded[1:], *pairs, *map(add, pairs, padded[2:])], repeat(0)))

@@ -29,8 +29,6 @@ _REPEATS = re.compile(r"([aeghko0])\1+")
 _ACCENTS = re.compile("(?<=[aeAEgGhko])m+")
 # Plurals put ASCII letters after capitals, but hardly anything puts an accented one there.
 _SMALL = re.compile("(?:a|(?<!U)e)[ae]*")
-# The letters pay for the accent of `Épinal`. If its shape did too, `…pinal` would read better.
-_ACCENTED_INITIAL = re.compile(f"(?<![{LETTERS}])E(?=a)")
 _SIGN = re.compile(f"[^{LETTERS}0]")
 
 
@@ -49,7 +47,7 @@ class Table(dict[int, str]):
 
 def shape_of(classes: str) -> str:
     """A token's classes, with each run of letters or digits as one symbol."""
-    shape = _REPEATS.sub(r"\1", _ACCENTED_INITIAL.sub("A", _ACCENTS.sub("", classes)))
+    shape = _REPEATS.sub(r"\1", _ACCENTS.sub("", classes))
     shape = _CAPITALS.sub(lambda run: "V" if run[0][0] == "G" else "U", shape)
     return _SMALL.sub("a", shape).replace("ea", "e")
 

@@ -30,7 +30,7 @@ from ..language.encodings import UTF8, WIDE, is_seven_bit, is_whatwg, to_text
 from ..responses import rewritten_flag
 from . import webcodecs, xmllabels
 from .content_type import declare, misleads, plain_label
-from .links import needs_stock_encoding
+from .links import needs_utf8
 from .plan import Plan
 from .triage import may_rewrite
 
@@ -62,7 +62,7 @@ def choose_label(plan: Plan, *, feed: bool, keep_bytes: bool) -> None:
     is_text = result.BINARY not in decoded.problems
     is_relabelled = is_text and misleads(response, decoded, content_type)
     nearest = label or _next_best_label(response, decoded.encoding, kind)
-    breaks_links = is_relabelled and needs_stock_encoding(response, decoded.text, nearest)
+    breaks_links = is_relabelled and needs_utf8(response, decoded.text, nearest)
     needs_rewriting = label is None or mended or not _IN_THE_BODY.isdisjoint(decoded.problems)
     may_change = is_text and not keep_bytes and may_rewrite(response, content_type)
     if (needs_rewriting or breaks_links) and may_change:
@@ -71,7 +71,7 @@ def choose_label(plan: Plan, *, feed: bool, keep_bytes: bool) -> None:
         plan.rewritten = _rewrite(response, decoded, kind, flag, in_utf8=in_utf8)
         plan.label = plan.rewritten.encoding
         return
-    plan.label = response.encoding if breaks_links else nearest
+    plan.label = UTF8 if breaks_links else nearest
     if is_relabelled:
         plan.declare_as = kind
 

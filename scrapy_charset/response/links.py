@@ -5,29 +5,33 @@ from __future__ import annotations
 import html
 import re
 
-from scrapy import Selector
 from scrapy.http import HtmlResponse, TextResponse
 
-_QUERY = re.compile(r"""\?[^"'<>]+""")
+from ..language.encodings import UTF8, resolve_label
+from .content_type import labelled_encoding
+
+# Not those with another scheme, such as `mailto:`, which no spider follows.
+_HREF = re.compile(
+    r"""(?:href|HREF)\s{0,9}=\s{0,9}(?!["']?(?!https?:)[\w-]{1,20}:)("[^"]*|'[^']*|[^\s>]+)"""
+)
+_REFERENCE = re.compile(r"&(?!amp;)#?\w{2,9};")
+_AFTER_THE_PATH = re.compile("[?#].*", re.DOTALL)
 
 
-def needs_stock_encoding(response: TextResponse, text: str, label: str) -> bool:
-    """Has the page a link that stock Scrapy can follow, but could not under *label*?
+def needs_utf8(response: TextResponse, text: str, label: str) -> bool:
+    """Does stock Scrapy send this page's links in UTF-8, and would one raise under *label*?
 
-    A character reference can put any character there, as in `?q=&#321;` on a Western page.
+    A character reference can put any character there, as in `?q=&#321;` on a Western page. Under
+    any other false label UTF-8 is no way out: there, most links still go out as their own bytes.
     """
-    if not isinstance(response, HtmlResponse):
+    if label == UTF8 or not isinstance(response, HtmlResponse):
         return False
-    if _fits(html.unescape("".join(_QUERY.findall(text))), label):  # spares nearly all the parsing
+    if labelled_encoding(response) != UTF8 and not response.body.isascii():
         return False
-    links = Selector(text=text).xpath("//@href | //@src | //@action").getall()
-    queries = (link.partition("#")[0].partition("?")[2] for link in links)
-    return any(not _fits(query, label) and _fits(query, response.encoding) for query in queries)
-
-
-def _fits(text: str, encoding: str) -> bool:
+    links = (link for link in _HREF.findall(text) if "&" in link or not link.isascii())
+    plain = (_REFERENCE.sub(lambda match: html.unescape(match[0]), link) for link in links)
     try:
-        text.encode(encoding)
-    except (LookupError, UnicodeError):
-        return False
-    return True
+        "".join(part for link in plain for part in _AFTER_THE_PATH.findall(link)).encode(label)
+    except UnicodeError:
+        return resolve_label(response.encoding) == UTF8
+    return False

@@ -210,7 +210,12 @@ def weigh(word: str, row: Misreading) -> Word | None:
 
 def _joins_a_letter(word: str, after: str) -> bool:
     """`Å lese` may be two words, or `Šlese` with a blank for its second byte."""
-    return word[1:2].isspace() and after[:1].isupper() and after[1:2].islower()
+    return (
+        word[1:2].isspace()
+        and "a" <= word[2:3] <= "z"
+        and after[:1].isupper()
+        and after[1:2].islower()
+    )
 
 
 def _is_better(new: Word, best: Word) -> bool:

@@ -33,7 +33,7 @@ HALF_MENDED = 8.0  # each first byte that somebody replaced with the right lette
 BROKEN_WORD = 2.5  # a word lacks other bytes, so that nobody can say what it was
 LOST_CHARACTER = 7.0  # added for each of its characters of which two bytes are left,
 LOST_BYTE = 4.0  # and this for each byte more or less than two
-ODD_REMAINS = 8.5  # the least that its shape must gain: `Zoë’s` is no broken word
+ODD_REMAINS = 9.0  # the least that its shape must gain: `Zoë’s` is no broken word
 ORPHAN_BYTE = 16.0  # each byte of a character that lacks even its first
 VALID_BY_CHANCE = 9.0  # each character in mangled text that is nevertheless valid UTF-8
 

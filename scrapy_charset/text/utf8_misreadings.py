@@ -238,7 +238,7 @@ def _likeliest(choices: Iterable[str], match: re.Match[str], undo: Callable[[str
     word, reach = match.string, priors.JUDGED_CHARACTERS // 3
     left = undo(word[max(0, match.start() - reach) : match.start()])
     right = undo(word[match.end() : match.end() + reach])
-    may_be_initial = not left[-1:].isalpha() and right[:1].islower()
+    may_be_initial = not left[-1:].isalpha() and "a" <= right[:1] <= "z"
 
     def cost(text: str) -> float:
         joining = priors.JOINED_LETTER * (may_be_initial and text[-1].isupper())
