@@ -85,9 +85,8 @@ def set_reading(response: TextResponse, encoding: str, text: str) -> bool:
 
 def chosen_navigation(response: TextResponse) -> dict[str, Any]:
     """What a download handler or middleware has set in place of what the body says."""
-    if not hasattr(TextResponse, "base_url") or (
-        (is_unread := _is_unread()) and is_unread(response)
-    ):
+    is_unread = _is_unread()
+    if not hasattr(TextResponse, "base_url") or (is_unread and is_unread(response)):
         return {}
     own = TextResponse(response.url, body=response.body, encoding=response.encoding)
     values = ((name, getattr(response, name)) for name in _NAVIGATION)

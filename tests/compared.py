@@ -304,6 +304,16 @@ class KeepsResponses(Base):
             yield scrapy.Request(response.url + "x", cb_kwargs={"earlier": [*earlier, response]})
 
 
+class AwaitsAtTheStart(Base):
+    name = "awaits-at-the-start"
+
+    if hasattr(scrapy.Request, "__await__"):  # from Scrapy 2.20
+
+        async def start(self):
+            for number in itertools.count():
+                yield {"url": (await scrapy.Request(self.url(f"honest?{number}&"))).url}
+
+
 class SavesToAFile(Base):
     name, page = "saves-to-a-file", "koi8"
 

@@ -187,6 +187,11 @@ def test_no_harm(everything, spider, verdict, kinds, items):
     assert row["advice"] is None
 
 
+def test_the_limit_on_pages_is_no_error_of_the_spiders(everything):
+    row = everything.rows["awaits-at-the-start"]
+    assert (row["verdict"], "early" in str(row["notes"])) == ("nothing changes", False)
+
+
 def test_what_varies_is_named(everything):
     assert everything.rows["varies"]["notes"][0].endswith(": at, id, lot, shard, ticket.")
 

@@ -18,6 +18,8 @@ from scrapy.utils.defer import maybe_deferred_to_future
 from scrapy.utils.iterators import xmliter_lxml
 from w3lib.url import safe_url_string
 
+from scrapy_charset.compat import w3lib_decodes_like_a_browser
+
 from .crawling import Spider, crawl, page_name, scrapy_command
 from .samples import CHINESE, FRENCH, JAPANESE, KOREAN, LEGACY, RUSSIAN, TAIWANESE, html, labelled
 from .server import Reply
@@ -186,17 +188,21 @@ def test_a_link_that_the_real_encoding_cannot_hold_is_still_followed(server, inl
     }
 
 
-def test_kept_bytes_get_no_label_that_breaks_their_readers(server):
-    feed = '<?xml version="1.0" encoding="cp437"?><feed><item>tea</item></feed>'
+@pytest.mark.skipif(not w3lib_decodes_like_a_browser(), reason="Scrapy takes these labels itself")
+@pytest.mark.parametrize("inline", [False, True])
+def test_encodings_that_browsers_lack_break_no_reader(server, inline):
+    feed = '<?xml version="1.0" encoding="cp437"?><feed><item>{}</item></feed>'
+    link = '<a href="?q=th&eacute;">'
     replies = {
-        "feed": Reply(feed.encode(), "text/xml"),
-        "page": Reply(html('Tea<a href="?q=th&eacute;">').encode(), labelled("utf-7")),
+        "ascii-feed": Reply(feed.format("tea").encode(), "text/xml"),
+        "feed": Reply(feed.format(FRENCH).encode("cp437", "ignore"), "text/xml"),
+        "utf-7": Reply(html("Tea" + link).encode(), labelled("utf-7")),
+        "hz": Reply(html(CHINESE + link).encode("hz"), labelled("hz-gb-2312")),
     }
-    urls = server.serve(replies)
-    stock = crawl(Following, {"ADDONS": {}}, urls=urls, inline=True, errors=True).pages
-    pages = crawl(Following, {"CHARSET_FIELD": ""}, urls=urls, inline=True, errors=True).pages
-    assert {name: pages.get(name) for name in stock} == stock
-    assert pages
+    pages = crawl(Following, urls=server.serve(replies), inline=inline).pages
+    assert [pages[name]["items"] for name in ("ascii-feed", "feed")] == [1, 1]
+    assert [pages[name]["query"] for name in ("utf-7", "hz")] == ["q=th%C3%A9"] * 2
+    assert pages["hz"]["text"].decode() == CHINESE
 
 
 class Json(Spider):

@@ -162,6 +162,8 @@ class Witness(logging.Handler):
         self.ledger.add(self._page, "error", Output(self._url, fields))
 
     def _note_end(self, reason: str) -> None:
+        if reason == "start_error" and not self.outcome.first_error:
+            reason = "finished"  # `start()` awaited a request, and it was beyond `--pages`
         self.outcome.finish_reason = str(reason)
         if reason != "finished":
             self._note_trouble("closed", f"the spider closed early: {reason}")

@@ -61,8 +61,7 @@ def choose_label(plan: Plan, *, feed: bool, keep_bytes: bool) -> None:
     label = _label_for(response.body, decoded, kind, feed)
     is_text = result.BINARY not in decoded.problems
     is_relabelled = is_text and misleads(response, decoded, content_type)
-    nearest = label or _next_best_label(response, decoded.encoding, kind)
-    breaks_links = is_relabelled and needs_utf8(response, decoded.text, nearest)
+    breaks_links = is_relabelled and label is not None and needs_utf8(response, decoded.text, label)
     needs_rewriting = label is None or mended or not _IN_THE_BODY.isdisjoint(decoded.problems)
     may_change = is_text and not keep_bytes and may_rewrite(response, content_type)
     if (needs_rewriting or breaks_links) and may_change:
@@ -71,7 +70,8 @@ def choose_label(plan: Plan, *, feed: bool, keep_bytes: bool) -> None:
         plan.rewritten = _rewrite(response, decoded, kind, flag, in_utf8=in_utf8)
         plan.label = plan.rewritten.encoding
         return
-    plan.label = UTF8 if breaks_links else nearest
+    label = UTF8 if breaks_links else label
+    plan.label = label or _next_best_label(response.body, decoded.encoding, kind)
     if is_relabelled:
         plan.declare_as = kind
 
@@ -119,21 +119,22 @@ def _label_for(body: bytes, decoded: Decoded, kind: Kind, feed: bool = False) ->
     if encoding == UTF8:
         # An unlabelled ASCII page sends its forms as it does without us.
         unlabelled = decoded.source == "detected" and len(decoded.candidates) == 1
-        is_any = unlabelled and kind == "html" and body.isascii()
-        return compat.encoding_of_unlabelled_ascii() if is_any else UTF8
+        if unlabelled and kind == "html" and body.isascii():
+            return compat.encoding_of_unlabelled_ascii()
+        return UTF8
     return _legacy_label(body, decoded)
 
 
-def _next_best_label(response: TextResponse, encoding: str, kind: Kind) -> str:
+def _next_best_label(body: bytes, encoding: str, kind: Kind) -> str:
     """For a body that should be rewritten, and may not be. lxml lacks many of Python's names."""
     if encoding in WIDE:
         return encoding
     if kind == "xml" and (label := xmllabels.nearest_label(encoding)):
         return label
-    # A name that browsers lack would only break lxml, or the links of a page in ASCII.
-    if not is_whatwg(encoding) and (kind == "xml" or response.body.isascii()):
-        return response.encoding
-    return whatwg.python_codec(encoding)
+    if is_whatwg(encoding):
+        return whatwg.python_codec(encoding)
+    # Any other name would only break the links of a page in ASCII, or make lxml raise.
+    return UTF8 if body.isascii() else "latin1" if kind == "xml" else encoding
 
 
 def _xml_label(body: bytes, decoded: Decoded, feed: bool) -> str | None:
