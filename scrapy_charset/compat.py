@@ -54,7 +54,7 @@ def _is_unread() -> Callable[[TextResponse], bool] | None:
     """A test that nothing was derived from a response's body yet. None if we cannot tell."""
     if not all(map(_responses_have, ("_encoding", "_cached_ubody", "_cached_selector"))):
         return None
-    blank = TextResponse("data:,")
+    blank = TextResponse("data:,", encoding="utf-8")  # or Scrapy 2.11 would read it, to guess one
     newer = (f"_{name}" for name in _NAVIGATION if hasattr(blank, f"_{name}"))
     caches = attrgetter("_cached_ubody", "_cached_selector", *newer)
     empty = caches(blank)

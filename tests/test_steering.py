@@ -370,4 +370,4 @@ def test_items_that_never_reach_the_pipeline_do_not_pile_up(server):
         "LOG_LEVEL": "INFO",
     }
     items = crawl(Endless, settings, urls=[server.url]).items
-    assert 1000 <= max(item["alive"] for item in items) < 3000
+    assert (len(items), max(item["alive"] for item in items) < 3000) == (8000, True)
