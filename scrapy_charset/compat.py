@@ -58,7 +58,7 @@ def _is_unread() -> Callable[[TextResponse], bool] | None:
     newer = (f"_{name}" for name in _NAVIGATION if hasattr(blank, f"_{name}"))
     caches = attrgetter("_cached_ubody", "_cached_selector", *newer)
     empty = caches(blank)
-    return lambda response: bool(caches(response) == empty)
+    return lambda response: caches(response) == empty
 
 
 def body_in_memory(response: Response) -> bytes:
@@ -93,16 +93,13 @@ def chosen_navigation(response: TextResponse) -> dict[str, Any]:
     return {name: value for name, value in values if value != getattr(own, name)}
 
 
-@cache
-def _headers_are_title_case() -> bool:
-    return dict.get(Headers({b"content-type": b"x"}), b"Content-Type") == [b"x"]
-
-
-def header_values(headers: Headers, title_case_name: bytes) -> Sequence[bytes]:
-    """`getlist`, which costs a fifth of our time on an honest page. 2.20 keeps a name's case."""
-    if _headers_are_title_case():
-        return dict.get(headers, title_case_name) or ()
-    return headers.getlist(title_case_name)
+def header_values(headers: Headers, lower_case_name: bytes) -> Sequence[bytes]:
+    """`getlist`, which would cost a fifth of our time on an honest page."""
+    for name in headers:
+        if name.lower() == lower_case_name:
+            values: list[bytes] = dict.__getitem__(headers, name)
+            return values
+    return ()
 
 
 @cache

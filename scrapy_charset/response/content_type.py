@@ -23,7 +23,7 @@ _MEDIA_TYPES = {"html": b"text/html", "xml": b"text/xml", "json": b"application/
 
 def arrived(headers: Headers) -> str:
     """Every Content-Type header, joined by commas."""
-    values = compat.header_values(headers, b"Content-Type")
+    values = compat.header_values(headers, b"content-type")
     return b", ".join(values)[:LONGEST_HEADER].decode("latin-1")
 
 

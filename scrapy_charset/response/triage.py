@@ -25,7 +25,7 @@ _SNIFFED = 8192
 
 def is_packed(response: Response) -> bool:
     """Scrapy leaves `Content-Encoding: identity` and the like in place, so ask the body too."""
-    if not (codings := compat.header_values(response.headers, b"Content-Encoding")):
+    if not (codings := compat.header_values(response.headers, b"content-encoding")):
         return False
     body = response.body
     for name in b",".join(codings).lower().split(b","):
@@ -91,7 +91,7 @@ def is_robots_txt(request: Request) -> bool:
 def is_cut_short(response: Response) -> bool:
     if response.flags and not _CUT_SHORT_FLAGS.isdisjoint(response.flags):
         return True
-    announced = compat.header_values(response.headers, b"Content-Length")
+    announced = compat.header_values(response.headers, b"content-length")
     return bool(
         announced
         and announced[-1].isdigit()
