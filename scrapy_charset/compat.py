@@ -50,15 +50,22 @@ def _responses_have(name: str) -> bool:
 
 
 @cache
-def _is_unread() -> Callable[[TextResponse], bool] | None:
-    """A test that nothing was derived from a response's body yet. None if we cannot tell."""
-    if not all(map(_responses_have, ("_encoding", "_cached_ubody", "_cached_selector"))):
-        return None
+def _readings_can_be_set() -> bool:
+    return all(map(_responses_have, ("_encoding", "_cached_ubody", "_cached_selector")))
+
+
+@cache
+def _caches() -> tuple[Callable[[TextResponse], object], object]:
+    """A getter for all that a response derives from its body, and what it gives before that."""
     blank = TextResponse("data:,", encoding="utf-8")  # or Scrapy 2.11 would read it, to guess one
     newer = (f"_{name}" for name in _NAVIGATION if hasattr(blank, f"_{name}"))
-    caches = attrgetter("_cached_ubody", "_cached_selector", *newer)
-    empty = caches(blank)
-    return lambda response: caches(response) == empty
+    get = attrgetter("_cached_ubody", "_cached_selector", *newer)
+    return get, get(blank)
+
+
+def _is_unread(response: TextResponse) -> bool:
+    get, empty = _caches()
+    return get(response) == empty
 
 
 def body_in_memory(response: Response) -> bytes:
@@ -76,7 +83,7 @@ def set_reading(response: TextResponse, encoding: str, text: str) -> bool:
 
     Returns False, and does nothing, if something derived from another text may be cached.
     """
-    if not (is_unread := _is_unread()) or not (is_unread(response) or response.text == text):
+    if not _readings_can_be_set() or not (_is_unread(response) or response.text == text):
         return False
     response._encoding = encoding
     response._cached_ubody = text
@@ -85,8 +92,7 @@ def set_reading(response: TextResponse, encoding: str, text: str) -> bool:
 
 def chosen_navigation(response: TextResponse) -> dict[str, Any]:
     """What a download handler or middleware has set in place of what the body says."""
-    is_unread = _is_unread()
-    if not hasattr(TextResponse, "base_url") or (is_unread and is_unread(response)):
+    if not hasattr(TextResponse, "base_url") or (_readings_can_be_set() and _is_unread(response)):
         return {}
     own = TextResponse(response.url, body=response.body, encoding=response.encoding)
     values = ((name, getattr(response, name)) for name in _NAVIGATION)

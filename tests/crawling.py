@@ -21,7 +21,8 @@ from scrapy_charset.compat import running_engine
 
 ROOT = Path(__file__).parent.parent
 HAS_START = scrapy.version_info >= (2, 13)
-SINCE_2_20 = pytest.mark.skipif(scrapy.version_info < (2, 20), reason="new in Scrapy 2.20")
+BEFORE_2_20 = scrapy.version_info < (2, 20)
+SINCE_2_20 = pytest.mark.skipif(BEFORE_2_20, reason="new in Scrapy 2.20")
 ASYNCIO = "twisted.internet.asyncioreactor.AsyncioSelectorReactor"
 REACTOR = os.environ.get("TEST_REACTOR", "asyncio")
 BASE_SETTINGS = {

@@ -17,10 +17,8 @@ from scrapy.statscollectors import MemoryStatsCollector
 from scrapy_charset import CharsetPipeline, compat
 from scrapy_charset.response.content_type import labelled_encoding
 
-from .crawling import BASE_SETTINGS, ROOT
+from .crawling import BASE_SETTINGS, BEFORE_2_20, ROOT, SINCE_2_20
 from .shop import PRODUCTS, products
-
-IS_OLDER = scrapy.version_info < (2, 20)
 
 
 def response(body=b"\xe9", content_type="text/html; charset=koi8-r", **options):
@@ -42,7 +40,7 @@ def test_setting_a_reading():
     assert (page.encoding, page.text, page.replace().text) == ("cp1252", "primed", "é")
 
 
-@pytest.mark.skipif(IS_OLDER, reason="new in Scrapy 2.20")
+@SINCE_2_20
 @pytest.mark.parametrize("name", ["base_url", "meta_refresh"])
 def test_navigation_is_cached_under_its_name(name):
     page = response()
@@ -72,7 +70,7 @@ def test_the_fast_counter_follows_the_stats_and_spares_no_collector_its_own_meth
         stats.set_stats({"pages": 5})
         count("pages", 1)
         assert stats.get_value("pages") == expected
-        assert (count == stats.inc_value) == (cls is Doubling or not IS_OLDER)
+        assert (count == stats.inc_value) == (cls is Doubling or not BEFORE_2_20)
 
 
 def test_w3lib_probe_matches_its_behaviour():
@@ -142,7 +140,7 @@ def crawl_on_edited_scrapy(folder, edits, **settings):
         (
             ["_cached_ubody", "_values", "_stats", "_bom_encoding", "_add_middleware", "itemproc"],
             [
-                *("Item._values", *["MemoryStatsCollector._stats"] * IS_OLDER),
+                *("Item._values", *["MemoryStatsCollector._stats"] * BEFORE_2_20),
                 *("TextResponse._cached_ubody", "scraper.itemproc.middlewares"),
             ],
         ),

@@ -370,4 +370,7 @@ def test_items_that_never_reach_the_pipeline_do_not_pile_up(server):
         "LOG_LEVEL": "INFO",
     }
     items = crawl(Endless, settings, urls=[server.url]).items
-    assert (len(items), max(item["alive"] for item in items) < 3000) == (8000, True)
+    assert len(items) == 8000
+    # Scrapy 2.11 finishes each item before it takes the next, so there each is freed at once.
+    least = 1 if scrapy.version_info < (2, 19) else 1000
+    assert least <= max(item["alive"] for item in items) < 3000

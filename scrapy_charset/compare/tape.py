@@ -140,9 +140,9 @@ class Recorder(_Tape):
         if 300 <= response.status < 400 and self._free_redirects and not is_robots_txt(request):
             self._free_redirects -= 1
             self._left += 1
-        # A plain one, or the storage would have Scrapy guess an encoding and keep that.
         file = getattr(response, "body_file", None)  # from Scrapy 2.20
         body = Path(file).read_bytes() if file else response.body
+        # A plain one, or the storage would have Scrapy guess an encoding and keep that.
         plain = Response(response.url, response.status, response.headers, body)
         self._storage.store_response(self._owner, self._slot(request), plain)
         names = (name for name in response.attributes if name not in _STORED_OR_UNSTORABLE)

@@ -121,7 +121,9 @@ def _ranked(
     known: dict[str, list[_Word]] = {}
     # Habits are those of the first legacy label's reading, or without one, of the usual reading.
     is_unlabelled = is_legacy and set(labels) <= {UTF8} and WESTERN in costs
-    labelled = _judge(page, WESTERN) if is_unlabelled else []
+    labelled: list[_Word] = []
+    if is_unlabelled:
+        labelled = known[to_text(sample.data, WESTERN)] = _judge(page, WESTERN)
     for encoding, story in costs.items():
         key = to_text(sample.data, encoding) + (UTF8 if encoding == UTF8 else "")
         judged = known[key] = known.get(key) or _judge(page, encoding)

@@ -207,8 +207,10 @@ def _read(page: Page, verdict: Verdict, problems: list[str], *, may_mix: bool) -
     encoding = verdict.encoding
     if encoding == UTF8 and not verdict.source and (label := naming.label_of_visible_text(page)):
         return page.read(UTF8)._replace(encoding=label, mixed_with=UTF8)
-    if not verdict.is_legacy or not (verdict.beside_utf8 or any(utf8_islands(page, encoding))):
-        if verdict.is_legacy and naming.has_only_hidden_strays(page):
+    if not verdict.is_legacy:
+        return page.read(encoding)
+    if not (verdict.beside_utf8 or any(utf8_islands(page, encoding))):
+        if naming.has_only_hidden_strays(page):
             return page.read(encoding)._replace(encoding=UTF8, mixed_with=encoding)
         return page.read(encoding)
     main = UTF8 if naming.is_mainly_utf8(page, encoding) else encoding

@@ -62,10 +62,11 @@ def choose_label(plan: Plan, *, feed: bool, keep_bytes: bool) -> None:
     is_text = result.BINARY not in decoded.problems
     is_relabelled = is_text and misleads(response, decoded, content_type)
     breaks_links = is_relabelled and label is not None and needs_utf8(response, decoded.text, label)
-    needs_rewriting = label is None or mended or not _IN_THE_BODY.isdisjoint(decoded.problems)
-    may_change = is_text and not keep_bytes and may_rewrite(response, content_type)
-    if (needs_rewriting or breaks_links) and may_change:
-        flag = REPAIRED if mended else GUNZIPPED if result.GZIP in decoded.problems else TRANSCODED
+    is_in_the_body = mended or not _IN_THE_BODY.isdisjoint(decoded.problems)
+    needs_rewriting = label is None or breaks_links or is_in_the_body
+    if needs_rewriting and is_text and not keep_bytes and may_rewrite(response, content_type):
+        flag = GUNZIPPED if result.GZIP in decoded.problems else TRANSCODED
+        flag = REPAIRED if mended else flag
         in_utf8 = breaks_links or kind in ("json", "xml")
         plan.rewritten = _rewrite(response, decoded, kind, flag, in_utf8=in_utf8)
         plan.label = plan.rewritten.encoding
@@ -134,7 +135,9 @@ def _next_best_label(body: bytes, encoding: str, kind: Kind) -> str:
     if is_whatwg(encoding):
         return whatwg.python_codec(encoding)
     # Any other name would only break the links of a page in ASCII, or make lxml raise.
-    return UTF8 if body.isascii() else "latin1" if kind == "xml" else encoding
+    if body.isascii():
+        return UTF8
+    return "latin1" if kind == "xml" else encoding
 
 
 def _xml_label(body: bytes, decoded: Decoded, feed: bool) -> str | None:
