@@ -267,3 +267,34 @@ def test_a_cut_legacy_teaser_loses_one_character():
     legacy = "<p>欢迎光临我们的网上商店</p><p>12: 内存耗尽".encode("gbk")[:-1] + b"...</p>"
     decoded = decode(legacy + "<p>免费送货上门</p>".encode(), labelled("gbk"))
     assert decoded.text.endswith("内存耗\ufffd...</p><p>免费送货上门</p>")
+
+
+PASTED = {
+    "gbk": "初始化轮播图 点击切换下一张",
+    "big5": "網站統計程式碼開始",
+    "shift_jis": "ここからアクセス解析",
+    "euc-jp": "ここからアクセス解析",
+    "euc-kr": "메뉴 시작 부분입니다",
+    "cp874": "เริ่มต้นเมนูหลักของเว็บไซต์",
+    "cp1251": "счетчик посещений сайта",
+}
+SIGNS_AND_NAMES = ("£19.99 © 2024", "5 €", "Home » Shop", "½ cup", "±2", "Muñoveros", "Ōi", "东京")
+
+
+@pytest.mark.parametrize("codec", PASTED)
+@pytest.mark.parametrize("place", ["<div>{}</div>", '<img alt="{}">'])
+def test_a_utf8_page_keeps_its_few_signs_beside_a_legacy_footer(codec, place):
+    pasted = place.format(PASTED[codec])
+    for own in map("<p>{}</p>".format, SIGNS_AND_NAMES):
+        assert decode(own.encode() + pasted.encode(codec), labelled("utf-8")).text == own + pasted
+        assert decode(pasted.encode(codec) + own.encode(), labelled("utf-8")).text == pasted + own
+
+
+@pytest.mark.parametrize("codec", PASTED)
+@pytest.mark.parametrize("place", ["<!-- {} -->", "<Script>// {}\n</scripT>"])
+@pytest.mark.parametrize("meta", ["", '<meta charset="iso-8859-1">'])
+def test_any_amount_of_hidden_legacy_text_leaves_a_page_utf8(codec, place, meta):
+    hidden = meta + place.format(PASTED[codec]) * 100
+    for own in map("<p>{}</p>".format, (*SIGNS_AND_NAMES, "plain")):
+        decoded = decode(hidden.encode(codec) + own.encode(), labelled("utf-8"))
+        assert (decoded.text[-len(own) :], decoded.encoding) == (own, "utf-8")

@@ -176,6 +176,8 @@ def test_a_link_that_the_real_encoding_cannot_hold_is_still_followed(server, inl
             html(f"{FRENCH}{fitting}Why?&#321;<a href=mailto:a?b=&#321;>").encode("cp1252"), UTF8
         ),
         "comment": Reply(html(f"Tea<!-- © Société -->{fitting}").encode("cp1252"), UTF8),
+        "unused": Reply(html(f"{FRENCH}{fitting}<!-- {link} -->").encode("cp1252"), UTF8),
+        "sloppy": Reply(html(f"{FRENCH}<a Href=' HTTP://a/?q=&#321'>").encode("cp1252"), UTF8),
     }
     pages = crawl(Following, urls=server.serve(replies), inline=inline).pages
     assert {name: (page["text"].decode(), page["query"]) for name, page in pages.items()} == {
@@ -185,7 +187,46 @@ def test_a_link_that_the_real_encoding_cannot_hold_is_still_followed(server, inl
         "custom": ("Tea", "q=th%E9"),
         "prose": (FRENCH, "q=th%E9"),
         "comment": ("Tea", "q=th%C3%A9"),
+        "unused": (FRENCH, "q=th%E9"),
+        "sloppy": (FRENCH, "q=%C5%81"),
     }
+
+
+class Submitting(Spider):
+    def parse(self, response):
+        frames = response.css("iframe::attr(src)").getall()
+        urls = [response.follow(frame).url for frame in frames]
+        form = scrapy.FormRequest.from_response(response, formdata={"q": "thé"})
+        sent = [url.partition("?")[2] for url in (*urls, form.url)]
+        yield {"page": page_name(response), "sent": sent, "body": form.body}
+
+
+def test_a_form_that_needs_utf8_is_sent_as_without_us(server):
+    forms = {
+        "value": '<form><input type="hidden" name="utf8" value="&#x2713;"></form>',
+        "button": '<form><input type="submit" name="go" value="Go &rarr;"></form>',
+        "name": '<form><input name="&#321;" value="1"></form>',
+        "option": '<form><select name="town"><option>&#321;&oacute;d&#378;</select></form>',
+        "textarea": '<form><textarea name="note">&#321;</textarea></form>',
+        "action": '<form method="post" action="?town=&#321;"></form>',
+        "accepts": '<form accept-charset="UTF-8"></form>',
+        "frame": '<form></form><iframe src="?town=&#321;"></iframe>',
+    }
+    replies = {
+        name: Reply(html(f"All rights reserved © 2024{form}").encode("cp1252"), UTF8)
+        for name, form in forms.items()
+    }
+    urls = server.serve(replies)
+    ours, stock = crawl(Submitting, urls=urls), crawl(Submitting, {"ADDONS": {}}, urls=urls)
+    assert stock.pages.keys() == forms.keys()
+    for name, page in stock.pages.items():
+        assert ours.pages[name] == page | {"encoding_used": "windows-1252 (detected)"}
+
+
+def test_what_a_form_only_shows_does_not_change_its_encoding(server):
+    form = '<form>&rarr;<select name="in"><option value="pl">&#321;&oacute;d&#378;</select></form>'
+    urls = server.serve({"shown": Reply(html(FRENCH + form).encode("cp1252"), UTF8)})
+    assert crawl(Submitting, urls=urls).pages["shown"]["sent"] == ["in=pl&q=th%E9"]
 
 
 @pytest.mark.skipif(not w3lib_decodes_like_a_browser(), reason="Scrapy takes these labels itself")

@@ -42,12 +42,24 @@ def utf8_islands(page: Page, legacy: str) -> Iterator[bytes]:
     possible = dict.fromkeys(islice(_possible_islands(page, legacy), priors.POSSIBLE_ISLANDS))
     # Words that are valid by chance are short, and a long page has many.
     longest = sorted(possible, key=len, reverse=True)[: priors.ISLANDS]
+    if _may_be_pasted(page, legacy):
+        return (word for word in longest if _gains(word, legacy, priors.ISLAND_UNDER_ITS_LABEL))
     return (word for word in longest if is_island(word, legacy))
 
 
-@lru_cache(maxsize=512)  # in some encodings, a few everyday words are valid UTF-8 by chance
+def _may_be_pasted(page: Page, legacy: str) -> bool:
+    """Could a UTF-8 label be true but for a footer in another script? Then `£5` is right."""
+    is_unnamed = page.says_utf8 and legacy not in page.encodings and not is_latin(legacy)
+    return is_unnamed and len(page.high_bytes) <= priors.LONGEST_PASTED
+
+
 def is_island(word: bytes, legacy: str, share: float = 1) -> bool:
-    to_beat = _cost(to_text(word, legacy), word) - share * _prior(word, legacy)
+    return _gains(word, legacy, share * _prior(word, legacy))
+
+
+@lru_cache(maxsize=512)  # in some encodings, a few everyday words are valid UTF-8 by chance
+def _gains(word: bytes, legacy: str, prior: float) -> bool:
+    to_beat = _cost(to_text(word, legacy), word) - prior
     return to_beat > 0 and _cost(words.patch(escape(word), legacy), word) < to_beat
 
 
@@ -80,7 +92,7 @@ def _possible_islands(page: Page, legacy: str) -> Iterator[bytes]:
                 data = char.encode()
                 yield word_at(body, body.find(data)) or data
         return
-    if byte_table(legacy):
+    if byte_table(legacy) or _may_be_pasted(page, legacy):
         is_possible = True
     elif legacy == "shift_jis":  # a UTF-8 phrase has kana, or else is unreadable as this
         is_possible = _KANA.search(page.high_bytes) is not None

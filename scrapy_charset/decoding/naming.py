@@ -10,7 +10,7 @@ from . import priors
 from .cuts import escape
 from .islands import SHORT_WORD
 from .page import Page
-from .sampling import blocks, count_valid, visible_blocks
+from .sampling import blocks, count_valid, is_utf8, visible_blocks
 
 
 def label_of_visible_text(page: Page) -> str | None:
@@ -25,8 +25,8 @@ def label_of_visible_text(page: Page) -> str | None:
 
 def has_only_hidden_strays(page: Page) -> bool:
     """Is it labelled UTF-8, which its forms expect, and legacy only in code and comments?"""
-    is_labelled = page.kind == "html" and set(page.encodings) == {UTF8}
-    return is_labelled and not any(visible_blocks(page.body, page.kind))
+    is_labelled = page.kind == "html" and page.says_utf8
+    return is_labelled and all(map(is_utf8, visible_blocks(page.body, page.kind)))
 
 
 def is_mainly_utf8(page: Page, legacy: str) -> bool:

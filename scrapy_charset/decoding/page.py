@@ -49,6 +49,7 @@ class Page:
             self.labels.append(("meta", meta))
         self.encodings = tuple([label.encoding for _, label in self.labels if label.encoding])
         self.claims_utf8 = UTF8 in self.encodings
+        self.says_utf8 = self.encodings[:1] == (UTF8,)  # the label that browsers and Scrapy obey
         may_lean = self.utf8 is None and (self.claims_utf8 or strays * 2 <= len(glance))
         self.leans_utf8 = may_lean and self._is_utf8_in_good_part()
 

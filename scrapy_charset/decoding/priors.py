@@ -39,6 +39,7 @@ UTF8_ISLAND = 8.0
 ISLAND_IN_OTHER_SCRIPT = 14.0  # with no Latin letters in it, a word is often valid by chance
 ISLAND_IN_MULTI_BYTE = 22.0  # and in these encodings, very often
 ISLAND_BETWEEN_LETTERS = 32.0  # the model hardly knows their `mg每kg`, which is UTF-8 for `mgÿkg`
+ISLAND_UNDER_ITS_LABEL = 5.0  # in place of those three, if the label is UTF-8 and may be true
 NEXT_LATIN_ISLAND = 0.75  # the share that further words need in Latin text, which is seldom valid
 AGAINST_NEIGHBOURS = 5.0  # a word is in another encoding than the text around it
 
@@ -82,6 +83,7 @@ LONGEST_COINCIDENCE = 8  # legacy text with more distinct characters is never va
 SHORTEST_RUN = 3  # characters of UTF-8 that count, in a word that also holds legacy letters
 VALID_FOR_A_CUT = 4  # with fewer valid bytes for each stray, what looks like a cut is ranked
 FEW_STRAYS = 3  # that leave a page UTF-8, even if nothing else makes sense of them
+LONGEST_PASTED = 1000  # beyond ASCII. More legacy text has many words that are valid by chance
 MAINLY_UTF8 = 3  # a mixed page is named after its label, unless the other part is this much larger
 BINARY_CONTROLS = 0.03  # as a share of the head. Random bytes are 8% controls
 

@@ -22,6 +22,7 @@ from .islands import utf8_islands
 from .page import Page, is_coincidence
 from .rank import Verdict, rank
 from .result import Candidate, Decoded, Reading, Source
+from .sampling import visible_blocks
 from .screening import beyond_doubt
 
 # What `decode` lets unannounced gzip grow to. A crawl uses DOWNLOAD_MAXSIZE.
@@ -209,15 +210,18 @@ def _read(page: Page, verdict: Verdict, problems: list[str], *, may_mix: bool) -
         return page.read(UTF8)._replace(encoding=label, mixed_with=UTF8)
     if not verdict.is_legacy:
         return page.read(encoding)
-    if not (verdict.beside_utf8 or any(utf8_islands(page, encoding))):
-        if naming.has_only_hidden_strays(page):
-            return page.read(encoding)._replace(encoding=UTF8, mixed_with=encoding)
-        return page.read(encoding)
-    main = UTF8 if naming.is_mainly_utf8(page, encoding) else encoding
-    if may_mix:
-        return mixed.MixedReader(page, encoding, main).read()
-    problems.append(result.RECOVERY_SKIPPED)
-    return page.read(main)
+    is_hidden = naming.has_only_hidden_strays(page)
+    shows_utf8 = is_hidden and any(visible_blocks(page.body, page.kind))
+    if not (verdict.beside_utf8 or shows_utf8 or any(utf8_islands(page, encoding))):
+        reading = page.read(encoding)
+    else:
+        main = UTF8 if shows_utf8 or naming.is_mainly_utf8(page, encoding) else encoding
+        reading = mixed.MixedReader(page, encoding, main).read() if may_mix else page.read(main)
+        if not may_mix:
+            problems.append(result.RECOVERY_SKIPPED)
+    if is_hidden and reading.encoding != UTF8:
+        return reading._replace(encoding=UTF8, mixed_with=encoding)
+    return reading
 
 
 def _describe(page: Page, verdict: Verdict, reading: Reading, problems: list[str]) -> Decoded:

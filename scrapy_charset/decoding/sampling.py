@@ -22,7 +22,12 @@ _SEPARATOR = re.compile(b"[%s]" % re.escape(SEPARATORS))
 _TO_SPACES = bytes.maketrans(SEPARATORS, b" " * len(SEPARATORS))
 _MARK_HIGH = bytes(byte >= 0x80 for byte in range(256))
 _starts_like_utf8 = re.compile(rb"[\x00-\x7f]*[\xc2-\xf4][\x80-\xbf]").match
-_HIDDEN_START = re.compile(rb"<(?:!--|(script|style|SCRIPT|STYLE)(?![\w-]))")
+_HIDDEN_START = re.compile(rb"<(?:!--|((?i:script|style))(?![\w-]))")
+_HIDDEN_ENDS = {
+    b"": re.compile(b"-->"),
+    b"script": re.compile(b"</(?i:script)"),
+    b"style": re.compile(b"</(?i:style)"),
+}
 _TEXT_WORD = re.compile(rb"(?<![^\s>])[A-Za-z][a-z]{1,15}(?=[ ,.!?]|</)")
 NUMBER = re.compile(rb"[0-9][0-9.]+")
 _TAG = re.compile(rb"<[^<>]*>?|\A[^<>]*>")
@@ -70,12 +75,11 @@ def _regions(body: bytes, kind: Kind) -> Iterator[tuple[int, int, bool]]:
     for _ in range(priors.HIDDEN_REGIONS if kind == "html" else 0):
         if not (start := _HIDDEN_START.search(body, at)):
             break
-        end = body.find(b"</" + start[1] if start[1] else b"-->", start.end())
-        if end < 0:
+        if not (end := _HIDDEN_ENDS[(start[1] or b"").lower()].search(body, start.end())):
             break
         yield at, start.start(), False
-        yield start.start(), end, True
-        at = end
+        at = end.start()
+        yield start.start(), at, True
     yield at, len(body), kind in ("script", "css")
 
 

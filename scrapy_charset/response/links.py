@@ -1,25 +1,29 @@
-"""Scrapy encodes a link's query in `response.encoding`, and raises if that cannot hold it."""
+"""Scrapy encodes queries and forms in `response.encoding`, and raises if that cannot hold them."""
 
 from __future__ import annotations
 
 import html
 import re
+from collections.abc import Iterator
+from itertools import product
 
+from parsel import Selector
 from scrapy.http import HtmlResponse, TextResponse
 
 from ..language.encodings import UTF8, resolve_label
 from .content_type import labelled_encoding
 
+_REFERENCE = re.compile(r"&#?\w{2,32};?")
+_ACCEPT_CHARSET = re.compile("-(?i:charset)")
+# Asked one by one, since a union of many nodes takes lxml quadratic time.
+_ADDRESSES = ("//@href", "//@src", "//@action")
+_FIELDS = (".//@name", ".//@value", ".//option[not(@value)]/text()", ".//textarea/text()")
 # Not those with another scheme, such as `mailto:`, which no spider follows.
-_HREF = re.compile(
-    r"""(?:href|HREF)\s{0,9}=\s{0,9}(?!["']?(?!https?:)[\w-]{1,20}:)("[^"]*|'[^']*|[^\s>]+)"""
-)
-_REFERENCE = re.compile(r"&(?!amp;)#?\w{2,9};")
-_AFTER_THE_PATH = re.compile("[?#].*", re.DOTALL)
+_AFTER_THE_PATH = re.compile(r"(?!(?!https?:)[\w-]+:)[^?#]*(.*)", re.IGNORECASE | re.DOTALL)
 
 
 def needs_utf8(response: TextResponse, text: str, label: str) -> bool:
-    """Does stock Scrapy send this page's links in UTF-8, and would one raise under *label*?
+    """Does stock Scrapy send this page's requests in UTF-8, and would one fail under *label*?
 
     A character reference can put any character there, as in `?q=&#321;` on a Western page. Under
     any other false label UTF-8 is no way out: there, most links still go out as their own bytes.
@@ -28,10 +32,26 @@ def needs_utf8(response: TextResponse, text: str, label: str) -> bool:
         return False
     if labelled_encoding(response) != UTF8 and not response.body.isascii():
         return False
-    links = (link for link in _HREF.findall(text) if "&" in link or not link.isascii())
-    plain = (_REFERENCE.sub(lambda match: html.unescape(match[0]), link) for link in links)
+    referred = html.unescape(" ".join(set(_REFERENCE.findall(text))))
+    if _holds(label, text + referred) and not _ACCEPT_CHARSET.search(text):
+        return False  # and the page need not be parsed
+    page = Selector(text, type="html")
+    accepted = page.xpath("//form/@accept-charset").re(r"^\s*([^\s,]+)")
+    fails = UTF8 in map(resolve_label, accepted) or not _holds(label, "".join(_sent_by(page)))
+    return fails and resolve_label(response.encoding) == UTF8
+
+
+def _sent_by(page: Selector) -> Iterator[str]:
+    for query in _ADDRESSES:
+        matches = (_AFTER_THE_PATH.match(address.strip()) for address in page.root.xpath(query))
+        yield from (match[1] for match in matches if match)
+    for form, query in product(page.root.iter("form"), _FIELDS):
+        yield from form.xpath(query)
+
+
+def _holds(label: str, text: str) -> bool:
     try:
-        "".join(part for link in plain for part in _AFTER_THE_PATH.findall(link)).encode(label)
+        text.encode(label)
     except UnicodeError:
-        return resolve_label(response.encoding) == UTF8
-    return False
+        return False
+    return True
