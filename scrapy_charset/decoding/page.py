@@ -59,7 +59,7 @@ class Page:
 
     @cached_property
     def sample(self) -> Sample:
-        return sample(self.body, self.high_bytes, self.kind, is_valid=self.utf8 is not None)
+        return sample(self.body, self.distinct, self.kind, is_valid=self.utf8 is not None)
 
     def read(self, encoding: str) -> Reading:
         if self._reading is None or self._reading.encoding != encoding:

@@ -151,7 +151,7 @@ def utf8_words(body: bytes) -> list[str]:
     ]
 
 
-def sample(body: bytes, high_bytes: bytes, kind: Kind, *, is_valid: bool) -> Sample:
+def sample(body: bytes, distinct: bytes, kind: Kind, *, is_valid: bool) -> Sample:
     """Distinct words: a name repeated in a menu counts once.
 
     If only some of the body is valid UTF-8, the words that are not.
@@ -186,9 +186,9 @@ def sample(body: bytes, high_bytes: bytes, kind: Kind, *, is_valid: bool) -> Sam
             found[kept] = hidden
             if (size := size + len(kept)) >= priors.SAMPLE_SIZE:
                 break
-    if size >= priors.SAMPLE_SIZE:  # kindred encodings differ in a few letters, which may come late
-        unseen = high_bytes[: 4 * BLOCK_SIZE].translate(None, b"".join(found))
-        for byte in list(dict.fromkeys(unseen[:256]))[: priors.RARE_WORDS]:
+    # Kindred encodings differ in a few letters, which may come late. Most have the lowest bytes.
+    if size >= priors.SAMPLE_SIZE:
+        for byte in distinct.translate(None, b"".join(found))[: priors.RARE_WORDS]:
             if (
                 not is_utf8(rare := word_at(body, body.find(byte)))
                 and len(rare) < priors.LONGEST_WORD / 2

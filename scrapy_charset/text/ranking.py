@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ..language.encodings import CONTROL, UTF8, byte_numbers
+from ..language.encodings import CONTROL, UTF8, WESTERN, byte_numbers
 from ..language.model import look
 from ..language.screen import is_common_by_chance
 from ..language.tokens import count_non_ascii
@@ -152,7 +152,9 @@ def _needed(judged: Judged, known: float | None) -> float:
         return priors.MARGIN_OF_ODD_TEXT
     if is_legacy_guess(row) and _only_gains_blanks(words):
         return priors.MARGIN_OF_ODD_TEXT
-    if known is not None:
+    if is_legacy_guess(row) and row.read_as != WESTERN and all(map(_loses_capitals, words)):
+        return priors.MARGIN_OF_A_NAME
+    if known is not None and not (is_legacy_guess(row) and all(map(_loses_shape, words))):
         return priors.MARGIN_IF_VOUCHED_FOR
     if row == WESTERN_CONTROLS:
         return priors.MARGIN
@@ -175,6 +177,16 @@ def _only_gains_blanks(words: list[Word]) -> bool:
     """A blank costs next to nothing, so any odd first letter or last sign reads better as one."""
     gaining = [word for word in words if word.gain > 0] or words
     return all(_BLANK_END.search(w.reading.text) and not _BLANK_END.search(w.text) for w in gaining)
+
+
+def _loses_capitals(word: Word) -> bool:
+    """Cyrillic code pages swap the cases, so a brand in capitals looks like a garbled word."""
+    return word.text.isupper() and word.reading.text.islower()
+
+
+def _loses_shape(word: Word) -> bool:
+    """Shorter words cost less, so a right one can read better with a sign in a letter's place."""
+    return look(word.reading.text) > look(word.text)
 
 
 def _may_be_a_headline(word: Word) -> bool:
