@@ -282,6 +282,21 @@ def test_a_garbled_neighbour_lowers_the_bar_but_does_not_remove_it():
     assert repair("Maracanã", shown).text == "Maracanã"
 
 
+@pytest.mark.parametrize(
+    ("neighbour", "written", "read_as", "right"),
+    [
+        ("Los códigos y los índices de la secretaría", "cp1252", "mac_roman", "increíblemente"),
+        ("Die Größe für Männer ändern", "cp1252", "mac_roman", "Ökostrom"),
+        ("Modifica la città perché non è più valida", "mac_roman", "cp1252", "TENTÒ"),
+        ("Чайник со свистком для плиты", "koi8-r", "cp1251", "ТОП"),
+    ],
+)
+def test_a_right_word_keeps_its_letters_beside_legacy_garble(neighbour, written, read_as, right):
+    shown = vouched_for(repair(neighbour.encode(written).decode(read_as, "ignore")).layers)
+    assert shown
+    assert repair(right, shown).text == right
+
+
 @pytest.mark.parametrize("around", ["\u200e{}", "{}\u200b", "\ufeff{} \u200f", "{}\u2060\u200b 12"])
 @pytest.mark.parametrize(
     ("text", "written", "read_as"),

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import lru_cache
 from math import exp
 
-from ..language.encodings import UTF8, WESTERN, is_seven_bit
+from ..language import whatwg
+from ..language.encodings import UTF8, WESTERN, is_seven_bit, to_text
 from ..language.languages import is_latin, kindred
 from . import priors
 from .page import Page
@@ -28,10 +30,21 @@ def stories(
             from_one_byte = priors.FROM_ONE_BYTE if is_latin(name) else priors.SCRIPT_FROM_ONE_BYTE
             guess += priors.SECOND_GUESS + from_one_byte * (page.valid_utf8[1] == 1)
         costs[name] = min(guess, costs.get(name, guess))
+    if not (labels or bonus or page.leans_utf8):
+        for name in _read_as_without_us(page, costs):
+            costs[name] += priors.AS_WITHOUT_US
     if page.claims_utf8 or not costs or page.valid_utf8[0]:
         costs[UTF8] = 0.0 if page.claims_utf8 else priors.UTF8_UNLABELLED
         costs[UTF8] += priors.HARDLY_UTF8 * (not page.leans_utf8)
     return costs
+
+
+def _read_as_without_us(page: Page, names: Iterable[str]) -> list[str]:
+    """Scrapy takes a page without labels for Latin-1. From 2.20, only if Firefox would too."""
+    data = page.sample.data
+    if whatwg.guess(data, page.url) != WESTERN:
+        return []
+    return [name for name in names if to_text(data, name) == to_text(data, WESTERN)]
 
 
 @lru_cache(maxsize=4096)

@@ -1,11 +1,11 @@
-"""The browser's labels and decoders: https://encoding.spec.whatwg.org/
+"""The browser's labels, decoders and guess: https://encoding.spec.whatwg.org/
 
 frostwork is 0.x and native, so this is the only module that imports it.
 """
 
 from __future__ import annotations
 
-_NEEDED = ("codec_name", "decode", "resolve_label")
+_NEEDED = ("autodetect_encoding", "codec_name", "decode", "resolve_label")
 
 try:
     from frostwork import encoding as _frostwork
@@ -42,3 +42,13 @@ def decode(body: bytes, encoding: str) -> str:
         if not is_panic(error):
             raise
         return body.decode(python_codec(encoding), "replace")
+
+
+def guess(body: bytes, url: str | None) -> str | None:
+    """Firefox's, for a page without labels. Scrapy makes the same from 2.20."""
+    try:
+        return _frostwork.autodetect_encoding(body, url=url).lower()
+    except BaseException as error:
+        if not is_panic(error):
+            raise
+        return None

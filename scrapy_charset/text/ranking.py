@@ -154,8 +154,9 @@ def _needed(judged: Judged, known: float | None) -> float:
         return priors.MARGIN_OF_ODD_TEXT
     if is_legacy_guess(row) and row.read_as != WESTERN and all(map(_loses_capitals, words)):
         return priors.MARGIN_OF_A_NAME
-    if known is not None and not (is_legacy_guess(row) and all(map(_loses_shape, words))):
-        return priors.MARGIN_IF_VOUCHED_FOR
+    if known is not None:
+        is_odder = is_legacy_guess(row) and all(map(_loses_shape, words))
+        return priors.MARGIN_OF_A_NAME if is_odder else priors.MARGIN_IF_VOUCHED_FOR
     if row == WESTERN_CONTROLS:
         return priors.MARGIN
     if row in (MANGLED, CENTRAL_CONTROLS):
