@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from itertools import product
 
-from parsel import Selector
+from scrapy import Selector
 from scrapy.http import HtmlResponse, TextResponse
 
 from ..language.encodings import UTF8, resolve_label
@@ -35,7 +35,7 @@ def needs_utf8(response: TextResponse, text: str, label: str) -> bool:
     referred = html.unescape(" ".join(set(_REFERENCE.findall(text))))
     if _holds(label, text + referred) and not _ACCEPT_CHARSET.search(text):
         return False  # and the page need not be parsed
-    page = Selector(text, type="html")
+    page = Selector(text=text, type="html")
     accepted = page.xpath("//form/@accept-charset").re(r"^\s*([^\s,]+)")
     fails = UTF8 in map(resolve_label, accepted) or not _holds(label, "".join(_sent_by(page)))
     return fails and resolve_label(response.encoding) == UTF8
