@@ -298,3 +298,20 @@ def test_any_amount_of_hidden_legacy_text_leaves_a_page_utf8(codec, place, meta)
     for own in map("<p>{}</p>".format, (*SIGNS_AND_NAMES, "plain")):
         decoded = decode(hidden.encode(codec) + own.encode(), labelled("utf-8"))
         assert (decoded.text[-len(own) :], decoded.encoding) == (own, "utf-8")
+
+
+def test_a_script_in_utf8_stays_beside_a_long_legacy_comment():
+    own = '<script type="application/ld+json">{"price": "€9.99", "in": "São Paulo"}</script>'
+    comment = f"<!-- {PASTED['shift_jis'] * 100} -->"
+    decoded = decode(own.encode() + comment.encode("shift_jis"), labelled("utf-8"))
+    assert decoded.text == own + comment
+
+
+@pytest.mark.parametrize("title", ["学校", "系统", "图片"])
+def test_a_title_that_is_valid_by_chance_follows_its_legacy_script(title):
+    text = f"<title>{title}</title><script>show('{CHINESE}')</script>"
+    assert decode(text.encode("gbk"), labelled("utf-8")).text == text
+
+
+def test_the_url_of_a_page_without_labels_may_hold_a_lone_surrogate():
+    assert decode(b"<p>caf\xe9 tr\xe8s bon", url="file:///caf\udce9").text == "<p>café très bon"

@@ -177,6 +177,8 @@ def test_a_link_that_the_real_encoding_cannot_hold_is_still_followed(server, inl
         ),
         "comment": Reply(html(f"Tea<!-- © Société -->{fitting}").encode("cp1252"), UTF8),
         "unused": Reply(html(f"{FRENCH}{fitting}<!-- {link} -->").encode("cp1252"), UTF8),
+        "blank": Reply(html(f'{FRENCH}<a href="?q=1&emsp;">').encode("cp1252"), UTF8),
+        "colon": Reply(html(f'{FRENCH}<a href="12:30?q=&#321;">').encode("cp1252"), UTF8),
         "sloppy": Reply(html(f"{FRENCH}<a Href=' HTTP://a/?q=&#321'>").encode("cp1252"), UTF8),
     }
     pages = crawl(Following, urls=server.serve(replies), inline=inline).pages
@@ -188,13 +190,15 @@ def test_a_link_that_the_real_encoding_cannot_hold_is_still_followed(server, inl
         "prose": (FRENCH, "q=th%E9"),
         "comment": ("Tea", "q=th%C3%A9"),
         "unused": (FRENCH, "q=th%E9"),
+        "blank": (FRENCH, "q=1%E2%80%83"),
+        "colon": (FRENCH, "q=%C5%81"),
         "sloppy": (FRENCH, "q=%C5%81"),
     }
 
 
 class Submitting(Spider):
     def parse(self, response):
-        frames = response.css("iframe::attr(src)").getall()
+        frames = response.xpath("//iframe/@src | //@data-href").getall()
         urls = [response.follow(frame).url for frame in frames]
         form = scrapy.FormRequest.from_response(response, formdata={"q": "thé"})
         sent = [url.partition("?")[2] for url in (*urls, form.url)]
@@ -210,6 +214,8 @@ def test_a_form_that_needs_utf8_is_sent_as_without_us(server):
         "textarea": '<form><textarea name="note">&#321;</textarea></form>',
         "action": '<form method="post" action="?town=&#321;"></form>',
         "accepts": '<form accept-charset="UTF-8"></form>',
+        "row": '<form></form><div data-href="?town=&#321;"></div>',
+        "nested": "<div><form>" * 50 + '<input name="utf8" value="&#x2713;">',
         "frame": '<form></form><iframe src="?town=&#321;"></iframe>',
     }
     replies = {
@@ -224,7 +230,8 @@ def test_a_form_that_needs_utf8_is_sent_as_without_us(server):
 
 
 def test_what_a_form_only_shows_does_not_change_its_encoding(server):
-    form = '<form>&rarr;<select name="in"><option value="pl">&#321;&oacute;d&#378;</select></form>'
+    form = """<form>&rarr;<input type="submit" value="&rarr;">
+        <select name="in"><option value="pl">&#321;&oacute;d&#378;</select></form>"""
     urls = server.serve({"shown": Reply(html(FRENCH + form).encode("cp1252"), UTF8)})
     assert crawl(Submitting, urls=urls).pages["shown"]["sent"] == ["in=pl&q=th%E9"]
 

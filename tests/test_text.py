@@ -282,6 +282,11 @@ def test_a_garbled_neighbour_lowers_the_bar_but_does_not_remove_it():
     assert repair("Maracanã", shown).text == "Maracanã"
 
 
+def test_a_neighbour_vouches_for_a_short_word_in_another_script():
+    shown = vouched_for(repair("Чайник со свистком".encode("cp1251").decode("cp1252")).layers)
+    assert (repair_text("ðîä"), repair("ðîä", shown).text) == ("ðîä", "род")
+
+
 @pytest.mark.parametrize(
     ("neighbour", "written", "read_as", "right"),
     [

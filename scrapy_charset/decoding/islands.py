@@ -14,7 +14,7 @@ from ..language.model import Costs
 from ..language.scoring import language_priors
 from . import priors, words
 from .cuts import escape
-from .sampling import is_utf8, shorten, word_at
+from .sampling import is_utf8, shorten, word_at, words_of_utf8_regions
 
 if TYPE_CHECKING:
     from .page import Page
@@ -45,6 +45,13 @@ def utf8_islands(page: Page, legacy: str) -> Iterator[bytes]:
     if _may_be_pasted(page, legacy):
         return (word for word in longest if _gains(word, legacy, priors.ISLAND_UNDER_ITS_LABEL))
     return (word for word in longest if is_island(word, legacy))
+
+
+def has_utf8_region(page: Page, legacy: str) -> bool:
+    """For a page whose UTF-8 label holds but for hidden text. A title may be valid by chance."""
+    found = islice(words_of_utf8_regions(page.body, page.kind), priors.POSSIBLE_ISLANDS)
+    tried = islice(dict.fromkeys(found), priors.ISLANDS)
+    return any(_gains(word, legacy, -priors.AGAINST_NEIGHBOURS) for word in tried)
 
 
 def _may_be_pasted(page: Page, legacy: str) -> bool:

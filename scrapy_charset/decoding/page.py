@@ -9,7 +9,9 @@ from functools import cached_property, partial
 from io import BytesIO
 from itertools import filterfalse, islice
 
+from ..language import whatwg
 from ..language.encodings import ASCII_BYTES, HIGH_BYTES, UTF8, WESTERN, WIDE, byte_table, to_text
+from ..language.languages import is_latin
 from . import cuts, priors
 from .declarations import Header, Kind, Label, document_kind, find_meta
 from .hints import hinted_language
@@ -88,11 +90,16 @@ class Page:
         if len(valid) < max(1, strays):
             return False
         # Against a chosen label that reads without error, it takes a word that shows UTF-8.
-        first = next(iter(self.encodings), WESTERN)
+        first = next(iter(self.encodings), None) or self._guessed_script() or WESTERN
         is_chosen = not self.claims_utf8 and first not in (WESTERN, *WIDE)
         if not is_chosen or self.read(first).errors:
             return True
         return not is_coincidence(valid) and any(utf8_islands(self, first))
+
+    def _guessed_script(self) -> str | None:
+        """Scrapy's guess stands in for a label, if for a script that is often valid by chance."""
+        guess = whatwg.guess(self.dense[:BLOCK_SIZE], self.url)
+        return guess if guess and not is_latin(guess) else None
 
     @cached_property
     def cut(self) -> re.Pattern[str]:

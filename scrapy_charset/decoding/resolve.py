@@ -18,11 +18,10 @@ from ..language.encodings import (
 from . import binary, cuts, mixed, naming, priors, result, structure
 from .declarations import ANY_BOM, LONGEST_HEADER, find_bom, parse_content_type
 from .detectors import Detector
-from .islands import utf8_islands
+from .islands import has_utf8_region, utf8_islands
 from .page import Page, is_coincidence
 from .rank import Verdict, rank
 from .result import Candidate, Decoded, Reading, Source
-from .sampling import visible_blocks
 from .screening import beyond_doubt
 
 # What `decode` lets unannounced gzip grow to. A crawl uses DOWNLOAD_MAXSIZE.
@@ -211,7 +210,7 @@ def _read(page: Page, verdict: Verdict, problems: list[str], *, may_mix: bool) -
     if not verdict.is_legacy:
         return page.read(encoding)
     is_hidden = naming.has_only_hidden_strays(page)
-    shows_utf8 = is_hidden and any(visible_blocks(page.body, page.kind))
+    shows_utf8 = is_hidden and has_utf8_region(page, encoding)
     if not (verdict.beside_utf8 or shows_utf8 or any(utf8_islands(page, encoding))):
         reading = page.read(encoding)
     else:

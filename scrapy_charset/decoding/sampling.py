@@ -90,6 +90,13 @@ def visible_blocks(body: bytes, kind: Kind) -> Iterator[bytes]:
             yield from filterfalse(bytes.isascii, blocks(body, start, stop))
 
 
+def words_of_utf8_regions(body: bytes, kind: Kind) -> Iterator[bytes]:
+    """Those beyond ASCII, of each script, comment or stretch between that is UTF-8 throughout."""
+    regions = (body[start:stop] for start, stop, _ in _regions(body, kind))
+    for region in filter(is_utf8, filterfalse(bytes.isascii, regions)):
+        yield from (shorten(word) for block in blocks(region) for word in _high_words(block))
+
+
 def _high_words(block: bytes) -> Iterator[bytes]:
     """Found in C, since most of a page is markup."""
     spaced, marks, end = block.translate(_TO_SPACES) + b" ", block.translate(_MARK_HIGH), 0

@@ -46,6 +46,7 @@ def decode(body: bytes, encoding: str) -> str:
 
 def guess(body: bytes, url: str | None) -> str | None:
     """Firefox's, for a page without labels. Scrapy makes the same from 2.20."""
+    url = url and url.encode(errors="replace").decode()  # a file's name can hold a lone surrogate
     try:
         return _frostwork.autodetect_encoding(body, url=url).lower()
     except BaseException as error:

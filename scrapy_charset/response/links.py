@@ -5,7 +5,6 @@ from __future__ import annotations
 import html
 import re
 from collections.abc import Iterator
-from itertools import product
 
 from scrapy import Selector
 from scrapy.http import HtmlResponse, TextResponse
@@ -15,11 +14,9 @@ from .content_type import labelled_encoding
 
 _REFERENCE = re.compile(r"&#?\w{2,32};?")
 _ACCEPT_CHARSET = re.compile("-(?i:charset)")
-# Asked one by one, since a union of many nodes takes lxml quadratic time.
-_ADDRESSES = ("//@href", "//@src", "//@action")
-_FIELDS = (".//@name", ".//@value", ".//option[not(@value)]/text()", ".//textarea/text()")
+_ADDRESSES = ("href", "src", "action", "value")  # how the names of such attributes end
 # Not those with another scheme, such as `mailto:`, which no spider follows.
-_AFTER_THE_PATH = re.compile(r"(?!(?!https?:)[\w-]+:)[^?#]*(.*)", re.IGNORECASE | re.DOTALL)
+_AFTER_THE_PATH = re.compile(r"(?!\s*(?!https?:)[a-z][a-z0-9+.-]*:)[^?#]*(.*)", re.I | re.DOTALL)
 
 
 def needs_utf8(response: TextResponse, text: str, label: str) -> bool:
@@ -42,11 +39,16 @@ def needs_utf8(response: TextResponse, text: str, label: str) -> bool:
 
 
 def _sent_by(page: Selector) -> Iterator[str]:
-    for query in _ADDRESSES:
-        matches = (_AFTER_THE_PATH.match(address.strip()) for address in page.root.xpath(query))
-        yield from (match[1] for match in matches if match)
-    for form, query in product(page.root.iter("form"), _FIELDS):
-        yield from form.xpath(query)
+    for element in page.root.iter("*"):
+        for name, value in element.items():
+            if name.endswith(_ADDRESSES) and (match := _AFTER_THE_PATH.match(value)):
+                yield match[1]
+    for form in page.root.iter("form"):
+        if next(form.iterancestors("form"), None) is None:  # forms that are not closed nest
+            for field in form.iter("input", "button", "select", "textarea", "option"):
+                if field.tag == "option" or field.get("name"):
+                    text = field.text if field.tag in ("option", "textarea") else ""
+                    yield field.get("name", "") + field.get("value", text or "")
 
 
 def _holds(label: str, text: str) -> bool:

@@ -155,7 +155,7 @@ def _needed(judged: Judged, known: float | None) -> float:
     if is_legacy_guess(row) and row.read_as != WESTERN and all(map(_loses_capitals, words)):
         return priors.MARGIN_OF_A_NAME
     if known is not None:
-        is_odder = is_legacy_guess(row) and all(map(_loses_shape, words))
+        is_odder = is_legacy_guess(row) and all(map(_loses_a_letter, words))
         return priors.MARGIN_OF_A_NAME if is_odder else priors.MARGIN_IF_VOUCHED_FOR
     if row == WESTERN_CONTROLS:
         return priors.MARGIN
@@ -185,9 +185,11 @@ def _loses_capitals(word: Word) -> bool:
     return word.text.isupper() and word.reading.text.islower()
 
 
-def _loses_shape(word: Word) -> bool:
+def _loses_a_letter(word: Word) -> bool:
     """Shorter words cost less, so a right one can read better with a sign in a letter's place."""
-    return look(word.reading.text) > look(word.text)
+    before, after = word.text, word.reading.text
+    has_fewer = sum(map(str.isalpha, after)) < sum(map(str.isalpha, before))
+    return len(after) == len(before) and has_fewer and look(after) > look(before)
 
 
 def _may_be_a_headline(word: Word) -> bool:
