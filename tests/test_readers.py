@@ -216,6 +216,7 @@ def test_a_form_that_needs_utf8_is_sent_as_without_us(server):
         "accepts": '<form accept-charset="UTF-8"></form>',
         "row": '<form></form><div data-href="?town=&#321;"></div>',
         "nested": "<div><form>" * 50 + '<input name="utf8" value="&#x2713;">',
+        "late": '</body></html><form><input name="utf8" value="&#x2713;"></form>',
         "frame": '<form></form><iframe src="?town=&#321;"></iframe>',
     }
     replies = {

@@ -39,11 +39,11 @@ def needs_utf8(response: TextResponse, text: str, label: str) -> bool:
 
 
 def _sent_by(page: Selector) -> Iterator[str]:
-    for element in page.root.iter("*"):
+    for element in page.root.xpath("//*"):
         for name, value in element.items():
             if name.endswith(_ADDRESSES) and (match := _AFTER_THE_PATH.match(value)):
                 yield match[1]
-    for form in page.root.iter("form"):
+    for form in page.root.xpath("//form"):
         if next(form.iterancestors("form"), None) is None:  # forms that are not closed nest
             for field in form.iter("input", "button", "select", "textarea", "option"):
                 if field.tag == "option" or field.get("name"):
