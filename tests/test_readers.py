@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import json
+from codecs import BOM_UTF8
 from urllib.parse import quote
 
 import pytest
@@ -180,6 +181,11 @@ def test_a_link_that_the_real_encoding_cannot_hold_is_still_followed(server, inl
         "blank": Reply(html(f'{FRENCH}<a href="?q=1&emsp;">').encode("cp1252"), UTF8),
         "colon": Reply(html(f'{FRENCH}<a href="12:30?q=&#321;">').encode("cp1252"), UTF8),
         "sloppy": Reply(html(f"{FRENCH}<a Href=' HTTP://a/?q=&#321'>").encode("cp1252"), UTF8),
+        "app": Reply(html(f'{FRENCH}<a href="viber://send?q=&#321;">').encode("cp1252"), UTF8),
+        "plain": Reply(html(FRENCH + link).encode("cp1252"), "text/plain; charset=utf-8"),
+        "void": Reply(html(f'{FRENCH}<a href="?q=&#xFDD0;">').encode("cp1252"), UTF8),
+        "bom": Reply(BOM_UTF8 + html(FRENCH + link).encode("cp1252"), UTF8),
+        "bom-only": Reply(BOM_UTF8 + html(FRENCH + link).encode("cp1252"), LATIN1),
     }
     pages = crawl(Following, urls=server.serve(replies), inline=inline).pages
     assert {name: (page["text"].decode(), page["query"]) for name, page in pages.items()} == {
@@ -193,12 +199,17 @@ def test_a_link_that_the_real_encoding_cannot_hold_is_still_followed(server, inl
         "blank": (FRENCH, "q=1%E2%80%83"),
         "colon": (FRENCH, "q=%C5%81"),
         "sloppy": (FRENCH, "q=%C5%81"),
+        "app": (FRENCH, "q=%C5%81"),
+        "plain": (FRENCH, "q=" + quote("Łódź")),
+        "void": (FRENCH, "q=%EF%B7%90"),
+        "bom": (FRENCH, "q=" + quote("Łódź")),
+        "bom-only": (FRENCH, "q=" + quote("Łódź")),
     }
 
 
 class Submitting(Spider):
     def parse(self, response):
-        frames = response.xpath("//iframe/@src | //@data-href").getall()
+        frames = response.xpath("//iframe/@src | //@data-href | //@data-next").getall()
         urls = [response.follow(frame).url for frame in frames]
         form = scrapy.FormRequest.from_response(response, formdata={"q": "thé"})
         sent = [url.partition("?")[2] for url in (*urls, form.url)]
@@ -215,6 +226,7 @@ def test_a_form_that_needs_utf8_is_sent_as_without_us(server):
         "action": '<form method="post" action="?town=&#321;"></form>',
         "accepts": '<form accept-charset="UTF-8"></form>',
         "row": '<form></form><div data-href="?town=&#321;"></div>',
+        "more": '<form></form><div data-next="/more?town=&#321;"></div>',
         "nested": "<div><form>" * 50 + '<input name="utf8" value="&#x2713;">',
         "late": '</body></html><form><input name="utf8" value="&#x2713;"></form>',
         "frame": '<form></form><iframe src="?town=&#321;"></iframe>',

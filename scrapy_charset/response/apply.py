@@ -61,7 +61,10 @@ def choose_label(plan: Plan, *, feed: bool, keep_bytes: bool) -> None:
     label = _label_for(response.body, decoded, kind, feed)
     is_text = result.BINARY not in decoded.problems
     is_relabelled = is_text and misleads(response, decoded, content_type)
-    breaks_links = is_relabelled and label is not None and needs_utf8(response, decoded.text, label)
+    may_break_links = is_relabelled or result.FALSE_BOM in decoded.problems
+    breaks_links = may_break_links and needs_utf8(
+        response, decoded.text, label or webcodecs.nearest_codec(decoded.encoding)
+    )
     is_in_the_body = mended or not _IN_THE_BODY.isdisjoint(decoded.problems)
     needs_rewriting = label is None or breaks_links or is_in_the_body
     if needs_rewriting and is_text and not keep_bytes and may_rewrite(response, content_type):

@@ -15,8 +15,9 @@ from .content_type import labelled_encoding
 _REFERENCE = re.compile(r"&#?\w{2,32};?")
 _ACCEPT_CHARSET = re.compile("-(?i:charset)")
 _ADDRESSES = ("href", "src", "action", "value")  # how the names of such attributes end
-# Not those with another scheme, such as `mailto:`, which no spider follows.
-_AFTER_THE_PATH = re.compile(r"(?!\s*(?!https?:)[a-z][a-z0-9+.-]*:)[^?#]*(.*)", re.I | re.DOTALL)
+_ADDRESS_STARTS = ("/", "?", "http")  # of the value of any other, such as `data-next`
+# Not those such as `mailto:`, which Scrapy does not follow.
+_AFTER_THE_PATH = re.compile(r"(?is)(?!\s*(?!https?:)[a-z][a-z0-9+.-]*:(?!//))[^?#]*(.*)")
 
 
 def needs_utf8(response: TextResponse, text: str, label: str) -> bool:
@@ -25,11 +26,12 @@ def needs_utf8(response: TextResponse, text: str, label: str) -> bool:
     A character reference can put any character there, as in `?q=&#321;` on a Western page. Under
     any other false label UTF-8 is no way out: there, most links still go out as their own bytes.
     """
-    if label == UTF8 or not isinstance(response, HtmlResponse):
+    if label == UTF8 or not (isinstance(response, HtmlResponse) or type(response) is TextResponse):
         return False
     if labelled_encoding(response) != UTF8 and not response.body.isascii():
         return False
-    referred = html.unescape(" ".join(set(_REFERENCE.findall(text))))
+    # `unescape` drops non-characters, which a parser keeps.
+    referred = "".join(html.unescape(found) or "\uffff" for found in set(_REFERENCE.findall(text)))
     if _holds(label, text + referred) and not _ACCEPT_CHARSET.search(text):
         return False  # and the page need not be parsed
     page = Selector(text=text, type="html")
@@ -41,7 +43,8 @@ def needs_utf8(response: TextResponse, text: str, label: str) -> bool:
 def _sent_by(page: Selector) -> Iterator[str]:
     for element in page.root.xpath("//*"):
         for name, value in element.items():
-            if name.endswith(_ADDRESSES) and (match := _AFTER_THE_PATH.match(value)):
+            is_address = name.endswith(_ADDRESSES) or value.startswith(_ADDRESS_STARTS)
+            if is_address and (match := _AFTER_THE_PATH.match(value)):
                 yield match[1]
     for form in page.root.xpath("//form"):
         if next(form.iterancestors("form"), None) is None:  # forms that are not closed nest
