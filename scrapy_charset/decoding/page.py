@@ -11,7 +11,7 @@ from itertools import filterfalse, islice
 
 from ..language import whatwg
 from ..language.encodings import ASCII_BYTES, HIGH_BYTES, UTF8, WESTERN, WIDE, byte_table, to_text
-from ..language.languages import is_latin
+from ..language.languages import ENCODINGS, is_latin
 from . import cuts, priors
 from .declarations import Header, Kind, Label, document_kind, find_meta
 from .hints import hinted_language
@@ -62,6 +62,12 @@ class Page:
     @cached_property
     def sample(self) -> Sample:
         return sample(self.body, self.distinct, self.kind, is_valid=self.utf8 is not None)
+
+    @cached_property
+    def guess(self) -> str | None:
+        """The legacy encoding that Scrapy would take from 2.20, if there were no labels."""
+        guess = whatwg.guess(self.sample.data, self.url)
+        return guess if guess in ENCODINGS else None
 
     def read(self, encoding: str) -> Reading:
         if self._reading is None or self._reading.encoding != encoding:

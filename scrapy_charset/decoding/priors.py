@@ -15,7 +15,7 @@ GUESS_OVER_DEFAULT = 11.0  # Latin-1, which servers say unasked
 SCRIPT_OVER_DEFAULT = 14.0  # Latin-1, and the guess is for another script
 GUESS_OVER_KINDRED = 8.0  # one that the same languages use; sites mix those up
 GUESS_OVER_CHOSEN = 26.0  # any other, which somebody took the trouble to set
-AS_WITHOUT_US = -5.0  # added to Latin-1 if there is no label, and every Scrapy would guess that
+AS_WITHOUT_US = -5.0  # added, if there is no label, to the text that Scrapy would guess from 2.20
 USERS_DETECTOR = -3.0  # added to the guess of the user's function, which may know other languages
 
 # Added to a legacy label on a body that is valid UTF-8, if:

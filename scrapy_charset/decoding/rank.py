@@ -48,7 +48,8 @@ class _Ranked(NamedTuple):
 def rank(page: Page, labels: tuple[str, ...], detector: Detector) -> Verdict:
     guesses: list[str] = []
     if page.utf8 is None and detector == "auto":
-        guesses = [*shortlist(_legacy_part(page)), WESTERN]
+        # The screen is rough, so what some Scrapy would guess is ranked in any case.
+        guesses = [*shortlist(_legacy_part(page)), page.guess or WESTERN, WESTERN]
     elif page.utf8 is None and detector != "none":
         guesses = ask(detector, page.sample.data)
     bonus = priors.USERS_DETECTOR * callable(detector)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from itertools import compress
 from operator import add
@@ -12,6 +13,7 @@ from ..language.languages import ENCODINGS, is_latin, rarity_of
 from ..language.store import UNITS
 from . import priors
 from .page import Page
+from .sampling import BLOCK_SIZE
 from .stories import story
 
 _KNOWN = frozenset((UTF8, *ENCODINGS))
@@ -38,12 +40,12 @@ def beyond_doubt(page: Page, labels: tuple[str, ...]) -> str | None:
     """The first label, or else the likeliest encoding, if no other text comes near it."""
     if labels[:1] == (UTF8,) or not _KNOWN.issuperset(labels) or page.leans_utf8:
         return None
-    body, names, stories = page.dense, pairs.encodings(), _stories(labels)
+    names, stories = pairs.encodings(), _stories(labels)
     # Kindred encodings differ in a few bytes, so each distinct byte is looked at once.
     distinct = page.distinct
     few = distinct[:: len(distinct) // priors.FIRST_LOOKS or 1]
     for looks in (few, distinct) if len(distinct) > priors.LATIN_BYTES else (distinct,):
-        rough = pairs.costs_by_encoding([body[at - 1 : at + 3] for at in map(body.find, looks)])
+        rough = _look_at(page.dense, looks)
         costs = list(map(add, rough, stories))
         best = labels[0] if labels else names[costs.index(min(costs))]
         # It takes the ranking to tell Latin encodings apart, or a few letters from a few signs.
@@ -55,9 +57,34 @@ def beyond_doubt(page: Page, labels: tuple[str, ...]) -> str | None:
             continue
         limit = costs[lane] + UNITS * (priors.LABEL_REACH if labels else priors.GUESS_REACH)
         near = compress(names, map(limit.__gt__, costs))
-        if all(distinct.translate(None, _disputed(best, name)) == distinct for name in near):
-            return None if page.read(best).errors else best
+        if not _dispute(near, best, distinct):
+            return None if _has_other_rivals(page, labels, best) or page.read(best).errors else best
     return None
+
+
+def _has_other_rivals(page: Page, labels: tuple[str, ...], best: str) -> bool:
+    """A few foreign names have more distinct letters than a page's own language, and outvote it.
+
+    So a default also has to agree with any later label or Scrapy's guess, and fit the commonest.
+    """
+    if labels and best != WESTERN:
+        return False
+    if _dispute({*(labels or [page.guess or best])} - {UTF8}, best, page.distinct):
+        return True
+    if best != WESTERN or len(page.distinct) <= priors.FIRST_LOOKS:
+        return False
+    by_count = sorted(page.distinct, key=page.high_bytes[:BLOCK_SIZE].count)
+    commonest = bytes(by_count[-priors.FIRST_LOOKS :])
+    costs, names = _look_at(page.dense, commonest), pairs.encodings()
+    return _dispute(compress(names, map(costs[names.index(best)].__gt__, costs)), best, commonest)
+
+
+def _look_at(body: bytes, looks: bytes) -> tuple[int, ...]:
+    return pairs.costs_by_encoding([body[at - 1 : at + 3] for at in map(body.find, looks)])
+
+
+def _dispute(rivals: Iterable[str], best: str, found: bytes) -> bool:
+    return any(found.translate(None, _disputed(best, name)) != found for name in rivals)
 
 
 @lru_cache(maxsize=256)

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from functools import lru_cache
 from math import exp
 
-from ..language import whatwg
 from ..language.encodings import UTF8, WESTERN, is_seven_bit, to_text
 from ..language.languages import is_latin, kindred
 from . import priors
@@ -40,11 +39,12 @@ def stories(
 
 
 def _read_as_without_us(page: Page, names: Iterable[str]) -> list[str]:
-    """Scrapy takes a page without labels for Latin-1. From 2.20, only if Firefox would too."""
-    data = page.sample.data
-    if whatwg.guess(data, page.url) != WESTERN:
+    """Those that give the text of Scrapy's guess, unless that is blind."""
+    data, guess = page.sample.data, page.guess
+    # It tells Latin encodings apart by the plain letters beside each accent.
+    if not guess or (guess != WESTERN and is_latin(guess) and data.lower() == data.upper()):
         return []
-    return [name for name in names if to_text(data, name) == to_text(data, WESTERN)]
+    return [name for name in names if to_text(data, name) == to_text(data, guess)]
 
 
 @lru_cache(maxsize=4096)
