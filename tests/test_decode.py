@@ -309,6 +309,9 @@ class TestTwoEncodings:
             assert decoded.mixed_with is None
             assert ("truncated" in decoded.problems) == (not rest)
 
+    def test_a_short_page_without_a_label_may_be_cut(self):
+        assert decode("да да".encode()[:-1]).text == "да д\ufffd"
+
     def test_legacy_letter_is_no_cut_on_a_legacy_page(self):
         page, footer = html("Šajā lapā vērtībā ir kļūda, pēdējā"), "<p>Sākumlapā</p>"
         assert read(page.encode("cp1257") + footer.encode(), labelled("cp1257"))[0] == page + footer

@@ -179,7 +179,7 @@ def test_a_link_that_the_real_encoding_cannot_hold_is_still_followed(server, inl
         "comment": Reply(html(f"Tea<!-- © Société -->{fitting}").encode("cp1252"), UTF8),
         "unused": Reply(html(f"{FRENCH}{fitting}<!-- {link} -->").encode("cp1252"), UTF8),
         "blank": Reply(html(f'{FRENCH}<a href="?q=1&emsp;">').encode("cp1252"), UTF8),
-        "colon": Reply(html(f'{FRENCH}<a href="12:30?q=&#321;">').encode("cp1252"), UTF8),
+        "colon": Reply(html(f'{FRENCH}<a href="at_12:30?q=&#321;">').encode("cp1252"), UTF8),
         "sloppy": Reply(html(f"{FRENCH}<a Href=' HTTP://a/?q=&#321'>").encode("cp1252"), UTF8),
         "app": Reply(html(f'{FRENCH}<a href="viber://send?q=&#321;">').encode("cp1252"), UTF8),
         "plain": Reply(html(FRENCH + link).encode("cp1252"), "text/plain; charset=utf-8"),

@@ -14,7 +14,7 @@ from ..language.model import Costs
 from ..language.scoring import language_priors
 from . import priors, words
 from .cuts import escape
-from .sampling import is_utf8, shorten, word_at, words_of_utf8_regions
+from .splitting import is_utf8, shorten, word_at, words_of_utf8_regions
 
 if TYPE_CHECKING:
     from .page import Page

@@ -17,7 +17,8 @@ from .islands import SHORT_WORD, has_long_run, is_island
 from .naming import first_label
 from .page import Page, is_coincidence
 from .result import Reading
-from .sampling import NUMBER, SEPARATORS, blocks, count_valid, is_utf8, shorten, word_at
+from .sampling import NUMBER
+from .splitting import SEPARATORS, blocks, count_valid, is_utf8, shorten, word_at
 
 _PIECE = re.compile(rb'([\x80-\xff][^<>\n"]*)')
 _WORD = re.compile(b"([^%s]+)" % re.escape(SEPARATORS))

@@ -10,7 +10,7 @@ from . import priors
 from .cuts import escape
 from .islands import SHORT_WORD
 from .page import Page
-from .sampling import blocks, count_valid, is_utf8, visible_blocks
+from .splitting import blocks, count_valid, is_utf8, visible_blocks
 
 
 def label_of_visible_text(page: Page) -> str | None:

@@ -17,7 +17,8 @@ from .declarations import Header, Kind, Label, document_kind, find_meta
 from .hints import hinted_language
 from .islands import utf8_islands
 from .result import Reading, Source
-from .sampling import BLOCK_SIZE, Sample, blocks, sample, valid_and_strays
+from .sampling import Sample, digest, sample
+from .splitting import BLOCK_SIZE, blocks, valid_and_strays
 
 # Counting valid UTF-8 in more blocks than this tells nothing new.
 _COUNTED_BLOCKS = 256
@@ -66,7 +67,7 @@ class Page:
     @cached_property
     def guess(self) -> str | None:
         """The legacy encoding that Scrapy would take from 2.20, if there were no labels."""
-        guess = whatwg.guess(self.sample.data, self.url)
+        guess = whatwg.guess(digest(self.dense, self.distinct), self.url)
         return guess if guess in ENCODINGS else None
 
     def read(self, encoding: str) -> Reading:
@@ -104,8 +105,7 @@ class Page:
 
     def _guessed_script(self) -> str | None:
         """Scrapy's guess stands in for a label, if for a script that is often valid by chance."""
-        guess = whatwg.guess(self.dense[:BLOCK_SIZE], self.url)
-        return guess if guess and not is_latin(guess) else None
+        return self.guess if self.guess and not is_latin(self.guess) else None
 
     @cached_property
     def cut(self) -> re.Pattern[str]:

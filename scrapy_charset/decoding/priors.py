@@ -90,6 +90,9 @@ BINARY_CONTROLS = 0.03  # as a share of the head. Random bytes are 8% controls
 
 # The work on one page is bounded. Its encoding is settled on a sample.
 SAMPLE_SIZE = 256  # bytes of distinct words
+STRETCHES = 8  # they come from so many stretches of the text in turn,
+PARTS = 64  # which is found by cutting the body in so many parts
+DIGEST_SIZE = 4000  # bytes of words for Firefox's guess, which is slow
 GLANCE = 256  # bytes beyond ASCII. If few of the first are UTF-8, any that is counts as islands
 LONGEST_WORD = 40
 REPEATS = 4  # words with the same bytes beyond ASCII: a sign in every price is one finding

@@ -13,7 +13,7 @@ from ..language.languages import ENCODINGS, is_latin, rarity_of
 from ..language.store import UNITS
 from . import priors
 from .page import Page
-from .sampling import BLOCK_SIZE
+from .splitting import BLOCK_SIZE
 from .stories import story
 
 _KNOWN = frozenset((UTF8, *ENCODINGS))

@@ -12,7 +12,7 @@ from ..language.model import Score, flat, least_cost
 from ..language.scoring import noise_cost, score_at_most
 from . import priors
 from .cuts import STRAY, VALID, escape
-from .sampling import SEPARATORS
+from .splitting import SEPARATORS
 
 _SEPARATORS = re.escape(SEPARATORS.decode())
 _ASCII = f"[{re.escape(ASCII_BYTES.translate(None, SEPARATORS).decode())}]*"

@@ -6,7 +6,7 @@ from scrapy.http import Response, TextResponse
 
 from .. import compat
 from ..decoding.result import Decoded
-from ..decoding.sampling import is_utf8
+from ..decoding.splitting import is_utf8
 from ..language.encodings import UTF8, resolve_label
 from . import content_type
 from .plan import Plan

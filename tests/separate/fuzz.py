@@ -6,7 +6,7 @@ import atheris
 
 with atheris.instrument_imports(include=["scrapy_charset"]):
     from scrapy_charset import clean_text, decode
-    from scrapy_charset.decoding import resolve, sampling  # noqa: F401
+    from scrapy_charset.decoding import resolve, splitting  # noqa: F401
     from scrapy_charset.text import clean  # noqa: F401
 
 LABELS = ["", "utf-8", "latin1", "gbk", "shift_jis", "utf-16", "iso-2022-jp", "iso-2022-kr", "hz"]
@@ -31,7 +31,7 @@ def check(data):
     body = provider.ConsumeBytes(len(data))
 
     decode(first + body * repeats + last, header).text.encode()
-    assert b"".join(sampling.blocks(body * repeats)) == body * repeats
+    assert b"".join(splitting.blocks(body * repeats)) == body * repeats
     for text in (body.decode("cp1252", "ignore"), body.decode("utf-8", "ignore")):
         cleaned = clean_text(text)
         assert clean_text(cleaned) == cleaned
