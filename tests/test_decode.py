@@ -454,3 +454,10 @@ def test_utf8_in_a_script_does_not_change_how_forms_are_sent(visible):
     script, rest = "<script>/* © Jörn */</script>", f"<p>{visible}</p>"
     decoded = decode(script.encode() + rest.encode("cp1252"), labelled("iso-8859-1"))
     assert (decoded.text, decoded.encoding) == (script + rest, "windows-1252")
+
+
+@pytest.mark.parametrize("before", [0, 150, 450, 1200])
+def test_text_is_found_among_many_rows_of_signs(before):
+    rows = [f"<tr><td>{n},90 €<td>{n}°C<td>§{n}" for n in range(1200)]
+    text = "".join([*rows[:before], f"<p>{CZECH}</p>", *rows[before:]])
+    assert decode(text.encode("cp1250")).text == text

@@ -109,6 +109,6 @@ def sample(body: bytes, distinct: bytes, kind: Kind, *, is_valid: bool) -> Sampl
             found[kept] = hidden
             if (size := size + len(kept)) >= priors.SAMPLE_SIZE:
                 break
-    if size >= priors.SAMPLE_SIZE:
+    if size >= priors.SAMPLE_SIZE or next(visits, None):
         found |= dict.fromkeys(_rare_words(body, distinct, b"".join(found)), False)
     return Sample(list(found.items()), b" ".join([*found, b""]))

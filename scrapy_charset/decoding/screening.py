@@ -17,6 +17,7 @@ from .splitting import BLOCK_SIZE
 from .stories import story
 
 _KNOWN = frozenset((UTF8, *ENCODINGS))
+_MULTI_BYTE = ("shift_jis", "euc-jp", "gbk", "big5", "euc-kr")
 
 
 def shortlist(sample: bytes) -> list[str]:
@@ -33,7 +34,9 @@ def shortlist(sample: bytes) -> list[str]:
     # Encodings that give the same text all stay, since the priors choose the name.
     texts = {name: to_text(sample, name) for name in sorted(near, key=costs.__getitem__)}
     listed = list(dict.fromkeys(texts.values()))[: priors.MOST_LISTED]
-    return [name for name, text in texts.items() if text in listed]
+    names = [name for name, text in texts.items() if text in listed]
+    # Each of these also holds kana and Cyrillic, which the screen does not expect of them all.
+    return names if all(map(byte_table, names)) else list(dict.fromkeys([*names, *_MULTI_BYTE]))
 
 
 def beyond_doubt(page: Page, labels: tuple[str, ...]) -> str | None:
