@@ -36,6 +36,8 @@ def most_cost(word: bytes, *, hidden: bool = False) -> float:
 
 
 def score_word(text: str, noise: float) -> Score:
+    # A comma below and a cedilla are one accent to writers, so neither shows an encoding.
+    text = text.replace("ș", "ş").replace("ț", "ţ").replace("Ș", "Ş").replace("Ț", "Ţ")
     return score_at_most(text, noise) + flat(priors.UNREADABLE * text.count("\ufffd"))
 
 

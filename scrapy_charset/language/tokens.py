@@ -67,9 +67,7 @@ def words_of(token: str, scripts: str) -> list[tuple[str, str]]:
 def fold(word: str) -> str:
     if word.isascii():
         return word.lower()
-    folded = unicodedata.normalize("NFC", word).lower().replace("i\u0307", "i")
-    # A comma below and a cedilla are one accent to writers, so neither shows an encoding.
-    return folded.replace("ș", "ş").replace("ț", "ţ")
+    return unicodedata.normalize("NFC", word).lower().replace("i\u0307", "i")
 
 
 def count_non_ascii(text: str) -> int:

@@ -52,7 +52,9 @@ def _own_letters(code: str) -> set[str] | None:
         return None
     script = LANGUAGES[code].script[:3].replace("Lat", "Latn").replace("Cyr", "Cyrl")
     base = sources.alphabets()[f"{code}_{script}"].letters
-    return set(tokens.fold(base)) | set("abcdefghijklmnopqrstuvwxyz")
+    return set(tokens.fold(base + base.translate(sources.LEGACY_SPELLINGS.get(code, {})))) | set(
+        "abcdefghijklmnopqrstuvwxyz"
+    )
 
 
 def collect_words(texts: Iterable[sources.Text]) -> dict[str, dict[str, Counts]]:
