@@ -4,7 +4,6 @@ import codecs
 import gzip
 import io
 import json
-from codecs import BOM_UTF8
 from urllib.parse import quote
 
 import pytest
@@ -184,8 +183,8 @@ def test_a_link_that_the_real_encoding_cannot_hold_is_still_followed(server, inl
         "app": Reply(html(f'{FRENCH}<a href="viber://send?q=&#321;">').encode("cp1252"), UTF8),
         "plain": Reply(html(FRENCH + link).encode("cp1252"), "text/plain; charset=utf-8"),
         "void": Reply(html(f'{FRENCH}<a href="?q=&#xFDD0;">').encode("cp1252"), UTF8),
-        "bom": Reply(BOM_UTF8 + html(FRENCH + link).encode("cp1252"), UTF8),
-        "bom-only": Reply(BOM_UTF8 + html(FRENCH + link).encode("cp1252"), LATIN1),
+        "bom": Reply(codecs.BOM_UTF8 + html(FRENCH + link).encode("cp1252"), UTF8),
+        "bom-only": Reply(codecs.BOM_UTF8 + html(FRENCH + link).encode("cp1252"), LATIN1),
     }
     pages = crawl(Following, urls=server.serve(replies), inline=inline).pages
     assert {name: (page["text"].decode(), page["query"]) for name, page in pages.items()} == {

@@ -17,7 +17,6 @@ from .splitting import BLOCK_SIZE
 from .stories import story
 
 _KNOWN = frozenset((UTF8, *ENCODINGS))
-_MULTI_BYTE = ("shift_jis", "euc-jp", "gbk", "big5", "euc-kr")
 
 
 def shortlist(sample: bytes) -> list[str]:
@@ -35,8 +34,10 @@ def shortlist(sample: bytes) -> list[str]:
     texts = {name: to_text(sample, name) for name in sorted(near, key=costs.__getitem__)}
     listed = list(dict.fromkeys(texts.values()))[: priors.MOST_LISTED]
     names = [name for name, text in texts.items() if text in listed]
-    # Each of these also holds kana and Cyrillic, which the screen does not expect of them all.
-    return names if all(map(byte_table, names)) else list(dict.fromkeys([*names, *_MULTI_BYTE]))
+    if all(map(byte_table, names)):
+        return names
+    # Multi-byte encodings also hold kana and Cyrillic, which the screen does not expect of each.
+    return names + [name for name in ENCODINGS if name not in names and not byte_table(name)]
 
 
 def beyond_doubt(page: Page, labels: tuple[str, ...]) -> str | None:

@@ -44,7 +44,8 @@ def _read_as_without_us(page: Page, names: Iterable[str]) -> list[str]:
     # It tells Latin encodings apart by the plain letters beside each accent.
     if not guess or (guess != WESTERN and is_latin(guess) and data.lower() == data.upper()):
         return []
-    return [name for name in names if to_text(data, name) == to_text(data, guess)]
+    as_guessed = to_text(data, guess)
+    return [name for name in names if to_text(data, name) == as_guessed]
 
 
 @lru_cache(maxsize=4096)
