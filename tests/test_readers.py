@@ -206,6 +206,37 @@ def test_a_link_that_the_real_encoding_cannot_hold_is_still_followed(server, inl
     }
 
 
+class FollowingText(Spider):
+    def parse(self, response):
+        if "json" in page_name(response):
+            text, link = response.json().values()
+        else:
+            text, link = response.xpath("//p/text() | //link/text() | //u/text() | //@src").getall()
+        yield {"page": page_name(response), "text": text, "url": response.follow(link).url}
+
+
+def test_a_link_outside_the_attributes_of_html_is_still_followed(server):
+    feed = f"<rss><p>{FRENCH}</p><link>/?a=1&amp;q={{}}</link></rss>"
+    picture = "data:image/svg+xml,&lt;text fill='#000'&gt;&#321;"
+    bodies = {
+        "feed": (feed.format("new &#321;"), "text/xml"),
+        "fitting": (feed.format("th&#233;").replace("<rss>", "<rss>&#321;"), "text/xml"),
+        "xhtml": (f'<html><p>{FRENCH}</p><img src="?q=&#321;"/></html>', "application/xml"),
+        "json": (f'{{"text": "{FRENCH}", "next": "?q=\\u0141"}}', "application/json"),
+        "shown": (html(f"{FRENCH}<u>/?q=&#321;</u>"), "text/html"),
+        "picture": (html(f'{FRENCH}<img src="{picture}">'), "text/html"),
+    }
+    replies = {
+        name: Reply(body.encode("cp1252"), f"{media_type}; charset=utf-8")
+        for name, (body, media_type) in bodies.items()
+    }
+    pages = crawl(FollowingText, urls=server.serve(replies)).pages
+    assert pages.keys() == bodies.keys()
+    for name, page in pages.items():
+        assert page["text"] == FRENCH
+        assert page["url"].endswith("th%E9" if name == "fitting" else "%C5%81")
+
+
 class Submitting(Spider):
     def parse(self, response):
         frames = response.xpath("//iframe/@src | //@data-href | //@data-next").getall()
@@ -222,6 +253,7 @@ def test_a_form_that_needs_utf8_is_sent_as_without_us(server):
         "name": '<form><input name="&#321;" value="1"></form>',
         "option": '<form><select name="town"><option>&#321;&oacute;d&#378;</select></form>',
         "textarea": '<form><textarea name="note">&#321;</textarea></form>',
+        "valued": '<form><textarea name="note" value="">&#321;</textarea></form>',
         "action": '<form method="post" action="?town=&#321;"></form>',
         "accepts": '<form accept-charset="UTF-8"></form>',
         "row": '<form></form><div data-href="?town=&#321;"></div>',
