@@ -33,7 +33,7 @@ _LETTER = "[^\0-@[-`{-\x7f]"  # or anything beyond ASCII
 SHORT_WORD = re.compile(f"[\x80-\u07ff](?<!{_LETTER}.)[\x80-\u07ff]?(?!{_LETTER})")
 _ASCII_LETTER = re.compile(b"[a-zA-Z]{2}")
 _BETWEEN_LETTERS = re.compile(rb"[a-zA-Z][\x80-\xff]{2}[a-zA-Z]")
-_KANA = re.compile(rb"\xe3[\x81-\x83]")
+_KANA = re.compile(rb"\xe3[\x81-\x83][\x80-\xbf](?![\x80-\xbf])")
 _ACCENT_IN_A_WORD = re.compile(rb"\xc3(?<![\x80-\xff]\xc3)[\xa0-\xbf](?![\x80-\xff])")
 
 
@@ -102,7 +102,7 @@ def _possible_islands(page: Page, legacy: str) -> Iterator[bytes]:
     if byte_table(legacy) or _may_be_pasted(page, legacy):
         is_possible = True
     elif legacy == "shift_jis":  # a UTF-8 phrase has kana, or else is unreadable as this
-        is_possible = _KANA.search(page.high_bytes) is not None
+        is_possible = _KANA.search(body) is not None
     else:  # it has bytes from 80 to 9F, which the other multi-byte encodings seldom use
         is_possible = page.distinct[0] < 0xA0
     if not is_possible and not page.read(legacy).errors:

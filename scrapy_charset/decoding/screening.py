@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from itertools import compress
+from itertools import compress, repeat
 from operator import add
 
 from ..language import pairs
@@ -88,7 +88,7 @@ def _look_at(body: bytes, looks: bytes) -> tuple[int, ...]:
 
 
 def _dispute(rivals: Iterable[str], best: str, found: bytes) -> bool:
-    return any(found.translate(None, _disputed(best, name)) != found for name in rivals)
+    return found.translate(None, b"".join(map(_disputed, repeat(best), rivals))) != found
 
 
 @lru_cache(maxsize=256)

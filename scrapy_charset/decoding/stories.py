@@ -29,7 +29,7 @@ def stories(
             from_one_byte = priors.FROM_ONE_BYTE if is_latin(name) else priors.SCRIPT_FROM_ONE_BYTE
             guess += priors.SECOND_GUESS + from_one_byte * (page.valid_utf8[1] == 1)
         costs[name] = min(guess, costs.get(name, guess))
-    if not (labels or bonus or page.leans_utf8):
+    if guesses and not (labels or bonus or page.leans_utf8):
         for name in _read_as_without_us(page, costs):
             costs[name] += priors.AS_WITHOUT_US
     if page.claims_utf8 or not costs or page.valid_utf8[0]:
