@@ -14,6 +14,7 @@ from .declarations import Kind
 from .splitting import (
     BLOCK_SIZE,
     blocks,
+    fields_of,
     high_words,
     is_utf8,
     parts_of,
@@ -76,7 +77,7 @@ def _spread_words(body: bytes, spans: list[tuple[int, int]], is_valid: bool) -> 
     def words_of(stretch: list[bytes]) -> Iterator[bytes]:
         for block in filterfalse(bytes.isascii, chain.from_iterable(map(blocks, stretch))):
             if is_valid or not is_utf8(block):
-                yield from high_words(block)
+                yield from chain.from_iterable(map(fields_of, high_words(block)))
 
     parts = [part for span in spans for part in parts_of(body, *span) if not part.isascii()]
     bounds = (len(parts) * n // priors.STRETCHES for n in range(priors.STRETCHES + 1))

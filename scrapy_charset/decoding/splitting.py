@@ -18,6 +18,9 @@ _BEFORE_FIRST = priors.LONGEST_WORD // 3
 SEPARATORS = bytes(range(0x21)) + b'<>"=&;/,'
 _SEPARATOR = re.compile(b"[%s]" % re.escape(SEPARATORS))
 _TO_SPACES = bytes.maketrans(SEPARATORS, b" " * len(SEPARATORS))
+# These divide tables too, but after a byte beyond ASCII they can be the end of a wide character.
+DIVIDERS = "|~^"
+_FIELD_END = re.compile(rb"([%s])(?<![\x80-\xff].)" % DIVIDERS.encode())
 _MARK_HIGH = bytes(byte >= 0x80 for byte in range(256))
 _HIDDEN_START = re.compile(rb"<(?:!--|((?i:script|style))(?![\w-]))")
 _HIDDEN_ENDS = {
@@ -102,6 +105,13 @@ def high_words(block: bytes) -> Iterator[bytes]:
         start = spaced.rfind(b" ", 0, first) + 1
         end = spaced.find(b" ", min(first + priors.LONGEST_WORD, len(block)))
         yield from filterfalse(bytes.isascii, spaced[start:end].split())
+
+
+def fields_of(word: bytes) -> Iterator[bytes]:
+    """Those beyond ASCII. One that some reading would divide further starts with the divider."""
+    parts = _FIELD_END.split(word)
+    for field in filterfalse(bytes.isascii, parts[::2]):
+        yield parts[1] + field if parts[1:] and parts[1] in field else field
 
 
 def word_at(body: bytes, at: int) -> bytes:

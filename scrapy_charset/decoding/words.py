@@ -12,7 +12,7 @@ from ..language.model import Score, flat, least_cost
 from ..language.scoring import noise_cost, score_at_most
 from . import priors
 from .cuts import STRAY, VALID, escape
-from .splitting import SEPARATORS
+from .splitting import DIVIDERS, SEPARATORS
 
 _SEPARATORS = re.escape(SEPARATORS.decode())
 _ASCII = f"[{re.escape(ASCII_BYTES.translate(None, SEPARATORS).decode())}]*"
@@ -38,6 +38,8 @@ def most_cost(word: bytes, *, hidden: bool = False) -> float:
 def score_word(text: str, noise: float) -> Score:
     # A comma below and a cedilla are one accent to writers, so neither shows an encoding.
     text = text.replace("ș", "ş").replace("ț", "ţ").replace("Ș", "Ş").replace("Ț", "Ţ")
+    if text[1:] and text[0] in DIVIDERS:  # see `fields_of`
+        text = text.replace(text[0], " ")
     return score_at_most(text, noise) + flat(priors.UNREADABLE * text.count("\ufffd"))
 
 
