@@ -223,6 +223,9 @@ def test_a_link_outside_the_attributes_of_html_is_still_followed(server):
         "fitting": (feed.format("th&#233;").replace("<rss>", "<rss>&#321;"), "text/xml"),
         "xhtml": (f'<html><p>{FRENCH}</p><img src="?q=&#321;"/></html>', "application/xml"),
         "json": (f'{{"text": "{FRENCH}", "next": "?q=\\u0141"}}', "application/json"),
+        "json-key": (f'{{"text": "{FRENCH}", "next": "?f[a]=\\"\\u0141"}}', "application/json"),
+        "json-route": (f'{{"text": "{FRENCH}", "next": "/#/\\u0141"}}', "application/json"),
+        "keyless": (feed.replace("a=1&amp;q=", "").format("&#321;"), "text/xml"),
         "shown": (html(f"{FRENCH}<u>/?q=&#321;</u>"), "text/html"),
         "picture": (html(f'{FRENCH}<img src="{picture}">'), "text/html"),
     }
@@ -235,6 +238,28 @@ def test_a_link_outside_the_attributes_of_html_is_still_followed(server):
     for name, page in pages.items():
         assert page["text"] == FRENCH
         assert page["url"].endswith("th%E9" if name == "fitting" else "%C5%81")
+
+
+class FollowingDescriptions(Spider):
+    def parse(self, response):
+        link = scrapy.Selector(text=response.xpath("//description/text()").get()).xpath("//@href")
+        yield {"page": page_name(response), "url": response.follow(link[0]).url}
+
+
+def test_a_link_in_the_html_of_a_feed_is_still_followed(server):
+    descriptions = {
+        "escaped": '&lt;a href="/?q=&amp;#321;"&gt;',
+        "cdata": '<![CDATA[<a href="/?q=&#321;">]]>',
+        "fitting": '<![CDATA[<a href="/?q=th&#233;">&#321;</a>]]>',
+    }
+    feed = f"<rss><title>{FRENCH}</title><description>{{}}</description></rss>"
+    replies = {
+        name: Reply(feed.format(description).encode("cp1252"), labelled("utf-8", "text/xml"))
+        for name, description in descriptions.items()
+    }
+    pages = crawl(FollowingDescriptions, urls=server.serve(replies)).pages
+    queries = {name: page["url"].rpartition("=")[2] for name, page in pages.items()}
+    assert queries == {"escaped": "%C5%81", "cdata": "%C5%81", "fitting": "th%E9"}
 
 
 class Submitting(Spider):
@@ -394,6 +419,53 @@ def test_sitemaps(server, declared):
     crawl(Sitemaps, sitemap_urls=urls)
     expected = {f"/{name}/{quote(word)}" for name, _, _, word, _ in cases}
     assert expected | {"/plain/th%C3%A9", "/packed/tea"} <= set(server.paths)
+
+
+def test_a_sitemap_that_only_its_gzip_gives_away(server):
+    sitemap = f"<urlset><url><loc>{server.url}/{{}}</loc></url></urlset>"
+    types = {"map.php": "text/html", "map": "text/plain", "map.xml": "text/html", "x": "text/xml"}
+    replies = {
+        name: Reply(gzip.compress(sitemap.format(f"from/{name}").encode()), content_type)
+        for name, content_type in types.items()
+    }
+    crawl(Sitemaps, sitemap_urls=server.serve(replies))
+    assert {f"/from/{name}" for name in types} <= set(server.paths)
+
+
+def test_robots_txt_with_a_legacy_comment_still_names_its_sitemap(server):
+    robots = f"# {FRENCH}\n".encode("cp1252") + f"Sitemap: {server.url}/catégories.xml".encode()
+    server.serve({"cat%C3%A9gories.xml": Reply(b"<urlset/>", "text/xml")})
+    crawl(Sitemaps, sitemap_urls=server.serve({"robots.txt": Reply(robots, "text/plain")}))
+    assert "/cat%C3%A9gories.xml" in server.paths
+
+
+class Titles(XMLFeedSpider):
+    name = "titles"
+
+    def parse_node(self, response, node):
+        yield {"title": node.xpath("text()").get()}
+
+
+def test_a_mixed_feed_that_may_not_be_rewritten_loses_no_item(server):
+    titles = ["Café", "Crème brûlée", "Pâté de Noël", "Bûche glacée"]
+    items = [f"<item>{title}</item>" for title in titles]
+    feed = items[0].encode("cp1252") + "".join(items[1:]).encode()
+    feed = b'<?xml version="1.0" encoding="ISO-8859-1"?><rss>%s</rss>' % feed
+    reply = Reply(feed, "text/xml", headers={"Content-Disposition": "attachment"})
+    found = crawl(Titles, start_urls=server.serve({"feed": reply})).items
+    assert sorted(item["title"] for item in found) == sorted(titles)
+
+
+class Bodies(Spider):
+    def parse(self, response):
+        yield {"page": page_name(response), "body": response.body.hex()}
+
+
+def test_data_under_a_text_type_keeps_its_bytes(server):
+    protobuf = b"\n\x14\n\x0f%s\x10\xc8\x01" % "Café crème xx".encode()
+    replies = {name: Reply(protobuf, f"text/{name}") for name in ("plain", "html")}
+    pages = crawl(Bodies, urls=server.serve(replies)).pages
+    assert [page["body"] for page in pages.values()] == [protobuf.hex()] * 2
 
 
 class Media(Spider):

@@ -30,9 +30,9 @@ from ..language.encodings import UTF8, WIDE, is_seven_bit, is_whatwg, to_text
 from ..responses import rewritten_flag
 from . import webcodecs, xmllabels
 from .content_type import declare, misleads, plain_label
-from .links import needs_utf8
+from .links import can_send, needs_utf8
 from .plan import Plan
-from .triage import may_rewrite
+from .triage import may_be_data, may_rewrite
 
 TRANSCODED = "charset-transcoded"
 REPAIRED = "charset-repaired"
@@ -63,19 +63,26 @@ def choose_label(plan: Plan, *, feed: bool, keep_bytes: bool) -> None:
     is_relabelled = is_text and misleads(response, decoded, content_type)
     may_break_links = is_relabelled or result.FALSE_BOM in decoded.problems
     breaks_links = may_break_links and needs_utf8(
-        response, decoded.text, label or webcodecs.nearest_codec(decoded.encoding)
+        response, decoded.text, kind, label or webcodecs.nearest_codec(decoded.encoding)
     )
     is_in_the_body = mended or not _IN_THE_BODY.isdisjoint(decoded.problems)
     needs_rewriting = label is None or breaks_links or is_in_the_body
-    if needs_rewriting and is_text and not keep_bytes and may_rewrite(response, content_type):
+    keep_bytes = keep_bytes or not is_text or may_be_data(decoded, kind)
+    if needs_rewriting and not keep_bytes and may_rewrite(response, content_type):
         flag = GUNZIPPED if result.GZIP in decoded.problems else TRANSCODED
         flag = REPAIRED if mended else flag
-        in_utf8 = breaks_links or kind in ("json", "xml")
+        # Scrapy reads the bytes of robots.txt as UTF-8.
+        in_utf8 = breaks_links or kind in ("json", "xml") or response.url.endswith("/robots.txt")
         plan.rewritten = _rewrite(response, decoded, kind, flag, in_utf8=in_utf8)
         plan.label = plan.rewritten.encoding
         return
     label = UTF8 if breaks_links else label
     plan.label = label or _next_best_label(response.body, decoded.encoding, kind)
+    # lxml gives up on a feed at the first byte that its label cannot read. Scrapy's may read all.
+    if needs_rewriting and kind == "xml" and not _reads(response.body, plan.label):
+        theirs = response.encoding
+        if _reads(response.body, theirs) and can_send(decoded.text, kind, theirs):
+            plan.label = theirs
     if is_relabelled:
         plan.declare_as = kind
 
@@ -103,6 +110,14 @@ def _kind(response: TextResponse, text: str, declared: Kind | None, feed: bool) 
         if name in _FEED_ROOTS or (name != "html" and (root[1] or feed)):
             return "xml"
     return document_kind(text[:256].encode(errors="replace"), declared)
+
+
+def _reads(body: bytes, label: str) -> bool:
+    try:
+        body.decode(label)
+    except UnicodeError:
+        return False
+    return True
 
 
 def _label_for(body: bytes, decoded: Decoded, kind: Kind, feed: bool = False) -> str | None:

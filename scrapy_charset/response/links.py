@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from scrapy import Selector
 from scrapy.http import TextResponse
 
+from ..decoding.declarations import Kind
 from ..language.encodings import UTF8, resolve_label
 from .content_type import labelled_encoding
 
@@ -19,11 +20,11 @@ _ADDRESSES = ("href", "src", "action", "value")  # how the names of such attribu
 _ADDRESS_STARTS = ("/", "?", "http")  # of the value of any other, such as `data-next`
 # Not those such as `mailto:`, which Scrapy does not follow.
 _AFTER_THE_PATH = re.compile(r"(?is)(?!\s*(?!https?:|data:)[a-z][a-z0-9+.-]*:(?!//))[^?#]*(.*)")
-# Feeds and JSON have their links in text, and not in attributes.
-_QUERY_IN_TEXT = re.compile(r'\?[\w%.-]{1,64}=[^"\n]*')
+# Feeds and JSON have their links in text. What follows an `=` may hold spaces, or be quoted.
+_QUERY_IN_TEXT = re.compile(r"""[?#][^\s"'<>=]*(?:=(?:\\?")?(?:[^"<>\n]|<(?!/))*)?""")
 
 
-def needs_utf8(response: TextResponse, text: str, label: str) -> bool:
+def needs_utf8(response: TextResponse, text: str, kind: Kind, label: str) -> bool:
     """Does stock Scrapy send this page's requests in UTF-8, and would one fail under *label*?
 
     A character reference can put any character there, as in `?q=&#321;` on a Western page. Under
@@ -31,15 +32,31 @@ def needs_utf8(response: TextResponse, text: str, label: str) -> bool:
     """
     if label == UTF8 or (labelled_encoding(response) != UTF8 and not response.body.isascii()):
         return False
+    return not can_send(text, kind, label) and resolve_label(response.encoding) == UTF8
+
+
+def can_send(text: str, kind: Kind, label: str) -> bool:
+    """Can all of the page's own links and forms go out under *label*?"""
     text = _JSON_ESCAPE.sub(r"&#x\1;", text)
-    # `unescape` drops non-characters, which a parser keeps.
-    referred = "".join(html.unescape(found) or "\uffff" for found in set(_REFERENCE.findall(text)))
-    if _holds(label, text + referred) and not _ACCEPT_CHARSET.search(text):
-        return False  # and the page need not be parsed
+    spelt = _spell_out(text)
+    if _holds(label, spelt) and not _ACCEPT_CHARSET.search(text):
+        return True  # and the page need not be parsed
     page = Selector(text=text, type="html")
+    if kind == "html":  # its text is mostly prose, where a `?` alone starts no query
+        shown = _spell_out("\n".join(page.root.xpath("//text()", smart_strings=False)))
+        queries = [query for query in _QUERY_IN_TEXT.findall(shown) if "=" in query]
+    else:
+        queries = _QUERY_IN_TEXT.findall(spelt)
+    sent = "".join([*_sent_by(page), *queries])
     accepted = page.xpath("//form/@accept-charset").re(r"^\s*([^\s,]+)")
-    fails = UTF8 in map(resolve_label, accepted) or not _holds(label, "".join(_sent_by(page)))
-    return fails and resolve_label(response.encoding) == UTF8
+    return UTF8 not in map(resolve_label, accepted) and _holds(label, sent)
+
+
+def _spell_out(text: str) -> str:
+    """Twice, for the HTML inside feeds and JSON. `unescape` drops non-characters."""
+    for _ in range(2):
+        text = _REFERENCE.sub(lambda found: html.unescape(found[0]) or "\uffff", text)
+    return text
 
 
 def _sent_by(page: Selector) -> Iterator[str]:
@@ -48,7 +65,6 @@ def _sent_by(page: Selector) -> Iterator[str]:
             is_address = name.endswith(_ADDRESSES) or value.startswith(_ADDRESS_STARTS)
             if is_address and (match := _AFTER_THE_PATH.match(value)):
                 yield match[1]
-    yield from _QUERY_IN_TEXT.findall("\n".join(page.root.xpath("//text()", smart_strings=False)))
     for form in page.root.xpath("//form"):
         if next(form.iterancestors("form"), None) is None:  # forms that are not closed nest
             for field in form.iter("input", "button", "select", "textarea", "option"):

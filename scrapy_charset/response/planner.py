@@ -74,6 +74,8 @@ class Planner:
             if request.callback is NO_CALLBACK or triage.is_gzip_file(request, page):
                 return None
             body, problems = self._unwrap(request, page, spider)
+            if triage.is_sitemap_only_if_packed(page, body, spider):
+                return None
         elif triage.is_cut_short(page):
             problems = (result.TRUNCATED,)
 

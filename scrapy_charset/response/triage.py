@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from urllib.parse import urlsplit
 
-from scrapy import Request
-from scrapy.http import Response, TextResponse
+from scrapy import Request, Spider
+from scrapy.http import Response, TextResponse, XmlResponse
 from scrapy.responsetypes import responsetypes
+from scrapy.spiders import SitemapSpider
 
 from .. import compat
 from ..decoding.binary import GZIP_MAGIC, HEAD_SIZE, has_controls, is_binary, is_markup
-from ..decoding.declarations import find_bom, parse_content_type
+from ..decoding.declarations import Kind, find_bom, parse_content_type
+from ..decoding.result import GZIP, Decoded
 from ..decoding.structure import guess_escaped, guess_wide
 from ..language.encodings import WIDE, to_text
+from .xmllabels import is_sitemap
 
 _GZIP_FILES = (".gz", ".tgz", ".svgz", ".gzip")
 _MAGIC = {b"gzip": GZIP_MAGIC, b"zstd": b"\x28\xb5\x2f\xfd", b"compress": b"\x1f\x9d"}
@@ -77,10 +80,24 @@ def may_rewrite(response: Response, content_type: str) -> bool:
     return is_text and isinstance(response, TextResponse) and not is_attachment(response)
 
 
+def may_be_data(decoded: Decoded, kind: Kind) -> bool:
+    """Protobuf and the like hold strings and numbers, which pass for text in two encodings."""
+    if not decoded.mixed_with or kind not in ("html", "text") or GZIP in decoded.problems:
+        return False
+    head = decoded.text[:HEAD_SIZE].encode(errors="replace")
+    return has_controls(head) and not is_markup(head)
+
+
 def is_gzip_file(request: Request, response: Response) -> bool:
     urls = (response.url, *request.meta.get("redirect_urls", ()))
     names = (name for url in urls for name in (url, urlsplit(url).path))
     return is_attachment(response) or any(name.lower().endswith(_GZIP_FILES) for name in names)
+
+
+def is_sitemap_only_if_packed(response: Response, content: bytes, spider: Spider | None) -> bool:
+    """`SitemapSpider` takes any gzip for a sitemap, but plain text only by its type or name."""
+    is_named = isinstance(response, XmlResponse) or response.url.endswith(".xml")
+    return isinstance(spider, SitemapSpider) and not is_named and is_sitemap(content)
 
 
 def is_robots_txt(request: Request) -> bool:

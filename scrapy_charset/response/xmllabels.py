@@ -25,12 +25,14 @@ _LXML_LABELS = {
 _SITEMAP = re.compile(rb"<(?:\w+:)?(?:urlset|sitemapindex)\b")
 
 
+def is_sitemap(body: bytes) -> bool:
+    head = body[:1024]  # most XML is no sitemap, which `in` tells sooner than the pattern
+    return (b"urlset" in head or b"sitemapindex" in head) and bool(_SITEMAP.search(head))
+
+
 def is_misread_sitemap(body: bytes, decoded: Decoded) -> bool:
     """The sitemap parser goes by the XML declaration alone."""
-    head = body[:1024]  # most XML is no sitemap, which `in` tells sooner than the pattern
-    if not ((b"urlset" in head or b"sitemapindex" in head) and _SITEMAP.search(head)):
-        return False
-    return not _lxml_agrees(body, decoded, xml_declaration_label(decoded.text))
+    return is_sitemap(body) and not _lxml_agrees(body, decoded, xml_declaration_label(decoded.text))
 
 
 def exact_label(body: bytes, decoded: Decoded) -> str | None:
