@@ -314,6 +314,21 @@ class Selecting(PageSpider):
             yield {**page, "found": f"{link} {response.css('b::text').get()}".encode()}
 
 
+def test_repairing_a_page_leaves_what_is_no_text(server):
+    kept = {
+        "range": r"<script>/[\u0080-\u00FF]/.test(name)</script>",
+        "link": json.dumps(misread("http://example.com/thé")).replace("/", r"\/"),
+        "forbidden": f"<b>{misread('Crème brûlée' + chr(0xFFFF))}</b>",
+    }
+    replies = {
+        name: Reply(html(f"{part}<i>{misread(FRENCH)}</i>").encode(), UTF8)
+        for name, part in kept.items()
+    }
+    pages = crawl(PageSpider, {"CHARSET_REPAIR_PAGES": True}, urls=server.serve(replies)).pages
+    for name, part in kept.items():
+        assert pages[name]["text"].decode() == html(f"{part}<i>{FRENCH}</i>")
+
+
 def test_pages_can_be_repaired_before_the_spider_sees_them(server):
     link = misread("/thé")
     page = html(f'<a href="{link}">{misread("Crème brûlée")}</a><b>caf&Atilde;&copy; &lt;</b>')

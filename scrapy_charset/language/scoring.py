@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 from math import inf
 from operator import lt
@@ -11,6 +12,9 @@ from .encodings import UTF8
 from .languages import LANGUAGES, rarity_of
 from .model import Priors, Score, flat, least_cost, model, score, score_token
 from .store import UNITS
+
+# One sign that starts several fields, as in `red§green§blue`.
+_DIVIDER = re.compile(r"([^\w\x00-\xa0\ufffd])(?<![^\x00-\x7f].)(?=[a-zA-Z0-9]).{1,40}?\1\w")
 
 
 def noise_cost(word: bytes) -> float:
@@ -23,6 +27,9 @@ def noise_cost(word: bytes) -> float:
 
 def score_at_most(word: str, nats: float) -> Score:
     scored = score(word.split(" ")) if " " in word else score_token(word)
+    if divider := _DIVIDER.search(word):
+        fields = score(word.replace(divider[1], " ").split(" ")) + flat(priors.DIVIDED_WORD)
+        scored = min(scored, fields, key=least_cost)
     return flat(nats) if least_cost(scored) > nats else scored
 
 

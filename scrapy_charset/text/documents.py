@@ -19,10 +19,13 @@ from .undoing import Layer
 _PIECE = re.compile(r"""[^<>"\n]+""")
 _ESCAPE = re.compile(r"&#?\w{2,9};|(?<!\\)\\u[0-9a-fA-F]{4}")
 _LINK = re.compile(r"(?:href|src|srcset|action|<loc)\s*[=>]\s*[\"']?\Z", re.IGNORECASE)
-_BARE_LINK = re.compile(
-    r"""((?:href|src|action)=(?:'[^']*'|[^\s']+)|https?://\S+)""", re.IGNORECASE
+# Links without quotation marks, and a script's ranges of characters, such as `[\u0080-\u00ff]`.
+_NO_TEXT = re.compile(
+    r"""((?:href|src|action)=(?:'[^']*'|[^\s']+)|https?:\\?/\\?/\S+"""
+    r"|\[[^][ ]{0,200}?\\u\w{4}-\\u\w{4}[^][ ]{0,200}\])",
+    re.IGNORECASE,
 )
-_SYNTAX = re.compile("""[<>"'&\\\\]""")
+_SYNTAX = re.compile("""[<>"'&\\\\\ufffe\uffff]""")  # XML forbids the last two
 
 
 class Mended(NamedTuple):
@@ -39,7 +42,7 @@ def mend_document(text: str, stated: Evidence, *, only_utf8: bool = False) -> Me
             return match[0]
         if _LINK.search(text, max(0, match.start() - 12), match.start()):
             return match[0]
-        parts = _BARE_LINK.split(match[0])
+        parts = _NO_TEXT.split(match[0])
         parts[::2] = map(repaired.get, parts[::2], parts[::2])
         return "".join(parts)
 
@@ -56,7 +59,7 @@ def _repair_pieces(
         piece: _ESCAPE.sub(_unescape, piece)
         for whole in dict.fromkeys(_PIECE.findall(text))
         if not whole.isascii() or _ESCAPE.search(whole)
-        for piece in _BARE_LINK.split(whole)[::2]
+        for piece in _NO_TEXT.split(whole)[::2]
     }
     repaired, layers = _repair_all(pieces, stated, only_utf8)
     # Many pieces are joined by line breaks, which none has of its own. Then all were judged.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
+from collections.abc import Iterable
 from functools import cache
 from itertools import islice
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from ..language.encodings import (
     to_bytes,
 )
 from ..language.habits import gain_from_habits
+from ..language.languages import is_latin
 from ..language.model import Costs, Score, flat, least_cost, look, score
 from ..language.scoring import language_priors, noise_cost, score_at_most
 from . import priors
@@ -117,7 +119,7 @@ def judge(text: str, misreading: Misreading, prior: float) -> Judged | None:
     if not chosen:
         return None
     before = Costs(context + sum(word.before for word in chosen))
-    if is_legacy_guess(row):
+    if is_legacy_guess(row) or drops_only_letters(chosen, row):
         story += _repeated_gain(chosen, before, language)
     after = Costs(context + sum(word.after for word in chosen))
     cost = after.of(language) if misreading.language else after.least(languages)
@@ -166,7 +168,7 @@ def _may_follow(word: Word, language: str) -> bool:
     if word.reading.is_partial or not word.reading.afterwards:
         return not word.reading.is_partial
     # In capitals, `UMEÅ VÄG` has the shape of right words, so the language has to tell.
-    if word.text.isupper() and sum(map(str.isalpha, word.text)) > 2:
+    if word.text.isupper() and sum(map(str.isalpha, word.text)) > 2 - word.text[1:2].isspace():
         return _gain_if_in(language, word) > priors.WORD_IN_PART
     return word.gain + word.reading.prior > 0
 
@@ -186,7 +188,7 @@ def weigh(word: str, row: Misreading) -> Word | None:
     for way in proposer_for(row).ways:
         if (reading := way(word)) is None or reading.text == word:
             continue
-        if reading.is_lossy and _is_well_shaped(word, reading, row):
+        if reading.is_lossy and _is_unbroken(word, reading, row):
             continue
         if not before:
             for part in word.split(" "):
@@ -210,12 +212,8 @@ def weigh(word: str, row: Misreading) -> Word | None:
 
 def _joins_a_letter(word: str, after: str) -> bool:
     """`Å lese` may be two words, or `Šlese` with a blank for its second byte."""
-    return (
-        word[1:2].isspace()
-        and "a" <= word[2:3] <= "z"
-        and after[:1].isupper()
-        and after[1:2].islower()
-    )
+    is_before_a_letter = word[1:2].isspace() and _LATIN.match(word, 2) is not None
+    return is_before_a_letter and after[:1].isupper() and after[1:2].isalpha()
 
 
 def _is_better(new: Word, best: Word) -> bool:
@@ -228,9 +226,24 @@ def _is_better(new: Word, best: Word) -> bool:
     return whole < partial + priors.WORD_IN_PART
 
 
-def _is_well_shaped(word: str, rest: Reading, row: Misreading) -> bool:
+def _is_unbroken(word: str, rest: Reading, row: Misreading) -> bool:
     """`Zoë’s` could be the remains of a character. It takes an odd shape to think so."""
-    return row[:2] == UTF8_AS_WESTERN[:2] and look(word) - look(rest.text) < priors.ODD_REMAINS
+    if row[:2] == UTF8_AS_WESTERN[:2]:
+        return look(word) - look(rest.text) < priors.ODD_REMAINS
+    # `Â£` is whole in the commonest garble, and so no remains of a rarer kind.
+    return row.written == UTF8 and bool(reread_as_utf8(word, WESTERN))
+
+
+def only_drops_a_letter(word: str, after: str, row: Misreading) -> bool:
+    """Garbled signs start with one byte, which is a word or a unit in some scripts: `12В±5%`."""
+    letter = (byte_table(row.read_as) or " " * 256)[0xC2]
+    if row.written != UTF8 or not letter.isalpha() or is_latin(row.read_as):
+        return False
+    return word.replace(letter, "").split() == after.replace(letter, "").split()
+
+
+def drops_only_letters(words: Iterable[Word], row: Misreading) -> bool:
+    return all(only_drops_a_letter(word.text, word.reading.text, row) for word in words)
 
 
 def _noise(text: str) -> float:
@@ -292,7 +305,7 @@ def _choose_words(
 ) -> tuple[list[Word], float, bool]:
     """The garbled words, what that story costs, and whether it is that all are garbled."""
     each = cost_in_part(row)
-    paying = [word for word in words if word.gain > each]
+    paying = [word for word in words if word.gain > each and not drops_only_letters([word], row)]
     in_part = (paying, priors.IN_PART + each * len(paying), False)
     if not may_be_whole:
         return in_part

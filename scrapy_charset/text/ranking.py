@@ -12,7 +12,7 @@ from ..language.screen import is_common_by_chance
 from ..language.tokens import count_non_ascii
 from . import priors
 from .evidence import Evidence
-from .judge import Judged, Word, judge, loses_to_noise, proposer_for, weigh
+from .judge import Judged, Word, drops_only_letters, judge, loses_to_noise, proposer_for, weigh
 from .misreadings import (
     CENTRAL_CONTROLS,
     DAMAGED,
@@ -168,7 +168,8 @@ def _needed(judged: Judged, known: float | None) -> float:
     is_shown = any(_has_whole_character(word.text, row) for word in words)
     mixes_scripts = all(_TWO_SCRIPTS.search(word.reading.text) for word in words)
     is_doubtful = mixes_scripts or judged.misreading[:3] != UTF8_AS_WESTERN[:3]
-    if all(map(_only_deletes, words)) or (is_doubtful and not is_shown):
+    only_deletes = all(map(_only_deletes, words)) or drops_only_letters(words, row)
+    if only_deletes or (is_doubtful and not is_shown):
         return priors.MARGIN_OF_A_BLANK
     is_guess = not is_shown or row == LOWER_CASED or all(map(_may_be_a_headline, words))
     return priors.MARGIN_OF_A_GUESS if is_guess else priors.MARGIN

@@ -20,7 +20,16 @@ from ..language.encodings import (
 from ..language.model import least_cost, look, score
 from . import priors, screening
 from .allowance import Allowance
-from .judge import Judged, Word, cost_in_part, gain_in, proposer_for, stands_apart, weigh
+from .judge import (
+    Judged,
+    Word,
+    cost_in_part,
+    gain_in,
+    only_drops_a_letter,
+    proposer_for,
+    stands_apart,
+    weigh,
+)
 from .misreadings import UTF8_AS_WESTERN, Misreading
 from .proposals import Reading, Way
 from .screening import Screened
@@ -174,7 +183,9 @@ def _beyond_the_sample(
     for word, reading in zip(words, readings, strict=True):
         if not reading:
             continue
-        if word in right or (reading.is_lossy and row.written != UTF8 and not is_whole):
+        is_broken = reading.is_lossy and row.written != UTF8
+        only_follows = not is_whole and (is_broken or only_drops_a_letter(word, reading.text, row))
+        if word in right or only_follows:
             is_garbled = False
         elif is_whole or (row.written == UTF8 and _is_plain(word, reading, shown)):
             is_garbled = True

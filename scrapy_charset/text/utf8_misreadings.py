@@ -144,7 +144,8 @@ class Utf8Proposer:
         prior = priors.LOST_BLANK * sum(restored)
         if not any(restored) or text.isspace():
             return Reading(word, guesses=len(guesses))
-        return Reading(text, prior, afterwards, not all(restored), guesses=len(guesses))
+        is_partial = not (all(restored) and self._gapped.sub("", word).isascii())
+        return Reading(text, prior, afterwards, is_partial=is_partial, guesses=len(guesses))
 
     def _completions(self, gapped: str, missing: bytes, *, is_last: bool = True) -> list[str]:
         """What a character could be, if a space or its end stands for one of these bytes."""
