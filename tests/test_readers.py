@@ -250,7 +250,8 @@ def test_a_link_in_the_html_of_a_feed_is_still_followed(server):
     descriptions = {
         "escaped": '&lt;a href="/?q=&amp;#321;"&gt;',
         "cdata": '<![CDATA[<a href="/?q=&#321;">]]>',
-        "fitting": '<![CDATA[<a href="/?q=th&#233;">&#321;</a>]]>',
+        "fitting": '<![CDATA[<a href="/?q=th&#233;">&#321;</a> #news&#321; Why?&#321;]]>',
+        "long": '<![CDATA[<a href="/?q=th&#233;">&#321;</a>]]>' + " " * 1_000_000,
     }
     feed = f"<rss><title>{FRENCH}</title><description>{{}}</description></rss>"
     replies = {
@@ -259,7 +260,12 @@ def test_a_link_in_the_html_of_a_feed_is_still_followed(server):
     }
     pages = crawl(FollowingDescriptions, urls=server.serve(replies)).pages
     queries = {name: page["url"].rpartition("=")[2] for name, page in pages.items()}
-    assert queries == {"escaped": "%C5%81", "cdata": "%C5%81", "fitting": "th%E9"}
+    assert queries == {
+        "escaped": "%C5%81",
+        "cdata": "%C5%81",
+        "fitting": "th%E9",
+        "long": "th%C3%A9",
+    }
 
 
 class Submitting(Spider):
@@ -454,6 +460,15 @@ def test_a_mixed_feed_that_may_not_be_rewritten_loses_no_item(server):
     reply = Reply(feed, "text/xml", headers={"Content-Disposition": "attachment"})
     found = crawl(Titles, start_urls=server.serve({"feed": reply})).items
     assert sorted(item["title"] for item in found) == sorted(titles)
+
+
+def test_a_feed_that_may_not_be_rewritten_is_not_lost_for_the_sake_of_a_link(server):
+    feed = f"<rss><item>{RUSSIAN}<link>/?q=&#321;</link></item></rss>".encode("cp1251")
+    reply = Reply(
+        feed, labelled("utf-8", "text/xml"), headers={"Content-Disposition": "attachment"}
+    )
+    (item,) = crawl(Titles, start_urls=server.serve({"feed": reply})).items
+    assert item["title"] == RUSSIAN
 
 
 class Bodies(Spider):

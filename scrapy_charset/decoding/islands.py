@@ -6,7 +6,9 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
+from math import inf
 from typing import TYPE_CHECKING
+from unicodedata import category
 
 from ..language.encodings import ASCII_BYTES, byte_table, to_text
 from ..language.languages import is_latin
@@ -31,6 +33,9 @@ _WHOLE_RUN = re.compile(
 # What one or two wide characters, or a few letters, become if they are valid UTF-8 by chance.
 _LETTER = "[^\0-@[-`{-\x7f]"  # or anything beyond ASCII
 SHORT_WORD = re.compile(f"[\x80-\u07ff](?<!{_LETTER}.)[\x80-\u07ff]?(?!{_LETTER})")
+# Two characters beyond ASCII that no Latin letter touches, as it does in `cafГ©`.
+_LONE_PAIR = re.compile(r"[\0-\x7f]*(?<![a-zA-Z])[^\0-\x7f](\xa0|[^\0-\x7f](?![a-zA-Z]))[\0-\x7f]*")
+_FOLLOWS_A_LETTER = ("Pd", "Pf", "Po", "Sk", "Sm", "Zs")  # unlike `©`, `£` and `«`
 _ASCII_LETTER = re.compile(b"[a-zA-Z]{2}")
 _BETWEEN_LETTERS = re.compile(rb"[a-zA-Z][\x80-\xff]{2}[a-zA-Z]")
 _KANA = re.compile(rb"\xe3[\x81-\x83][\x80-\xbf](?![\x80-\xbf])")
@@ -74,9 +79,17 @@ def _prior(word: bytes, legacy: str) -> float:
     if not byte_table(legacy):  # these scripts do join Latin words, as in `Popup창`
         is_inside = _BETWEEN_LETTERS.search(word)
         return priors.ISLAND_BETWEEN_LETTERS if is_inside else priors.ISLAND_IN_MULTI_BYTE
+    if not is_latin(legacy) and _is_a_letter_and_its_sign(to_text(word, legacy)):
+        return inf
     is_in_latin = is_latin(legacy) or _ASCII_LETTER.search(word)
     prior = priors.UTF8_ISLAND if is_in_latin else priors.ISLAND_IN_OTHER_SCRIPT
     return prior if is_utf8(word) else prior + priors.AGAINST_NEIGHBOURS
+
+
+def _is_a_letter_and_its_sign(word: str) -> bool:
+    """`220В±5%`, `Γ΄` and the end of `«Корпус В»` are valid UTF-8, and prove nothing."""
+    pair = _LONE_PAIR.fullmatch(word)
+    return pair is not None and category(pair[1]) in _FOLLOWS_A_LETTER
 
 
 def has_long_run(data: bytes) -> bool:

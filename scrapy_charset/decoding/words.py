@@ -36,19 +36,26 @@ def most_cost(word: bytes, *, hidden: bool = False) -> float:
 
 
 def score_word(text: str, noise: float) -> Score:
+    return _score_part(_in_fields(text), noise)
+
+
+def _in_fields(text: str) -> str:
+    """See `fields_of`."""
+    return text.replace(text[0], " ") if text[1:] and text[0] in DIVIDERS else text
+
+
+def _score_part(text: str, noise: float) -> Score:
     # A comma below and a cedilla are one accent to writers, so neither shows an encoding.
     text = text.replace("ș", "ş").replace("ț", "ţ").replace("Ș", "Ş").replace("Ț", "Ţ")
-    if text[1:] and text[0] in DIVIDERS:  # see `fields_of`
-        text = text.replace(text[0], " ")
     return score_at_most(text, noise) + flat(priors.UNREADABLE * text.count("\ufffd"))
 
 
 def as_damaged_utf8(word: bytes, cut: re.Pattern[str], noise: float) -> tuple[str, Score]:
-    whole, cuts = cut.subn("", escape(word))
+    whole, cuts = cut.subn("", _in_fields(escape(word)))
     judged = whole.encode(errors="surrogateescape").decode(errors="replace").split("\ufffd")
     damage = priors.CUT_CHARACTER * cuts + priors.BAD_UTF8 * (len(judged) - 1)
     damage += priors.CONTROL_IN_UTF8 * len(CONTROL.findall(whole))
-    scored = sum(score_word(part, noise) for part in judged if part) + flat(damage)
+    scored = sum(_score_part(part, noise) for part in judged if part) + flat(damage)
     return word.decode(errors="replace"), scored
 
 

@@ -76,7 +76,7 @@ def choose_label(plan: Plan, *, feed: bool, keep_bytes: bool) -> None:
         plan.rewritten = _rewrite(response, decoded, kind, flag, in_utf8=in_utf8)
         plan.label = plan.rewritten.encoding
         return
-    label = UTF8 if breaks_links else label
+    label = UTF8 if breaks_links and not (feed and kind == "xml") else label
     plan.label = label or _next_best_label(response.body, decoded.encoding, kind)
     # lxml gives up on a feed at the first byte that its label cannot read. Scrapy's may read all.
     if needs_rewriting and kind == "xml" and not _reads(response.body, plan.label):

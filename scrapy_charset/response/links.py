@@ -15,13 +15,21 @@ from .content_type import labelled_encoding
 
 _REFERENCE = re.compile(r"&#?\w{2,32};?")
 _JSON_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
+_ANY_ESCAPE = re.compile(r"(?:&|\\u0026)(?:amp;)?#?\w{2,32};?|\\u\w{4}")
 _ACCEPT_CHARSET = re.compile("-(?i:charset)")
 _ADDRESSES = ("href", "src", "action", "value")  # how the names of such attributes end
 _ADDRESS_STARTS = ("/", "?", "http")  # of the value of any other, such as `data-next`
 # Not those such as `mailto:`, which Scrapy does not follow.
 _AFTER_THE_PATH = re.compile(r"(?is)(?!\s*(?!https?:|data:)[a-z][a-z0-9+.-]*:(?!//))[^?#]*(.*)")
-# Feeds and JSON have their links in text. What follows an `=` may hold spaces, or be quoted.
-_QUERY_IN_TEXT = re.compile(r"""[?#][^\s"'<>=]*(?:=(?:\\?")?(?:[^"<>\n]|<(?!/))*)?""")
+# Feeds and JSON have their links in text. Without a key, it takes a path to tell one from prose.
+_QUERY_IN_TEXT = re.compile(
+    r"""(?: \?(?=[^\s"'<>=?]*=) | /[^\s"'<>?#/]*[?#] ) ( [^\s"'<>=]*
+    (?: =(?:\\?")? [^"<>\n]* (?:<(?!/)[^"<>\n]*)* )? )  # a value may hold spaces, or be quoted
+    """,
+    re.VERBOSE,
+)
+# Parsing a longer feed would stall the crawl. Any character in it may then be a link's.
+_LONGEST_PARSED = 1_000_000
 
 
 def needs_utf8(response: TextResponse, text: str, kind: Kind, label: str) -> bool:
@@ -37,19 +45,23 @@ def needs_utf8(response: TextResponse, text: str, kind: Kind, label: str) -> boo
 
 def can_send(text: str, kind: Kind, label: str) -> bool:
     """Can all of the page's own links and forms go out under *label*?"""
-    text = _JSON_ESCAPE.sub(r"&#x\1;", text)
-    spelt = _spell_out(text)
-    if _holds(label, spelt) and not _ACCEPT_CHARSET.search(text):
+    escapes = " ".join({found[0] for found in _ANY_ESCAPE.finditer(text)})
+    holds_all = _holds(label, text) and _holds(label, _spell_out(_as_references(escapes)))
+    if holds_all and not _ACCEPT_CHARSET.search(text):
         return True  # and the page need not be parsed
+    if len(text) > _LONGEST_PARSED and kind != "html":
+        return holds_all
+    text = _as_references(text)
     page = Selector(text=text, type="html")
-    if kind == "html":  # its text is mostly prose, where a `?` alone starts no query
-        shown = _spell_out("\n".join(page.root.xpath("//text()", smart_strings=False)))
-        queries = [query for query in _QUERY_IN_TEXT.findall(shown) if "=" in query]
-    else:
-        queries = _QUERY_IN_TEXT.findall(spelt)
-    sent = "".join([*_sent_by(page), *queries])
+    if kind == "html":
+        text = "\n".join(page.root.xpath("//text()", smart_strings=False))
+    sent = "".join([*_sent_by(page), *_QUERY_IN_TEXT.findall(_spell_out(text))])
     accepted = page.xpath("//form/@accept-charset").re(r"^\s*([^\s,]+)")
     return UTF8 not in map(resolve_label, accepted) and _holds(label, sent)
+
+
+def _as_references(text: str) -> str:
+    return _JSON_ESCAPE.sub(r"&#x\1;", text)
 
 
 def _spell_out(text: str) -> str:

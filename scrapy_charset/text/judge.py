@@ -19,11 +19,11 @@ from ..language.encodings import (
     to_bytes,
 )
 from ..language.habits import gain_from_habits
-from ..language.languages import is_latin
 from ..language.model import Costs, Score, flat, least_cost, look, score
 from ..language.scoring import language_priors, noise_cost, score_at_most
 from . import priors
 from .binary import controls_of
+from .lead_letters import are_all_units, only_drops_a_letter
 from .legacy_misreadings import ControlProposer, LegacyProposer
 from .misreadings import (
     LOWER_CASED,
@@ -116,10 +116,11 @@ def judge(text: str, misreading: Misreading, prior: float) -> Judged | None:
     else:  # what the code page cannot spell was added later
         may_be_whole = to_bytes(without_outer_marks(text), row.read_as) is not None
     chosen, story, is_whole = _choose_words(words, row, language, may_be_whole)
-    if not chosen:
+    only_drops = drops_only_letters(chosen, row)
+    if not chosen or (only_drops and prior > priors.VOUCHED_FOR and are_all_units(text, row)):
         return None
     before = Costs(context + sum(word.before for word in chosen))
-    if is_legacy_guess(row) or drops_only_letters(chosen, row):
+    if is_legacy_guess(row) or only_drops:
         story += _repeated_gain(chosen, before, language)
     after = Costs(context + sum(word.after for word in chosen))
     cost = after.of(language) if misreading.language else after.least(languages)
@@ -232,14 +233,6 @@ def _is_unbroken(word: str, rest: Reading, row: Misreading) -> bool:
         return look(word) - look(rest.text) < priors.ODD_REMAINS
     # `Â£` is whole in the commonest garble, and so no remains of a rarer kind.
     return row.written == UTF8 and bool(reread_as_utf8(word, WESTERN))
-
-
-def only_drops_a_letter(word: str, after: str, row: Misreading) -> bool:
-    """Garbled signs start with one byte, which is a word or a unit in some scripts: `12В±5%`."""
-    letter = (byte_table(row.read_as) or " " * 256)[0xC2]
-    if row.written != UTF8 or not letter.isalpha() or is_latin(row.read_as):
-        return False
-    return word.replace(letter, "").split() == after.replace(letter, "").split()
 
 
 def drops_only_letters(words: Iterable[Word], row: Misreading) -> bool:

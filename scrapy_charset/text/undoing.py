@@ -20,16 +20,8 @@ from ..language.encodings import (
 from ..language.model import least_cost, look, score
 from . import priors, screening
 from .allowance import Allowance
-from .judge import (
-    Judged,
-    Word,
-    cost_in_part,
-    gain_in,
-    only_drops_a_letter,
-    proposer_for,
-    stands_apart,
-    weigh,
-)
+from .judge import Judged, Word, cost_in_part, gain_in, proposer_for, stands_apart, weigh
+from .lead_letters import only_drops_a_letter
 from .misreadings import UTF8_AS_WESTERN, Misreading
 from .proposals import Reading, Way
 from .screening import Screened
