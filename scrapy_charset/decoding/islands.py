@@ -8,8 +8,8 @@ from functools import lru_cache
 from itertools import islice
 from math import inf
 from typing import TYPE_CHECKING
-from unicodedata import category
 
+from ..language.chance import may_follow_a_letter
 from ..language.encodings import ASCII_BYTES, byte_table, to_text
 from ..language.languages import is_latin
 from ..language.model import Costs
@@ -35,7 +35,6 @@ _LETTER = "[^\0-@[-`{-\x7f]"  # or anything beyond ASCII
 SHORT_WORD = re.compile(f"[\x80-\u07ff](?<!{_LETTER}.)[\x80-\u07ff]?(?!{_LETTER})")
 # Two characters beyond ASCII that no Latin letter touches, as it does in `cafГ©`.
 _LONE_PAIR = re.compile(r"[\0-\x7f]*(?<![a-zA-Z])[^\0-\x7f](\xa0|[^\0-\x7f](?![a-zA-Z]))[\0-\x7f]*")
-_FOLLOWS_A_LETTER = ("Pd", "Pf", "Po", "Sk", "Sm", "Zs")  # unlike `©`, `£` and `«`
 _ASCII_LETTER = re.compile(b"[a-zA-Z]{2}")
 _BETWEEN_LETTERS = re.compile(rb"[a-zA-Z][\x80-\xff]{2}[a-zA-Z]")
 _KANA = re.compile(rb"\xe3[\x81-\x83][\x80-\xbf](?![\x80-\xbf])")
@@ -89,7 +88,7 @@ def _prior(word: bytes, legacy: str) -> float:
 def _is_a_letter_and_its_sign(word: str) -> bool:
     """`220В±5%`, `Γ΄` and the end of `«Корпус В»` are valid UTF-8, and prove nothing."""
     pair = _LONE_PAIR.fullmatch(word)
-    return pair is not None and category(pair[1]) in _FOLLOWS_A_LETTER
+    return pair is not None and may_follow_a_letter(pair[1])
 
 
 def has_long_run(data: bytes) -> bool:

@@ -4,6 +4,7 @@ Both cores take a word in the midst of UTF-8 for UTF-8, unless it has this look.
 """
 
 import re
+from unicodedata import category
 
 # For bytes read as windows-1252, where the capitals of other Latin pages look like signs too.
 # `re` is much faster if a pattern starts with one class of characters, so the rest looks back.
@@ -22,3 +23,8 @@ CHANCE_WORD = re.compile(
     """,
     re.VERBOSE,
 )
+
+
+def may_follow_a_letter(sign: str) -> bool:
+    """As dashes, closing quotes, `±` and no-break spaces do, and `©`, `£` and `«` do not."""
+    return category(sign) in ("Pd", "Pf", "Po", "Sk", "Sm", "Zs")

@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from functools import cache
 
+from ..language.chance import may_follow_a_letter
 from ..language.encodings import CONTROL, UTF8, byte_table, to_text
 from ..language.languages import is_latin
 from .misreadings import Misreading
@@ -25,6 +26,8 @@ def only_drops_a_letter(word: str, after: str, row: Misreading) -> bool:
     if not letter or letter not in word:
         return False
     if re.search(rf"[a-zA-Z]{letter}|{letter}[^\w\s][a-zA-Z]", word):
+        return False
+    if not all(map(may_follow_a_letter, re.findall(f"{letter}([¡-¿])", word))):
         return False
     after = CONTROL.sub(lambda control: to_text(control[0].encode("latin-1"), row.read_as), after)
     return word.replace(letter, "").split() == after.replace(letter, "").split()
