@@ -35,6 +35,7 @@ _LETTER = "[^\0-@[-`{-\x7f]"  # or anything beyond ASCII
 SHORT_WORD = re.compile(f"[\x80-\u07ff](?<!{_LETTER}.)[\x80-\u07ff]?(?!{_LETTER})")
 # Two characters beyond ASCII that no Latin letter touches, as it does in `cafГ©`.
 _LONE_PAIR = re.compile(r"[\0-\x7f]*(?<![a-zA-Z])[^\0-\x7f](\xa0|[^\0-\x7f](?![a-zA-Z]))[\0-\x7f]*")
+_SYMBOLS = b"\xc2\xc3\xce\xcf"  # the first bytes of Latin-1 and Greek, which often stand alone
 _ASCII_LETTER = re.compile(b"[a-zA-Z]{2}")
 _BETWEEN_LETTERS = re.compile(rb"[a-zA-Z][\x80-\xff]{2}[a-zA-Z]")
 _KANA = re.compile(rb"\xe3[\x81-\x83][\x80-\xbf](?![\x80-\xbf])")
@@ -78,17 +79,20 @@ def _prior(word: bytes, legacy: str) -> float:
     if not byte_table(legacy):  # these scripts do join Latin words, as in `Popup창`
         is_inside = _BETWEEN_LETTERS.search(word)
         return priors.ISLAND_BETWEEN_LETTERS if is_inside else priors.ISLAND_IN_MULTI_BYTE
-    if not is_latin(legacy) and _is_a_letter_and_its_sign(to_text(word, legacy)):
+    if _is_a_letter_and_its_sign(word, legacy):
         return inf
     is_in_latin = is_latin(legacy) or _ASCII_LETTER.search(word)
     prior = priors.UTF8_ISLAND if is_in_latin else priors.ISLAND_IN_OTHER_SCRIPT
     return prior if is_utf8(word) else prior + priors.AGAINST_NEIGHBOURS
 
 
-def _is_a_letter_and_its_sign(word: str) -> bool:
-    """`220В±5%`, `Γ΄` and the end of `«Корпус В»` are valid UTF-8, and prove nothing."""
-    pair = _LONE_PAIR.fullmatch(word)
-    return pair is not None and may_follow_a_letter(pair[1])
+def _is_a_letter_and_its_sign(word: bytes, legacy: str) -> bool:
+    """`220В±5%`, `Γ΄` and the end of `„Gruppe Ü“` are valid UTF-8, and prove nothing."""
+    pair = _LONE_PAIR.fullmatch(to_text(word, legacy))
+    if not pair or not may_follow_a_letter(pair[1]):
+        return False
+    # In Latin text, `Å\xa0is` is `Šis` more often than not.
+    return not is_latin(legacy) or not (pair[1].isspace() or word[pair.start(1) - 1] in _SYMBOLS)
 
 
 def has_long_run(data: bytes) -> bool:

@@ -27,4 +27,5 @@ CHANCE_WORD = re.compile(
 
 def may_follow_a_letter(sign: str) -> bool:
     """As dashes, closing quotes, `±` and no-break spaces do, and `©`, `£` and `«` do not."""
-    return category(sign) in ("Pd", "Pf", "Po", "Sk", "Sm", "Zs")
+    # German closes its quotations with the marks that open English ones.
+    return category(sign) in ("Pd", "Pf", "Po", "Sk", "Sm", "Zs") or sign in "“‘"
