@@ -52,7 +52,7 @@ def can_send(text: str, kind: Kind, label: str) -> bool:
     if len(text) > _LONGEST_PARSED and kind != "html":
         return holds_all
     text = _as_references(text)
-    page = Selector(text=text, type="html")
+    page = Selector(text=text + "<br>", type="html")  # older parsel makes no tree of valid JSON
     if kind == "html":
         text = "\n".join(page.root.xpath("//text()", smart_strings=False))
     sent = "".join([*_sent_by(page), *_QUERY_IN_TEXT.findall(_spell_out(text))])
