@@ -20,7 +20,7 @@ from w3lib.url import safe_url_string
 
 from scrapy_charset.compat import w3lib_decodes_like_a_browser
 
-from .crawling import Spider, crawl, page_name, scrapy_command
+from .crawling import PageSpider, Spider, crawl, page_name, scrapy_command
 from .samples import CHINESE, FRENCH, JAPANESE, KOREAN, LEGACY, RUSSIAN, TAIWANESE, html, labelled
 from .server import Reply
 
@@ -471,16 +471,11 @@ def test_a_feed_that_may_not_be_rewritten_is_not_lost_for_the_sake_of_a_link(ser
     assert item["title"] == RUSSIAN
 
 
-class Bodies(Spider):
-    def parse(self, response):
-        yield {"page": page_name(response), "body": response.body.hex()}
-
-
 def test_data_under_a_text_type_keeps_its_bytes(server):
     protobuf = b"\n\x14\n\x0f%s\x10\xc8\x01" % "Café crème xx".encode()
     replies = {name: Reply(protobuf, f"text/{name}") for name in ("plain", "html")}
-    pages = crawl(Bodies, urls=server.serve(replies)).pages
-    assert [page["body"] for page in pages.values()] == [protobuf.hex()] * 2
+    pages = crawl(PageSpider, urls=server.serve(replies)).pages
+    assert [page["body"] for page in pages.values()] == [protobuf] * 2
 
 
 class Media(Spider):

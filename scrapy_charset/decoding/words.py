@@ -40,7 +40,7 @@ def score_word(text: str, noise: float) -> Score:
 
 
 def _in_fields(text: str) -> str:
-    """See `fields_of`."""
+    """A word that starts with a divider is a row's fields: `fields_of` marks it so."""
     return text.replace(text[0], " ") if text[1:] and text[0] in DIVIDERS else text
 
 

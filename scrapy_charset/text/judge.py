@@ -169,7 +169,8 @@ def _may_follow(word: Word, language: str) -> bool:
     if word.reading.is_partial or not word.reading.afterwards:
         return not word.reading.is_partial
     # In capitals, `UMEÅ VÄG` has the shape of right words, so the language has to tell.
-    if word.text.isupper() and sum(map(str.isalpha, word.text)) > 2 - word.text[1:2].isspace():
+    fewest_letters = 2 if word.text[1:2].isspace() else 3  # `É A` starts with a word of its own
+    if word.text.isupper() and sum(map(str.isalpha, word.text)) >= fewest_letters:
         return _gain_if_in(language, word) > priors.WORD_IN_PART
     return word.gain + word.reading.prior > 0
 
