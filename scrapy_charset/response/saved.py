@@ -15,9 +15,10 @@ from ..config import Config, is_enabled
 from ..decoding.declarations import document_kind
 from ..language.encodings import UTF8, resolve_label
 from . import triage, verdict
-from .apply import carry_out, replace
+from .apply import carry_out
 from .content_type import declare, labelled_encoding
 from .planner import Planner
+from .rewriting import replace
 
 
 def redecode(

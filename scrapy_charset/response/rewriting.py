@@ -1,0 +1,63 @@
+"""A twin of a response with another body, for where no label is enough."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Any
+
+from scrapy.http import Response, TextResponse
+
+from .. import compat
+from ..decoding.declarations import Kind, declare_utf8
+from ..decoding.result import GZIP, Decoded
+from ..language.encodings import UTF8, WIDE, to_text
+from ..responses import rewritten_flag
+from . import webcodecs
+from .content_type import declare
+from .labels import exact_label
+
+TRANSCODED = "charset-transcoded"
+REPAIRED = "charset-repaired"
+GUNZIPPED = "charset-gunzipped"
+
+
+def replace(response: TextResponse, **changes: Any) -> TextResponse:
+    """`replace()` would first run Scrapy's own slow guess, only to discard the answer."""
+    if type(response).replace is not Response.replace:  # Splash and Zyte API keep state in it
+        replaced: TextResponse = response.replace(**changes)
+    else:
+        names = (name for name in response.attributes if name not in changes)
+        replaced = type(response)(**{name: getattr(response, name) for name in names}, **changes)
+    for name, value in compat.chosen_navigation(response).items():
+        setattr(replaced, name, value)
+    return replaced
+
+
+def rewrite(
+    response: TextResponse, decoded: Decoded, kind: Kind, *, is_mended: bool, in_utf8: bool
+) -> TextResponse:
+    text, encoding, label, body = decoded.text, UTF8, UTF8, None
+    # Scrapy reads the bytes of robots.txt as UTF-8.
+    if not (in_utf8 or kind in ("json", "xml") or response.url.endswith("/robots.txt")):
+        # Stay in the page's own encoding if it can hold the text: its forms expect that one.
+        with suppress(UnicodeEncodeError):
+            if decoded.encoding != UTF8 and decoded.encoding not in WIDE:
+                legacy = webcodecs.encode_like_a_browser(text, decoded.encoding)
+                own = exact_label(legacy, decoded, kind)
+                if own and to_text(legacy, decoded.encoding) == text:
+                    encoding, label, body = decoded.encoding, own, legacy
+    if body is None:
+        text = declare_utf8(text).lstrip("\ufeff")
+        body = text.encode(errors="replace")
+
+    headers = response.headers.copy()
+    declare(headers, encoding, kind)
+    if "Content-Length" in headers:
+        headers["Content-Length"] = str(len(body))
+    name = REPAIRED if is_mended else GUNZIPPED if GZIP in decoded.problems else TRANSCODED
+    flag = rewritten_flag(name, response)
+    rewritten = replace(
+        response, body=body, headers=headers, flags=[*response.flags, flag], encoding=label
+    )
+    compat.set_reading(rewritten, label, text)
+    return rewritten
