@@ -34,6 +34,7 @@ class CharsetPipeline:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._run = Run.of(crawler)
+        self._run.has_pipeline = True
         self._config = self._run.config
         self._added = self._run.added
         self._field, self._originals_field = self._added

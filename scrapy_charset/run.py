@@ -26,7 +26,7 @@ class Run:
         warn_of_unknown_settings(crawler.settings)
         store.archive()  # a damaged model stops start-up, not every page
         self.origins = Origins(crawler.settings.getint("CONCURRENT_ITEMS"))
-        self.has_stamper = False
+        self.has_stamper = self.has_pipeline = False
         self.applies = not self.config.audit
         names = (self.config.field, self.config.originals_field)
         self.added = AddedFields(*names) if self.applies else AddedFields()

@@ -23,7 +23,7 @@ class StampMiddleware:
 
     def __init__(self, crawler: Crawler) -> None:
         run = Run.of(crawler)
-        self._crawler, self._origins = crawler, run.origins
+        self._crawler, self._run = crawler, run
         self._added, self._field = run.added, run.added.label
 
     @classmethod
@@ -52,7 +52,8 @@ class StampMiddleware:
                 label = _encoding_used(response) if self._field else None
                 if self._field:
                     output = with_field(output, self._field, label, self._added)
-                self._origins.add(output, response, label)
+                if self._run.has_pipeline:  # nothing else would let go of the item
+                    self._run.origins.add(output, response, label)
         except BaseException as error:
             if not is_fault(error):
                 raise

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import pytest
 import scrapy
-from scrapy.exceptions import DropItem, IgnoreRequest
+from scrapy.exceptions import DropItem, IgnoreRequest, NotConfigured
 
 from scrapy_charset import CharsetPipeline, signals
 
@@ -94,6 +94,12 @@ class Choosy(CharsetPipeline):
         return super().process_item(item) if isinstance(item, dict) else item
 
 
+class Off(CharsetPipeline):
+    @classmethod
+    def from_crawler(cls, crawler):
+        raise NotConfigured
+
+
 @pytest.mark.parametrize(
     ("settings", "arguments"),
     [
@@ -104,11 +110,12 @@ class Choosy(CharsetPipeline):
         ({"ITEM_PIPELINES": {Swapping: 1, CharsetPipeline: 2}}, {}),
         ({"ITEM_PIPELINES": {Dropping: 1, CharsetPipeline: 2}}, {"collects": True}),
         ({"ITEM_PIPELINES": {Choosy: 1, Swapping: 2}}, {}),
+        ({"ITEM_PIPELINES": {Off: 1, Swapping: 2}}, {}),
         ({}, {"ignores_pages": True}),
         ({}, {"drops_items": True}),
         ({}, {"faulty": True}),
     ],
-    ids="plain audit pages originals swap drop subclass ignored troubled fault".split(),  # noqa: SIM905
+    ids="plain audit pages originals swap drop subclass off ignored troubled fault".split(),  # noqa: SIM905
 )
 def test_no_response_outlives_its_items(server, settings, arguments):
     settings = {"ITEM_PIPELINES": {Swapping: 300}, **settings}
