@@ -22,7 +22,8 @@ USERS_DETECTOR = -3.0  # added to the guess of the user's function, which may kn
 CHOSEN_OVER_UTF8 = -7.0  # the label is not Latin-1
 LABEL_OVER_UTF8_META = 6.0  # a later label does say UTF-8
 LABEL_OVER_UTF8_JSON = 2.0  # the body is JSON, which is UTF-8 by its specification
-CONTROL_IN_UTF8 = 10.0  # and this to UTF-8, for each C1 control that it would give
+CONTROL_IN_UTF8 = 10.0  # and this to UTF-8, for each C1 control that it would give,
+POWER_IN_UTF8 = 8.0  # and for each unit such as `Å³` that it would make a lone letter
 
 # Damage.
 UNREADABLE = 4.0  # each U+FFFD in a legacy reading, on top of the model's cost

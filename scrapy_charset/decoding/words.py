@@ -6,6 +6,7 @@ import re
 from functools import cache
 from itertools import chain, zip_longest
 
+from ..language.chance import UNIT_AND_POWER
 from ..language.encodings import ASCII_BYTES, CONTROL, byte_table, to_text
 from ..language.languages import is_latin
 from ..language.model import Score, flat, least_cost
@@ -55,6 +56,7 @@ def as_damaged_utf8(word: bytes, cut: re.Pattern[str], noise: float) -> tuple[st
     judged = whole.encode(errors="surrogateescape").decode(errors="replace").split("\ufffd")
     damage = priors.CUT_CHARACTER * cuts + priors.BAD_UTF8 * (len(judged) - 1)
     damage += priors.CONTROL_IN_UTF8 * len(CONTROL.findall(whole))
+    damage += priors.POWER_IN_UTF8 * bool(UNIT_AND_POWER.search(word.decode("latin-1")))
     scored = sum(_score_part(part, noise) for part in judged if part) + flat(damage)
     return word.decode(errors="replace"), scored
 

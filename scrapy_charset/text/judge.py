@@ -9,7 +9,7 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from ..language.chance import CHANCE_WORD
+from ..language.chance import CHANCE_WORD, UNIT_AND_POWER
 from ..language.encodings import (
     CONTROL,
     UTF8,
@@ -46,6 +46,8 @@ _AS_CYRILLIC = str.maketrans({latin: cyrillic for cyrillic, latin in _LOOK_ALIKE
 _CYRILLIC, _LATIN = re.compile("[Ѐ-ӿ]"), re.compile("[a-zA-Z]")
 _WIDE = re.compile("[\u2e80-\uff60]")  # two bytes in their legacy encodings
 _to_western = codecs.getencoder("cp1252")
+# A Latin letter that touches no other is all that a word has beyond ASCII.
+_LONE_LETTER = re.compile(r"[\0-\x7f]*(?<![a-zA-Z])[À-ÖØ-öø-ɏ](?![a-zA-Z])[\0-\x7f]*")
 _GREEK_SYMBOL = re.compile("(?<![Ά-ώ])[Α-ω](?![Ά-ώ])")
 
 
@@ -120,7 +122,8 @@ def judge(text: str, misreading: Misreading, prior: float) -> Judged | None:
     if not chosen or (only_drops and prior > priors.VOUCHED_FOR and are_all_units(text, row)):
         return None
     before = Costs(context + sum(word.before for word in chosen))
-    if is_legacy_guess(row) or only_drops:
+    gains_no_word = all(_LONE_LETTER.fullmatch(word.reading.text) for word in chosen)
+    if is_legacy_guess(row) or only_drops or (gains_no_word and row.read_as != WESTERN):
         story += _repeated_gain(chosen, before, language)
     after = Costs(context + sum(word.after for word in chosen))
     cost = after.of(language) if misreading.language else after.least(languages)
@@ -197,8 +200,7 @@ def weigh(word: str, row: Misreading) -> Word | None:
                 most = _noise(part)
                 before, noise = before + _as_it_is(part, most), noise + most
         if reading.prior < (least_cost(best.after) if best else least_cost(before)):
-            is_joined = row.written == UTF8 and _joins_a_letter(word, reading.text)
-            story = reading.prior + priors.JOINED_LETTER * is_joined
+            story = reading.prior + (_shortening(word, reading.text) if row.written == UTF8 else 0)
             after = _beneath(reading.text, row, noise) + flat(story)
             new = Word(word, way, reading, before, after, least_cost(before) - least_cost(after))
             if not best or _is_better(new, best):
@@ -212,10 +214,13 @@ def weigh(word: str, row: Misreading) -> Word | None:
     return best
 
 
-def _joins_a_letter(word: str, after: str) -> bool:
-    """`Å lese` may be two words, or `Šlese` with a blank for its second byte."""
+def _shortening(word: str, after: str) -> float:
+    """Less text always costs less, so a reading pays for taking a lone letter's neighbour."""
+    # `Å lese` may be two words, or `Šlese` with a blank for its second byte.
     is_before_a_letter = word[1:2].isspace() and _LATIN.match(word, 2) is not None
-    return is_before_a_letter and after[:1].isupper() and after[1:2].isalpha()
+    if is_before_a_letter and after[:1].isupper() and after[1:2].isalpha():
+        return priors.JOINED_LETTER
+    return priors.JOINED_POWER if UNIT_AND_POWER.search(word) else 0
 
 
 def _is_better(new: Word, best: Word) -> bool:
