@@ -5,6 +5,7 @@ import functools
 import pickle
 
 import attrs
+import orjson
 import pydantic
 import pydantic.v1
 import pytest
@@ -148,3 +149,69 @@ def test_what_was_cached_is_worked_out_again(items, cls):
 def test_an_evolved_item_can_cache_its_hash(items, cls):
     (item,) = (item for item in items if isinstance(item, cls))
     assert hash(attrs.evolve(item, name="a")) == hash(cls("a"))
+
+
+class Stored:
+    __slots__ = ()
+
+    def __init_subclass__(cls, table=None):
+        cls.table = table
+
+
+@dataclasses.dataclass
+class Book(Stored, table="books"):
+    name: str
+
+
+@dataclasses.dataclass(slots=True)
+class SlottedBook:
+    name: str
+
+
+@dataclasses.dataclass(slots=True, frozen=True)
+class FrozenBook:
+    name: str
+
+
+@attrs.define
+class AttrsBook:
+    name: str
+
+
+class ModelBook(pydantic.BaseModel):
+    name: str
+
+
+class Writing:
+    """The ways in which pipelines list the fields of an item."""
+
+    def process_item(self, item, spider=None):
+        return {
+            "class": type(item).__name__,
+            "orjson": orjson.loads(orjson.dumps(item)) if dataclasses.is_dataclass(item) else None,
+            "annotations": [*type(item).__annotations__],
+            "slots": [*getattr(item, "__slots__", ())],
+            "dict": getattr(item, "__dict__", None),
+            "table": getattr(item, "table", None),
+        }
+
+
+class Books(Spider):
+    def parse(self, response):
+        yield from (
+            cls(name=DIRTY) for cls in (Book, SlottedBook, FrozenBook, AttrsBook, ModelBook)
+        )
+
+
+def test_a_labelled_item_shows_all_its_fields(server):
+    urls = server.serve({"page": Reply(b"ok", labelled("utf-8"))})
+    items = crawl(Books, {"ITEM_PIPELINES": {Writing: 1}}, urls=urls).items
+    seen, values = (
+        {item["class"]: item for item in items},
+        {"name": CLEAN, "encoding_used": "utf-8"},
+    )
+    assert [item["annotations"] for item in items] == [[*values]] * 5
+    assert [seen[name]["orjson"] for name in ("Book", "SlottedBook", "FrozenBook")] == [values] * 3
+    for name in ("SlottedBook", "FrozenBook", "AttrsBook"):
+        assert (seen[name]["slots"][0], seen[name]["dict"]) == ("name", None)
+    assert (seen["Book"]["dict"], seen["Book"]["table"]) == (values, "books")

@@ -15,9 +15,9 @@ from .copying import (
     fields_set,
     get_state,
     is_attrs,
+    is_closed,
     is_database_row,
     is_pydantic,
-    is_root_model,
     set_state,
     with_values,
 )
@@ -37,7 +37,7 @@ def with_field(item: Any, name: str, value: object, added: AddedFields) -> Any:
     """A copy of *item* with one of the *added* fields set. The spider's own value is kept."""
     if isinstance(item, dict):
         return item if item.get(name) else with_values(item, {name: value})
-    if is_root_model(item) or (is_database_row(item) and not has_field(item, name)):
+    if (is_closed(item) or is_database_row(item)) and not has_field(item, name):
         return item
     base: type = type(item)
     cls = class_with_fields(base, added)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import dataclasses
 import types
+from abc import ABCMeta
 from collections.abc import Callable, Collection, Mapping
 from importlib import import_module
 from typing import Any
@@ -23,9 +24,9 @@ _COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__")
 def make_subclass(cls: Any, fields: Mapping[str, object]) -> Any:
     """*fields* has the type of each field to add."""
     if issubclass(cls, Item):
-        # A dict of its own, or Scrapy's metaclass would write into the base class's.
-        subclass = _derive(cls, {"fields": {}})
-        subclass.fields = _LiveFields(cls, fields)
+        # Past the metaclass, which may want each class to name its own schema or model.
+        namespace = {**_names(cls), "fields": _LiveFields(cls, fields)}
+        subclass: Any = ABCMeta.__new__(_twin_of(cls), cls.__name__, (cls,), namespace)
     elif hasattr(cls, "__dataclass_params__"):
         subclass = _derive_dataclass(cls, fields)
     elif is_attrs(cls):
@@ -37,6 +38,11 @@ def make_subclass(cls: Any, fields: Mapping[str, object]) -> Any:
             f"declare {' and '.join(map(repr, fields))} on {cls.__name__}, "
             "or empty CHARSET_FIELD and CHARSET_ORIGINALS_FIELD"
         )
+    if not is_pydantic(cls):
+        _inherit_again(subclass, cls, fields)
+    if getattr(subclass, "__pydantic_complete__", True):  # or pydantic is yet to read them
+        inherited = filter(None, (vars(base).get("__annotations__") for base in cls.__mro__))
+        subclass.__annotations__ = {**next(inherited, {}), **fields}
     for method in _COMPARISONS:
         if getattr(cls, method) is not getattr(object, method):
             setattr(subclass, method, _comparison(cls, fields, method))
@@ -55,6 +61,20 @@ def stood_in_for(cls: type) -> type:
     return cls.__bases__[0] if getattr(type(cls), "stand_in", None) is cls else cls
 
 
+def _inherit_again(subclass: Any, cls: type, fields: Collection[str]) -> None:
+    """Pipelines list fields by `__slots__`. And `__init_subclass__` ran without its keywords."""
+    if "__slots__" in vars(subclass):
+        subclass.__slots__ = vars(cls)["__slots__"]
+    for name in vars(subclass).keys() - {"fields", "_abc_impl", ATTRS_HASH, *fields}:
+        if not name.startswith("__") and hasattr(cls, name):
+            delattr(subclass, name)
+
+
+def _has_slots(cls: type) -> bool:
+    """Given a `__dict__` with only our fields in it, orjson and others would write only those."""
+    return "__slots__" in vars(cls) and not hasattr(cls, ATTRS_HASH)  # which needs a default
+
+
 def _derive_dataclass(cls: Any, fields: Mapping[str, object]) -> Any:
     params = cls.__dataclass_params__
     defaults = {
@@ -63,22 +83,24 @@ def _derive_dataclass(cls: Any, fields: Mapping[str, object]) -> Any:
     }
     subclass = _derive(cls, {"__annotations__": dict(fields), **defaults})
     options = {"repr": False, "eq": False, "frozen": params.frozen}
+    slots = _has_slots(cls)
     # Pydantic validates only a class that its own decorator has made.
     decorated = next(vars(base) for base in cls.__mro__ if "__dataclass_fields__" in vars(base))
     if "__pydantic_validator__" in decorated:
-        return import_module("pydantic.dataclasses").dataclass(subclass, **options)
+        return import_module("pydantic.dataclasses").dataclass(subclass, slots=slots, **options)
     if "__pydantic_model__" in decorated and cls.__pydantic_run_validation__:
         version_1 = import_module(cls.__pydantic_validate_values__.__module__)
         config = cls.__pydantic_model__.__config__
         return version_1.dataclass(subclass, config=config, use_proxy=False, **options)
-    return dataclasses.dataclass(subclass, init=params.init, **options)
+    return dataclasses.dataclass(subclass, init=params.init, slots=slots, **options)
 
 
 def _derive_attrs(cls: Any, fields: Collection[str]) -> Any:
     import attr
 
     defaults = {name: attr.ib(default=None, kw_only=True, eq=False) for name in fields}
-    subclass = attr.s(repr=False, eq=False, collect_by_mro=True)(_derive(cls, defaults))
+    decorate = attr.s(repr=False, eq=False, collect_by_mro=True, slots=_has_slots(cls))
+    subclass = decorate(_derive(cls, defaults))
     subclass.__setattr__ = cls.__setattr__  # keeps the validators that run on assignment
     setattr(subclass, ATTRS_HASH, None)  # `cache_hash` reads it, and this `__init__` sets none
     return subclass
@@ -93,6 +115,18 @@ def _derive_model(cls: Any, fields: Mapping[str, object]) -> Any:
 
 
 def _derive(cls: type, namespace: Mapping[str, Any]) -> Any:
+    contents = {**_names(cls), **namespace}
+    options = {"metaclass": _twin_of(cls)}
+    return types.new_class(cls.__name__, (cls,), options, lambda body: body.update(contents))
+
+
+def _names(cls: type) -> dict[str, Any]:
+    return {key: getattr(cls, key) for key in ("__module__", "__qualname__", "__doc__")}
+
+
+def _twin_of(cls: type) -> Any:
+    """A metaclass whose class is equal to *cls*."""
+
     class Twin(type(cls)):  # type: ignore[misc]
         stand_in: type | None = None
 
@@ -102,10 +136,7 @@ def _derive(cls: type, namespace: Mapping[str, Any]) -> Any:
         def __hash__(self) -> int:
             return hash(cls)
 
-    names = {key: getattr(cls, key) for key in ("__module__", "__qualname__", "__doc__")}
-    return types.new_class(
-        cls.__name__, (cls,), {"metaclass": Twin}, lambda body: body.update(names, **namespace)
-    )
+    return Twin
 
 
 def _comparison(cls: Any, names: Collection[str], method: str) -> Callable[[Any, Any], Any]:
