@@ -1,6 +1,7 @@
 """Lists that are the pieces of one text, and lists of values."""
 
 import io
+import json
 from collections import deque
 
 import pyarrow as pa
@@ -40,6 +41,26 @@ VALUES = [
 ]
 
 
+def runs(*texts):
+    return [{"kind": "text", "text": text} for text in texts]
+
+
+LINK = {"kind": "link", "children": runs("this ", "Manual")}
+RICH_TEXTS = [
+    *(runs("Read the ", "manual", " first."), runs("1,234", " views"), runs("Posted by ", "Ann")),
+    *(runs("Paris", " is a city.\n"), runs("See ", "Paris", ". "), runs("Read ", "", "more")),
+    runs("이 도시는 ", "한국", " 수도"),
+    [*runs("Read "), LINK, *runs(" first.")],
+    [{"plain": text, "text": {"content": text}} for text in ("A ", "bold", " word")],
+]
+RECORDS = [
+    *(runs("Red ", "Blue"), runs(" a ", " b "), runs("red ", "blue"), runs(" XL", " cotton")),
+    *(runs("Red ", "blue "), runs("Red ", "Blue", " Green", "Tan", "Grey", "Pink"), runs("A ")),
+    runs("\n Oak table\n", "\n desk lamp\n"),
+]
+TRIMMED_RECORDS = [runs(*(record["text"].strip() for record in found)) for found in RECORDS]
+
+
 class Pieces(Spider):
     def parse(self, response):
         pieces = response.css("p ::text").getall()
@@ -71,6 +92,17 @@ def test_values_are_trimmed_one_by_one(server):
     assert (item["mixed"], item["set"]) == (["The", "quick", None, "fox."], {"a", "b"})
 
 
+class Formatted(Spider):
+    def parse(self, response):
+        yield {"texts": RICH_TEXTS, "records": RECORDS, "garbled": runs("A ", "cafÃ©", " opens.")}
+
+
+def test_runs_of_rich_text_keep_their_spaces_and_records_do_not(server):
+    (item,) = crawl(Formatted, urls=[server.url]).items
+    assert (item["texts"], item["records"]) == (RICH_TEXTS, TRIMMED_RECORDS)
+    assert item["garbled"] == runs("A ", "café", " opens.")
+
+
 STORED = [["The ", "cafÃ©", " opens."], [" a ", " b ", " c "]]
 REPAIRED = [["The ", "café", " opens."], ["a", "b", "c"]]
 
@@ -84,11 +116,7 @@ def repair(file):
 @pytest.mark.parametrize("indent", [None, 2])
 def test_repairing_an_xml_feed(tmp_path, indent):
     def export(lists):
-        exporter = XmlItemExporter(feed := io.BytesIO(), indent=indent)
-        exporter.start_exporting()
-        exporter.export_item({"text": lists[0], "values": lists[1], "both": lists})
-        exporter.finish_exporting()
-        return feed.getvalue()
+        return as_xml({"text": lists[0], "values": lists[1], "both": lists}, indent)
 
     (file := tmp_path / "old.xml").write_bytes(export(STORED))
     assert repair(file).read_bytes() == export(REPAIRED)
@@ -101,3 +129,30 @@ def test_repairing_parquet(tmp_path):
 
     pq.write_table(table(STORED), file := tmp_path / "old.parquet")
     assert pq.read_table(repair(file)).to_pylist() == table(REPAIRED).to_pylist()
+
+
+def as_xml(item, indent=None):
+    exporter = XmlItemExporter(feed := io.BytesIO(), indent=indent)
+    exporter.start_exporting()
+    exporter.export_item(item)
+    exporter.finish_exporting()
+    return feed.getvalue()
+
+
+def as_parquet(item):
+    pq.write_table(pa.Table.from_pylist([item]), feed := io.BytesIO())
+    return feed.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("suffix", "export", "read"),
+    [
+        ("jsonl", lambda item: json.dumps(item).encode(), json.loads),
+        ("xml", as_xml, bytes),
+        ("parquet", as_parquet, lambda data: pq.read_table(io.BytesIO(data)).to_pylist()),
+    ],
+)
+def test_repairing_stored_rich_text(tmp_path, suffix, export, read):
+    texts = {f"text{n}": text for n, text in enumerate(RICH_TEXTS)}
+    (file := tmp_path / f"old.{suffix}").write_bytes(export({**texts, "records": RECORDS}))
+    assert read(repair(file).read_bytes()) == read(export({**texts, "records": TRIMMED_RECORDS}))

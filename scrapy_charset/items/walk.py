@@ -23,6 +23,7 @@ from .copying import is_database_row, with_values
 from .metadata import declared_steps
 from .paths import FieldRules
 from .paths import spell_path as spell_path
+from .rich_text import is_rich_text
 from .running_text import is_running_text, outer_ends, trim_ends
 
 # Far beyond real data, and far from Python's recursion limit.
@@ -129,7 +130,11 @@ class Walk:
             plain = [*map(_unescaped, value)] if options.unescape else value
             if options.trim and is_running_text(plain):
                 return self._visit_running_text(value, *outer_ends(plain))
-            return self._visit_members(value)
+            if options.trim and is_rich_text(value):
+                self._options = options._replace(trim=False)
+            cleaned = self._visit_members(value)
+            self._options = options
+            return cleaned
         if isinstance(value, _SETS):
             return self._visit_members(value)
         fields: Iterable[tuple[Any, Any]]

@@ -9,6 +9,7 @@ from functools import partial
 from itertools import repeat
 from typing import Any, NamedTuple
 
+from ..items.rich_text import is_rich_text
 from ..items.running_text import is_running_text
 from .examiner import Examiner, Job, Place
 from .jsontext import STRING, contents, edit_strings, is_json, parse
@@ -188,9 +189,11 @@ def _in_running_text(row: str) -> Iterator[bool]:
         if type(value) is str:
             yield is_piece
         elif type(value) is tuple:
-            pending += ((member, False) for _, member in reversed(value))
+            pending += ((member, is_piece) for _, member in reversed(value))
         elif type(value) is list:
-            pending += zip(reversed(value), repeat(is_running_text(value)))
+            runs = [dict(member) if type(member) is tuple else member for member in value]
+            is_text = is_piece or is_running_text(value) or is_rich_text(runs)
+            pending += zip(reversed(value), repeat(is_text))
 
 
 def _edit(row: str, place: Place, examiner: Examiner) -> str:

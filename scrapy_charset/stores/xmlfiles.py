@@ -8,6 +8,7 @@ from functools import partial
 from xml.sax.saxutils import escape
 
 from ..decoding.declarations import declare_utf8, declares_another_encoding
+from ..items.rich_text import is_rich_text
 from ..items.running_text import is_running_text
 from .examiner import Examiner, Job, Place
 from .lines import count_lines
@@ -156,16 +157,21 @@ def _running_text(
     row: list[tuple[re.Match[str], tuple[str, ...]]], texts: Mapping[int, str | None]
 ) -> set[int]:
     """The tokens that are pieces of one text. Scrapy writes a list as `<value>` elements."""
-    opened: list[int] = []
-    lists: dict[tuple[int, ...], dict[int, str]] = {}
-    for index, (token, path) in enumerate(row):
+    found: set[int] = set()
+    # Each open element's start, and the names and values of its children so far.
+    opened: list[tuple[int, list[tuple[str, object]]]] = [(0, [])]
+    for index, (token, _) in enumerate(row):
         if token["open"] and not token["empty"]:
-            opened.append(index)
-        elif token["close"] is not None:
-            del opened[-1:]
-        elif path[-1:] == ("value",) and opened[-1:] == [index - 1]:
-            lists.setdefault((*opened[-2:-1],), {})[index] = texts.get(index) or token["cdata"]
-    return {at for found in lists.values() if is_running_text([*found.values()]) for at in found}
+            opened.append((index, []))
+        elif token["close"] is not None and opened[1:]:
+            start, children = opened.pop()
+            members = [value for name, value in children if name == "value"]
+            if is_running_text(members) or is_rich_text(members):
+                found.update(range(start, index))
+            inside = (texts.get(at) or row[at][0]["cdata"] or "" for at in range(start, index))
+            value = dict(children) if children else "".join(inside)
+            opened[-1][1].append((row[start][0]["open"], value))
+    return found
 
 
 def _text_of(xml: str) -> str | None:

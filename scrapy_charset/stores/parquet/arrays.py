@@ -11,6 +11,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from ...items.rich_text import is_rich_text
 from ...items.running_text import is_running_text
 from ..examiner import Examiner, Place
 from .enums import is_enum
@@ -98,12 +99,19 @@ def _in_lists(place_of: _PlaceOf, members: Any, offsets: Sequence[int]) -> _Plac
 
     @lru_cache(1)
     def place_of_list(at: int) -> Place:
-        may_be_text = members is not None and is_text(members.type) and at + 1 < len(offsets)
-        if may_be_text and is_running_text(texts_of(members[offsets[at] : offsets[at + 1]])):
+        may_be_text = members is not None and at + 1 < len(offsets)
+        if may_be_text and _is_one_text(members[offsets[at] : offsets[at + 1]]):
             return place_of(at)._replace(trim=False)
         return place_of(at)
 
     return lambda index: place_of_list(bisect_right(offsets, index, 1) - 1)
+
+
+def _is_one_text(members: Any) -> bool:
+    if not types.is_struct(members.type):
+        return is_text(members.type) and is_running_text(texts_of(members))
+    columns = [texts_of(column) for column in members.flatten() if is_text(column.type)]
+    return is_rich_text([dict(enumerate(row)) for row in zip(*columns, strict=True)])
 
 
 def _inside(place_of: _PlaceOf, name: str) -> _PlaceOf:
