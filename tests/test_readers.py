@@ -164,6 +164,7 @@ class Following(Spider):
 @pytest.mark.parametrize("inline", [False, True])
 def test_a_link_that_the_real_encoding_cannot_hold_is_still_followed(server, inline):
     link, fitting = '<a href="?q=&#321;&oacute;d&#378;">', '<a href="?q=th&eacute;">'
+    script = r"<script>var url='/api?id='+id, done='\u2714';</script>"
     replies = {
         "relabelled": Reply(html(FRENCH + link).encode("cp1252"), UTF8),
         "fragment": Reply(html(f'{FRENCH}<a href="?q=l\'a#&#321;">').encode("cp1252"), UTF8),
@@ -175,6 +176,7 @@ def test_a_link_that_the_real_encoding_cannot_hold_is_still_followed(server, inl
         "prose": Reply(
             html(f"{FRENCH}{fitting}Why?&#321;<a href=mailto:a?b=&#321;>").encode("cp1252"), UTF8
         ),
+        "script": Reply(html(f"{FRENCH}{fitting}{script}").encode("cp1252"), UTF8),
         "comment": Reply(html(f"Tea<!-- © Société -->{fitting}").encode("cp1252"), UTF8),
         "unused": Reply(html(f"{FRENCH}{fitting}<!-- {link} -->").encode("cp1252"), UTF8),
         "blank": Reply(html(f'{FRENCH}<a href="?q=1&emsp;">').encode("cp1252"), UTF8),
@@ -193,6 +195,7 @@ def test_a_link_that_the_real_encoding_cannot_hold_is_still_followed(server, inl
         "latin1": (RUSSIAN, "q=%F7%E0%E9"),
         "custom": ("Tea", "q=th%E9"),
         "prose": (FRENCH, "q=th%E9"),
+        "script": (FRENCH, "q=th%E9"),
         "comment": ("Tea", "q=th%C3%A9"),
         "unused": (FRENCH, "q=th%E9"),
         "blank": (FRENCH, "q=1%E2%80%83"),

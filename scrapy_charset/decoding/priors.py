@@ -20,6 +20,7 @@ USERS_DETECTOR = -3.0  # added to the guess of the user's function, which may kn
 
 # Added to a legacy label on a body that is valid UTF-8, if:
 CHOSEN_OVER_UTF8 = -7.0  # the label is not Latin-1
+LONE_CHARACTER = -10.0  # nor Latin at all, and UTF-8 gives no word: see `lone_characters.py`
 LABEL_OVER_UTF8_META = 6.0  # a later label does say UTF-8
 LABEL_OVER_UTF8_JSON = 2.0  # the body is JSON, which is UTF-8 by its specification
 CONTROL_IN_UTF8 = 10.0  # and this to UTF-8, for each C1 control that it would give,

@@ -9,6 +9,7 @@ from math import exp
 from ..language.encodings import UTF8, WESTERN, is_seven_bit, to_text
 from ..language.languages import is_latin, kindred
 from . import priors
+from .lone_characters import uses_of_a_lone_character
 from .page import Page
 
 
@@ -19,6 +20,7 @@ def stories(
     legacy = [name for name in dict.fromkeys(labels) if name != UTF8]
     if page.utf8 is not None:
         extra = priors.CHOSEN_OVER_UTF8 * (legacy[0] != WESTERN)
+        extra += priors.LONE_CHARACTER * uses_of_a_lone_character(page, legacy[0])
         extra += priors.LABEL_OVER_UTF8_META * page.claims_utf8
         extra += priors.LABEL_OVER_UTF8_JSON * (page.kind == "json")
         return {UTF8: 0.0} | {name: story(name, labels) + extra for name in legacy}
