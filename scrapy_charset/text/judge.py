@@ -2,64 +2,36 @@
 
 from __future__ import annotations
 
-import codecs
 import re
 from collections.abc import Iterable
-from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from ..language.chance import CHANCE_WORD, UNIT_AND_POWER
+from ..language.chance import CHANCE_WORD
 from ..language.encodings import (
     CONTROL,
     UTF8,
     WESTERN,
     byte_table,
-    reread_as_utf8,
     to_bytes,
 )
 from ..language.habits import gain_from_habits
-from ..language.model import Costs, Score, flat, least_cost, look, score
-from ..language.scoring import language_priors, noise_cost, score_at_most
+from ..language.model import Costs, least_cost, score
+from ..language.scoring import language_priors
 from . import priors
 from .binary import controls_of
 from .lead_letters import are_all_units, only_drops_a_letter
-from .legacy_misreadings import ControlProposer, LegacyProposer
 from .misreadings import (
-    LOWER_CASED,
-    MANGLED,
     STRAY_CONTROLS,
     UTF8_AS_WESTERN,
-    WESTERN_CONTROLS,
     Misreading,
     is_legacy_guess,
 )
-from .proposals import DIVIDERS, PROSE, Proposer, Reading, Way, without_outer_marks
-from .utf8_misreadings import LowerCasedProposer, MangledProposer, MultiByteProposer, Utf8Proposer
+from .proposals import DIVIDERS, PROSE, without_outer_marks
+from .weighing import Word, as_it_is, as_noise, proposer_for, weigh
 
-# Typists and transliterators leave Cyrillic letters in Latin words: one that looks like the Latin
-# letter that was meant, or else one that sounds like it. Look-alikes stray the other way too.
-_LOOK_ALIKES = dict(zip("аеёіїјорсухѕАВЕІЈКМНОРСТХЅ", "aeëiïjopcyxsABEIJKMHOPCTXS", strict=True))
-_SOUND_ALIKES = dict(zip("бвгдзиклмнптфБГДЗИЛПУФ", "bvgdziklmnptfBGDZILPUF", strict=True))
-_AS_LATIN = str.maketrans(_LOOK_ALIKES | _SOUND_ALIKES)
-_AS_CYRILLIC = str.maketrans({latin: cyrillic for cyrillic, latin in _LOOK_ALIKES.items()})
-_CYRILLIC, _LATIN = re.compile("[Ѐ-ӿ]"), re.compile("[a-zA-Z]")
-_WIDE = re.compile("[\u2e80-\uff60]")  # two bytes in their legacy encodings
-_to_western = codecs.getencoder("cp1252")
 # A Latin letter that touches no other is all that a word has beyond ASCII.
 _LONE_LETTER = re.compile(r"[\0-\x7f]*(?<![a-zA-Z])[À-ÖØ-öø-ɏ](?![a-zA-Z])[\0-\x7f]*")
-_GREEK_SYMBOL = re.compile("(?<![Ά-ώ])[Α-ω](?![Ά-ώ])")
-
-
-class Word(NamedTuple):
-    """One word's best reading under a misreading."""
-
-    text: str
-    way: Way
-    reading: Reading
-    before: Score
-    after: Score
-    gain: float
 
 
 class Judged(NamedTuple):
@@ -69,19 +41,6 @@ class Judged(NamedTuple):
     refused: list[Word]  # those that it could change, but that are right
     is_whole: bool  # is the story that every word beyond ASCII is garbled?
     is_torn: bool  # it could be, and no refused word is clearly right
-
-
-@cache
-def proposer_for(row: Misreading) -> Proposer:
-    if row == LOWER_CASED:
-        return LowerCasedProposer()
-    if row == MANGLED:
-        return MangledProposer()
-    if row in STRAY_CONTROLS:
-        return ControlProposer(row.written)
-    if row.written != UTF8:
-        return LegacyProposer(row.written, row.read_as)
-    return Utf8Proposer(row.read_as) if byte_table(row.read_as) else MultiByteProposer(row.read_as)
 
 
 def _words_of(text: str, row: Misreading) -> list[str]:
@@ -160,11 +119,11 @@ def loses_to_noise(sample: str, judged: Judged) -> bool:
         return False
     parts = proposer_for(row).words.split(sample)
     words, between = dict.fromkeys(parts[1::2]), "".join(parts[::2])
-    scores = (chosen[w].after if w in chosen else _as_it_is(w, _noise(w)) for w in words)
+    scores = (chosen[w].after if w in chosen else as_it_is(w, as_noise(w)) for w in words)
     # No word holds a divider, so random bytes would have those for nothing.
     dividers = set(DIVIDERS).intersection(between) if controls or CONTROL.search(sample) else ()
     as_text = sum(map(least_cost, scores)) + priors.CONTROL_IN_TEXT * len({*controls, *dividers})
-    return as_text >= _noise(" ".join(words))
+    return as_text >= as_noise(" ".join(words))
 
 
 def _may_follow(word: Word, language: str) -> bool:
@@ -187,100 +146,8 @@ def _gain_if_in(language: str, word: Word) -> float:
     return Costs(word.before).of(language) - Costs(word.after).of(language)
 
 
-def weigh(word: str, row: Misreading) -> Word | None:
-    """None if the misreading would not change the word."""
-    best, before, noise = None, 0, 0.0
-    for way in proposer_for(row).ways:
-        if (reading := way(word)) is None or reading.text == word:
-            continue
-        if reading.is_lossy and _is_unbroken(word, reading, row):
-            continue
-        if not before:
-            for part in word.split(" "):
-                most = _noise(part)
-                before, noise = before + _as_it_is(part, most), noise + most
-        if reading.prior < (least_cost(best.after) if best else least_cost(before)):
-            story = reading.prior + (_shortening(word, reading.text) if row.written == UTF8 else 0)
-            after = _beneath(reading.text, row, noise) + flat(story)
-            new = Word(word, way, reading, before, after, least_cost(before) - least_cost(after))
-            if not best or _is_better(new, best):
-                best = new
-        if row.written == UTF8 and not (
-            reading.is_partial or reading.prior or CONTROL.search(word)
-        ):
-            break  # it is valid throughout, so it shows no damage
-    if best and best.reading.is_lossy and best.gain <= 0 and row.written == UTF8:
-        return None  # any word can be called broken
-    return best
-
-
-def _shortening(word: str, after: str) -> float:
-    """Less text always costs less, so a reading pays for taking a lone letter's neighbour."""
-    # `Å lese` may be two words, or `Šlese` with a blank for its second byte.
-    is_before_a_letter = word[1:2].isspace() and _LATIN.match(word, 2) is not None
-    if is_before_a_letter and after[:1].isupper() and after[1:2].isalpha():
-        return priors.JOINED_LETTER
-    return priors.JOINED_POWER if UNIT_AND_POWER.search(word) else 0
-
-
-def _is_better(new: Word, best: Word) -> bool:
-    if new.reading.is_lossy:  # less text always costs less, so it has to beat a mended word clearly
-        return new.gain > best.gain + priors.RUNNER_UP * bool(best.reading.afterwards)
-    if not best.reading.is_partial:
-        return new.gain > best.gain
-    # `HÃ Nội` is seldom right only in part, but `UMEŠ VÄG` is in no one language.
-    whole, partial = (Costs(word.after).least(language_priors()) for word in (new, best))
-    return whole < partial + priors.WORD_IN_PART
-
-
-def _is_unbroken(word: str, rest: Reading, row: Misreading) -> bool:
-    """`Zoë’s` could be the remains of a character. It takes an odd shape to think so."""
-    if row[:2] == UTF8_AS_WESTERN[:2]:
-        return look(word) - look(rest.text) < priors.ODD_REMAINS
-    # `Â£` is whole in the commonest garble, and so no remains of a rarer kind.
-    return row.written == UTF8 and bool(reread_as_utf8(word, WESTERN))
-
-
 def drops_only_letters(words: Iterable[Word], row: Misreading) -> bool:
     return all(only_drops_a_letter(word.text, word.reading.text, row) for word in words)
-
-
-def _noise(text: str) -> float:
-    return noise_cost(_to_western(_WIDE.sub("ab", text), "replace")[0])
-
-
-def _as_it_is(text: str, noise: float) -> Score:
-    undone = reread_as_utf8(text, WESTERN)
-    if undone and undone != text and to_bytes(undone, WESTERN):
-        noise += priors.NOISE_THAT_FITS
-    scored = score_at_most(text, noise)
-    if _LATIN.search(text) and (strays := _CYRILLIC.findall(text)):
-        slips = sum(priors.LOOK_ALIKE if c in _LOOK_ALIKES else priors.SOUND_ALIKE for c in strays)
-        as_latin = score_at_most(text.translate(_AS_LATIN), noise) + flat(slips)
-        slips = priors.LOOK_ALIKE * len(_LATIN.findall(text))
-        as_cyrillic = score_at_most(text.translate(_AS_CYRILLIC), noise) + flat(slips)
-        scored = min(scored, as_latin, as_cyrillic, key=least_cost)
-    return scored + flat(priors.CONTROL * len(CONTROL.findall(text)))
-
-
-def _beneath(text: str, row: Misreading, noise: float) -> Score:
-    """The cost of a reading. Text that was garbled twice is judged by what lies beneath."""
-    controls = len(CONTROL.findall(text))
-    scores = [score_at_most(text, noise) + flat(priors.CONTROL * controls)]
-    if row.written != UTF8 or text.isascii():
-        return scores[0]
-    # A garbled U+FFFD is lost text, but says no more against a reading than a rare letter does.
-    if lost := text.count("\ufffd"):
-        rest = text.replace("\ufffd", "")
-        scores.append(score_at_most(rest, noise) + flat(priors.LOST_CHARACTER * lost))
-    rest, symbols = _GREEK_SYMBOL.subn("", text)
-    if symbols and rest and rest.isascii():
-        scores.append(score_at_most(rest, noise) + flat(priors.GREEK_SYMBOL * symbols))
-    for again in dict.fromkeys((row, UTF8_AS_WESTERN, *[WESTERN_CONTROLS] * bool(controls))):
-        if (reading := proposer_for(again).ways[0](text)) and reading.text != text:
-            scores.append(_beneath(reading.text, again, noise) + flat(priors.UTF8_AS_WESTERN))
-            break
-    return min(scores, key=least_cost)
 
 
 def cost_in_part(row: Misreading) -> float:

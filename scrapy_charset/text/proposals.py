@@ -1,4 +1,4 @@
-"""What a misreading proposes for a word, for `judge.py` to weigh."""
+"""What a misreading proposes for a word, for `weighing.py` to weigh."""
 
 from __future__ import annotations
 

@@ -12,7 +12,7 @@ from ..language.screen import is_common_by_chance
 from ..language.tokens import count_non_ascii
 from . import priors
 from .evidence import Evidence
-from .judge import Judged, Word, drops_only_letters, judge, loses_to_noise, proposer_for, weigh
+from .judge import Judged, drops_only_letters, judge, loses_to_noise
 from .misreadings import (
     CENTRAL_CONTROLS,
     DAMAGED,
@@ -25,6 +25,7 @@ from .misreadings import (
     table,
 )
 from .screening import Screened
+from .weighing import Word, proposer_for, weigh
 
 _ASCII_SIGNS = re.compile("[!-@[-`{-~]")
 _LAST_ELLIPSIS = re.compile(r"…(?!\w)")

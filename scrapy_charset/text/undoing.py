@@ -20,11 +20,12 @@ from ..language.encodings import (
 from ..language.model import least_cost, look, score
 from . import priors, screening
 from .allowance import Allowance
-from .judge import Judged, Word, cost_in_part, gain_in, proposer_for, stands_apart, weigh
+from .judge import Judged, cost_in_part, gain_in, stands_apart
 from .lead_letters import only_drops_a_letter
 from .misreadings import UTF8_AS_WESTERN, Misreading
 from .proposals import Reading, Way
 from .screening import Screened
+from .weighing import Word, proposer_for, weigh
 
 _SMALL_LETTER, _INNER_CAPITAL = re.compile("[a-z]"), re.compile("[À-Þ](?<=[a-z].)")
 # Any sign of ASCII ends it. As one word, a list would add up each repeat of a pair that is valid.
