@@ -164,7 +164,6 @@ class Following(Spider):
 @pytest.mark.parametrize("inline", [False, True])
 def test_a_link_that_the_real_encoding_cannot_hold_is_still_followed(server, inline):
     link, fitting = '<a href="?q=&#321;&oacute;d&#378;">', '<a href="?q=th&eacute;">'
-    script = r"<script>var url='/api?id='+id, done='\u2714';</script>"
     replies = {
         "relabelled": Reply(html(FRENCH + link).encode("cp1252"), UTF8),
         "fragment": Reply(html(f'{FRENCH}<a href="?q=l\'a#&#321;">').encode("cp1252"), UTF8),
@@ -176,7 +175,6 @@ def test_a_link_that_the_real_encoding_cannot_hold_is_still_followed(server, inl
         "prose": Reply(
             html(f"{FRENCH}{fitting}Why?&#321;<a href=mailto:a?b=&#321;>").encode("cp1252"), UTF8
         ),
-        "script": Reply(html(f"{FRENCH}{fitting}{script}").encode("cp1252"), UTF8),
         "comment": Reply(html(f"Tea<!-- © Société -->{fitting}").encode("cp1252"), UTF8),
         "unused": Reply(html(f"{FRENCH}{fitting}<!-- {link} -->").encode("cp1252"), UTF8),
         "blank": Reply(html(f'{FRENCH}<a href="?q=1&emsp;">').encode("cp1252"), UTF8),
@@ -195,7 +193,6 @@ def test_a_link_that_the_real_encoding_cannot_hold_is_still_followed(server, inl
         "latin1": (RUSSIAN, "q=%F7%E0%E9"),
         "custom": ("Tea", "q=th%E9"),
         "prose": (FRENCH, "q=th%E9"),
-        "script": (FRENCH, "q=th%E9"),
         "comment": ("Tea", "q=th%C3%A9"),
         "unused": (FRENCH, "q=th%E9"),
         "blank": (FRENCH, "q=1%E2%80%83"),
@@ -479,6 +476,22 @@ def test_data_under_a_text_type_keeps_its_bytes(server):
     replies = {name: Reply(protobuf, f"text/{name}") for name in ("plain", "html")}
     pages = crawl(PageSpider, urls=server.serve(replies)).pages
     assert [page["body"] for page in pages.values()] == [protobuf] * 2
+
+
+class BothWays(Spider):
+    def parse(self, response):
+        yield {"page": page_name(response), "json": response.json(), "text": response.text}
+
+
+def test_json_that_may_be_utf8_or_as_labelled_is_read_as_in_stock_scrapy(server):
+    values = {"ohms": ("5 Ω", "utf-8"), "yen": ("¥", "utf-8"), "name": ("伪", "gbk")}
+    replies = {
+        name: Reply(f'["{value}"]'.encode(codec), labelled("gbk", "application/json"))
+        for name, (value, codec) in values.items()
+    }
+    pages = crawl(BothWays, urls=server.serve(replies)).pages
+    assert (pages["ohms"]["json"], pages["yen"]["json"]) == (["5 Ω"], ["¥"])
+    assert pages["name"]["text"] == '["伪"]'
 
 
 class Media(Spider):

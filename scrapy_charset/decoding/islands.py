@@ -36,7 +36,6 @@ SHORT_WORD = re.compile(f"[\x80-\u07ff](?<!{_LETTER}.)[\x80-\u07ff]?(?!{_LETTER}
 # Two characters beyond ASCII that no Latin letter touches, as it does in `cafГ©`.
 _LONE_PAIR = re.compile(r"[\0-\x7f]*(?<![a-zA-Z])[^\0-\x7f](\xa0|[^\0-\x7f](?![a-zA-Z]))[\0-\x7f]*")
 _LATIN1, _GREEK = b"\xc2\xc3", b"\xce\xcf"  # the first bytes of characters that often stand alone
-_SMALL_LETTERS = re.compile("[a-z]{2}")
 _ASCII_LETTER = re.compile(b"[a-zA-Z]{2}")
 _BETWEEN_LETTERS = re.compile(rb"[a-zA-Z][\x80-\xff]{2}[a-zA-Z]")
 _KANA = re.compile(rb"\xe3[\x81-\x83][\x80-\xbf](?![\x80-\xbf])")
@@ -95,9 +94,8 @@ def _is_a_letter_and_its_sign(word: bytes, legacy: str) -> bool:
     text, at = pair.string, pair.start(1) - 1
     if is_latin(legacy):  # there, `Å\xa0is` is `Šis` more often than not
         return not (pair[1].isspace() or word[at] in _LATIN1 + _GREEK)
-    is_an_initial = word[at] not in _LATIN1 and _SMALL_LETTERS.match(text, at + 2)
     # Units and numerals are capitals. In other scripts, what starts `»` and `é` never stands alone.
-    return not is_an_initial and (text[at].isupper() or word[at] not in _LATIN1)
+    return text[at].isupper() or word[at] not in _LATIN1
 
 
 def has_long_run(data: bytes) -> bool:

@@ -23,6 +23,9 @@ _IN_LATIN_TEXT = re.compile(rb"[\xc2\xc3](?<![\w\x80-\xff].)[\x80-\xbf] \w")
 
 def uses_of_a_lone_character(page: Page, label: str) -> int:
     """How often the commonest is in the sample. Zero unless only the label makes words of them."""
+    # Scrapy's `.json()` and sitemaps read UTF-8 whatever the header says, and may be right.
+    if page.claims_utf8 or page.kind in ("json", "xml"):
+        return 0
     if is_latin(label) or _IN_LATIN_TEXT.search(page.dense):
         return 0
     as_utf8 = _NO_PART_OF_A_WORD.sub("", to_text(page.sample.data, UTF8))

@@ -7,7 +7,7 @@ import re
 from unicodedata import category
 
 # `63 Å²` and `e/Å³`. As UTF-8, these initials start only Latin letters that are no words alone.
-UNIT_AND_POWER = re.compile(r"[Ä-É](?<![^\s\d/(>].)[²³](?![^\0-@[-`{-\x7f])")
+UNIT_AND_POWER = re.compile(r"[Ä-É](?<![^\s\d/>].)(?<!\w\w/.)[²³](?![^\0-@[-`{-\x7f])")
 
 # For bytes read as windows-1252, where the capitals of other Latin pages look like signs too.
 # `re` is much faster if a pattern starts with one class of characters, so the rest looks back.

@@ -26,7 +26,7 @@ from .labels import exact_label, label_that_loses_no_items, next_best_label
 from .links import needs_utf8
 from .plan import Plan
 from .rewriting import replace, rewrite
-from .triage import may_be_data, may_rewrite
+from .triage import may_be_data, may_be_utf8, may_rewrite
 
 _IN_THE_BODY = frozenset(
     (result.CESU8, result.GZIP, result.MIXED, result.FALSE_BOM, result.REPEATED_BOM)
@@ -57,7 +57,8 @@ def choose_label(plan: Plan, *, feed: bool, keep_bytes: bool) -> None:
     )
     is_in_the_body = mended or not _IN_THE_BODY.isdisjoint(decoded.problems)
     needs_rewriting = label is None or breaks_links or is_in_the_body
-    keep_bytes = keep_bytes or not is_text or may_be_data(decoded, kind)
+    is_in_doubt = may_be_data(decoded, kind) or may_be_utf8(response, decoded, kind)
+    keep_bytes = keep_bytes or not is_text or is_in_doubt
     if needs_rewriting and not keep_bytes and may_rewrite(response, content_type):
         plan.rewritten = rewrite(
             response, decoded, kind, is_mended=bool(mended), in_utf8=breaks_links

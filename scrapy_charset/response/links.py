@@ -28,7 +28,6 @@ _QUERY_IN_TEXT = re.compile(
     """,
     re.VERBOSE,
 )
-_SINGLE_QUOTE = re.compile(r"'(?:(?<!\w')|(?!\w))")  # it ends a link in a script
 # Parsing a longer feed would stall the crawl. Any character in it may then be a link's.
 _LONGEST_PARSED = 1_000_000
 
@@ -55,7 +54,7 @@ def can_send(text: str, kind: Kind, label: str) -> bool:
     text = _as_references(text)
     page = Selector(text=text + "<br>", type="html")  # older parsel makes no tree of valid JSON
     if kind == "html":
-        text = _SINGLE_QUOTE.sub('"', "\n".join(page.root.xpath("//text()", smart_strings=False)))
+        text = "\n".join(page.root.xpath("//text()", smart_strings=False))
     sent = "".join([*_sent_by(page), *_QUERY_IN_TEXT.findall(_spell_out(text))])
     accepted = page.xpath("//form/@accept-charset").re(r"^\s*([^\s,]+)")
     return UTF8 not in map(resolve_label, accepted) and _holds(label, sent)

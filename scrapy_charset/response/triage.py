@@ -12,9 +12,11 @@ from scrapy.spiders import SitemapSpider
 from .. import compat
 from ..decoding.binary import GZIP_MAGIC, HEAD_SIZE, has_controls, is_binary, is_markup
 from ..decoding.declarations import Kind, find_bom, parse_content_type
+from ..decoding.priors import MOST_CONFIDENCE
 from ..decoding.result import GZIP, Decoded
+from ..decoding.splitting import is_utf8
 from ..decoding.structure import guess_escaped, guess_wide
-from ..language.encodings import WIDE, to_text
+from ..language.encodings import UTF8, WIDE, to_text
 from .xmllabels import is_sitemap
 
 _GZIP_FILES = (".gz", ".tgz", ".svgz", ".gzip")
@@ -86,6 +88,12 @@ def may_be_data(decoded: Decoded, kind: Kind) -> bool:
         return False
     head = decoded.text[:HEAD_SIZE].encode(errors="replace")
     return has_controls(head) and not is_markup(head)
+
+
+def may_be_utf8(response: Response, decoded: Decoded, kind: Kind) -> bool:
+    """`.json()` and sitemaps read such bytes as UTF-8, and `.text` as labelled. One is right."""
+    is_doubted = decoded.encoding != UTF8 and decoded.confidence < MOST_CONFIDENCE
+    return is_doubted and kind in ("json", "xml") and is_utf8(response.body)
 
 
 def is_gzip_file(request: Request, response: Response) -> bool:

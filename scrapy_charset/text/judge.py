@@ -31,7 +31,7 @@ from .proposals import DIVIDERS, PROSE, without_outer_marks
 from .weighing import Word, as_it_is, as_noise, proposer_for, weigh
 
 # A Latin letter that touches no other is all that a word has beyond ASCII.
-_LONE_LETTER = re.compile(r"[\0-\x7f]*(?<![a-zA-Z])[À-ÖØ-öø-ɏ](?![a-zA-Z])[\0-\x7f]*")
+_LONE_LETTER = re.compile(r"[\0-\x7f]*(?<![a-zA-Z])([À-ÖØ-öø-ɏ])(?![a-zA-Z])[\0-\x7f]*")
 
 
 class Judged(NamedTuple):
@@ -81,8 +81,7 @@ def judge(text: str, misreading: Misreading, prior: float) -> Judged | None:
     if not chosen or (only_drops and prior > priors.VOUCHED_FOR and are_all_units(text, row)):
         return None
     before = Costs(context + sum(word.before for word in chosen))
-    gains_no_word = all(_LONE_LETTER.fullmatch(word.reading.text) for word in chosen)
-    if is_legacy_guess(row) or only_drops or (gains_no_word and row.read_as != WESTERN):
+    if is_legacy_guess(row) or only_drops or (row.read_as != WESTERN and _is_one_letter(chosen)):
         story += _repeated_gain(chosen, before, language)
     after = Costs(context + sum(word.after for word in chosen))
     cost = after.of(language) if misreading.language else after.least(languages)
@@ -93,6 +92,12 @@ def judge(text: str, misreading: Misreading, prior: float) -> Judged | None:
     is_torn = may_be_whole and not is_whole and min(w.gain for w in words) > -clearly_right
     margin = before.least(language_priors()) - cost - prior - story
     return Judged(margin, found, chosen, refused, is_whole, is_torn)
+
+
+def _is_one_letter(words: list[Word]) -> bool:
+    """`√π/2` and `√π/4` both give a lone `ù`, which shows no more than one of them does."""
+    found = [_LONE_LETTER.fullmatch(word.reading.text) for word in words]
+    return all(found) and len({match[1] for match in found if match}) == 1
 
 
 def _repeated_gain(words: list[Word], before: Costs, language: str) -> float:
