@@ -49,13 +49,15 @@ LINK = {"kind": "link", "children": runs("this ", "Manual")}
 RICH_TEXTS = [
     *(runs("Read the ", "manual", " first."), runs("1,234", " views"), runs("Posted by ", "Ann")),
     *(runs("Paris", " is a city.\n"), runs("See ", "Paris", ". "), runs("Read ", "", "more")),
-    runs("이 도시는 ", "한국", " 수도"),
+    *(runs("이 도시는 ", "한국", " 수도"), runs("Price: ", "$20"), runs("By ", "Jane Doe")),
     [*runs("Read "), LINK, *runs(" first.")],
     [{"plain": text, "text": {"content": text}} for text in ("A ", "bold", " word")],
 ]
 RECORDS = [
     *(runs("Red ", "Blue"), runs(" a ", " b "), runs("red ", "blue"), runs(" XL", " cotton")),
     *(runs("Red ", "blue "), runs("Red ", "Blue", " Green", "Tan", "Grey", "Pink"), runs("A ")),
+    runs("How do I pay? ", "Can I return it?"),
+    runs("It works well ", "Too small.", "Good value.", "Fine."),
     runs("\n Oak table\n", "\n desk lamp\n"),
 ]
 TRIMMED_RECORDS = [runs(*(record["text"].strip() for record in found)) for found in RECORDS]

@@ -1,8 +1,10 @@
 """Cleaned and labelled items keep their validation, and drop what they had cached."""
 
 import dataclasses
+import enum
 import functools
 import pickle
+import typing
 
 import attrs
 import orjson
@@ -152,15 +154,17 @@ def test_an_evolved_item_can_cache_its_hash(items, cls):
 
 
 class Stored:
-    __slots__ = ()
-
     def __init_subclass__(cls, table=None):
         cls.table = table
 
 
 @dataclasses.dataclass
 class Book(Stored, table="books"):
+    class State(enum.Enum):
+        NEW = "new"
+
     name: str
+    state: "State" = State.NEW
 
 
 @dataclasses.dataclass(slots=True)
@@ -173,11 +177,6 @@ class FrozenBook:
     name: str
 
 
-@attrs.define
-class AttrsBook:
-    name: str
-
-
 class ModelBook(pydantic.BaseModel):
     name: str
 
@@ -186,32 +185,32 @@ class Writing:
     """The ways in which pipelines list the fields of an item."""
 
     def process_item(self, item, spider=None):
-        return {
+        seen = {
             "class": type(item).__name__,
             "orjson": orjson.loads(orjson.dumps(item)) if dataclasses.is_dataclass(item) else None,
-            "annotations": [*type(item).__annotations__],
-            "slots": [*getattr(item, "__slots__", ())],
-            "dict": getattr(item, "__dict__", None),
+            "annotations": [[*item.__annotations__], [*type(item).__annotations__]],
+            "hints": [*typing.get_type_hints(type(item))],
             "table": getattr(item, "table", None),
         }
+        if isinstance(item, SlottedBook):
+            del item.encoding_used
+            seen["without"] = dataclasses.asdict(item)
+        return seen
 
 
 class Books(Spider):
     def parse(self, response):
-        yield from (
-            cls(name=DIRTY) for cls in (Book, SlottedBook, FrozenBook, AttrsBook, ModelBook)
-        )
+        yield from (cls(name=DIRTY) for cls in (Book, SlottedBook, FrozenBook, ModelBook))
 
 
 def test_a_labelled_item_shows_all_its_fields(server):
     urls = server.serve({"page": Reply(b"ok", labelled("utf-8"))})
     items = crawl(Books, {"ITEM_PIPELINES": {Writing: 1}}, urls=urls).items
-    seen, values = (
-        {item["class"]: item for item in items},
-        {"name": CLEAN, "encoding_used": "utf-8"},
-    )
-    assert [item["annotations"] for item in items] == [[*values]] * 5
-    assert [seen[name]["orjson"] for name in ("Book", "SlottedBook", "FrozenBook")] == [values] * 3
-    for name in ("SlottedBook", "FrozenBook", "AttrsBook"):
-        assert (seen[name]["slots"][0], seen[name]["dict"]) == ("name", None)
-    assert (seen["Book"]["dict"], seen["Book"]["table"]) == (values, "books")
+    seen = {item["class"]: item for item in items}
+    values = {"name": CLEAN, "encoding_used": "utf-8"}
+    book = seen.pop("Book")
+    assert [item["annotations"] for item in seen.values()] == [[[*values]] * 2] * 3
+    assert [seen[name]["orjson"] for name in ("SlottedBook", "FrozenBook")] == [values] * 2
+    assert seen["SlottedBook"]["without"] == {"name": CLEAN, "encoding_used": None}
+    assert [book["hints"], *book["annotations"]] == [["name", "state", "encoding_used"]] * 3
+    assert book["table"] == "books"

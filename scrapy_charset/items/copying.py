@@ -42,7 +42,7 @@ def is_database_row(item: object) -> bool:
     return "_sa_instance_state" in getattr(item, "__dict__", ())
 
 
-@lru_cache(maxsize=1024, typed=True)  # our subclass is equal to its base, and has more
+@lru_cache(maxsize=1024)
 def _slots(cls: Any) -> dict[str, Any]:
     return {
         name: member
@@ -64,12 +64,10 @@ def get_state(item: object) -> tuple[dict[str, Any], dict[str, Any]]:
 
 def set_state(item: object, state: tuple[dict[str, Any], dict[str, Any]]) -> None:
     attributes, slots = state
+    if attributes:
+        item.__dict__.update(attributes)
     cls: type = type(item)
     members = _slots(cls)
-    if hasattr(item, "__dict__"):
-        item.__dict__.update(attributes)
-    # Older pickles have our fields among the attributes, also where the class has slots.
-    slots = {name: attributes[name] for name in attributes.keys() & members.keys()} | slots
     for name, value in slots.items():
         # pydantic keeps its bookkeeping in containers that two models must not share.
         is_bookkeeping = name.startswith(("__pydantic_", "__fields_set__"))
@@ -123,7 +121,7 @@ def without_values(item: Any, names: Collection[str], cls: type) -> Any:
     """A labelled item as the instance of *cls* that it was."""
     twin, (attributes, slots) = blank(cls), get_state(item)
     attributes = {name: value for name, value in attributes.items() if name not in names}
-    set_state(twin, (attributes, slots))
+    set_state(twin, (attributes if hasattr(twin, "__dict__") else {}, slots))
     if isinstance(item, Item):
         values = compat.item_values(item)
         compat.set_item_values(twin, {key: values[key] for key in values if key not in names})

@@ -7,11 +7,12 @@ are records, so it takes more to show that than it does in a list of strings.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any
 
 _SPACES = (" ", "\xa0")
 _AFTER_A_WORD = (*_SPACES, *".,;:!?)")
+_SENTENCE_ENDS = (".", "!", "?")
+_MOST_KEYS = 8  # trying every key of a wide and ragged list would be quadratic
 _NESTED = "X"  # stands for a run, such as a link, that keeps its text further down
 
 
@@ -28,8 +29,7 @@ def is_rich_text(members: Sequence[Any]) -> bool:
         for key, value in member.items()
         if isinstance(value, str) and (value.endswith(_SPACES) or value.startswith(_SPACES))
     }
-    # Runs share the key of their text. Trying every key of a ragged list would be quadratic.
-    keys = padded.intersection([*members[0], *members[1]])
+    keys = [key for key in members[0] | members[1] if key in padded][:_MOST_KEYS]
     return any(_are_runs(_runs(members, key)) for key in keys)
 
 
@@ -39,10 +39,7 @@ def _runs(members: Sequence[dict[Any, Any]], key: object) -> list[str]:
 
 
 def _are_runs(runs: list[str]) -> bool:
-    joints = [left[-1] + right[0] for left, right in pairwise(runs)]
-    # Scripts without capitals join words and endings with no space.
-    glued = sum(joint.isalnum() and joint.upper() != joint.lower() for joint in joints)
-    if 2 * glued >= len(joints):
+    if 2 * sum(map(_would_run_together, runs, runs[1:])) >= len(runs) - 1:
         return False
     if any(map(_is_inline, runs, runs[1:], runs[2:])):
         return True
@@ -50,14 +47,23 @@ def _are_runs(runs: list[str]) -> bool:
     return not is_padded and any(map(_reads_on, runs, runs[1:]))
 
 
+def _would_run_together(left: str, right: str) -> bool:
+    """As the values of two records do. Scripts without capitals do join words and endings."""
+    last, first = left[-1], right[0]
+    if first.isalpha() and first.upper() == first.lower():
+        return last in _SENTENCE_ENDS
+    return first.isalnum() and (last.isalnum() or last in _SENTENCE_ENDS)
+
+
 def _is_inline(before: str, run: str, after: str) -> bool:
     return before.endswith(_SPACES) and run == run.strip() and after.startswith(_AFTER_A_WORD)
 
 
 def _reads_on(left: str, right: str) -> bool:
-    """One space parts the two, and a small letter shows that the sentence goes on."""
+    """One space parts the two, and they are more than a pair of words or of sentences."""
     if left.endswith(_SPACES) == right.startswith(_SPACES):
         return False
-    words = left.split()
-    follows_a_small_word = len(words) > 1 and words[-1].islower() and left.endswith(_SPACES)
-    return follows_a_small_word or (right.lstrip()[:1].islower() and not left.islower())
+    if right.lstrip()[:1].islower() and not left.islower():
+        return True
+    end = left.rstrip()[-1:]
+    return end == ":" or (end not in _SENTENCE_ENDS and len(f"{left}{right}".split()) > 2)

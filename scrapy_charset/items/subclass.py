@@ -29,6 +29,8 @@ def make_subclass(cls: Any, fields: Mapping[str, object]) -> Any:
         subclass: Any = ABCMeta.__new__(_twin_of(cls), cls.__name__, (cls,), namespace)
     elif hasattr(cls, "__dataclass_params__"):
         subclass = _derive_dataclass(cls, fields)
+        if "__slots__" in vars(cls):  # or orjson would write `__dict__`, which has only our fields
+            subclass.__slots__ = cls.__slots__
     elif is_attrs(cls):
         subclass = _derive_attrs(cls, fields)
     elif is_pydantic(cls):
@@ -38,11 +40,8 @@ def make_subclass(cls: Any, fields: Mapping[str, object]) -> Any:
             f"declare {' and '.join(map(repr, fields))} on {cls.__name__}, "
             "or empty CHARSET_FIELD and CHARSET_ORIGINALS_FIELD"
         )
-    if not is_pydantic(cls):
-        _inherit_again(subclass, cls, fields)
-    if getattr(subclass, "__pydantic_complete__", True):  # or pydantic is yet to read them
-        inherited = filter(None, (vars(base).get("__annotations__") for base in cls.__mro__))
-        subclass.__annotations__ = {**next(inherited, {}), **fields}
+    if own := vars(subclass).get("__annotations__"):
+        subclass.__annotations__ = _Annotations(own)
     for method in _COMPARISONS:
         if getattr(cls, method) is not getattr(object, method):
             setattr(subclass, method, _comparison(cls, fields, method))
@@ -61,20 +60,6 @@ def stood_in_for(cls: type) -> type:
     return cls.__bases__[0] if getattr(type(cls), "stand_in", None) is cls else cls
 
 
-def _inherit_again(subclass: Any, cls: type, fields: Collection[str]) -> None:
-    """Pipelines list fields by `__slots__`. And `__init_subclass__` ran without its keywords."""
-    if "__slots__" in vars(subclass):
-        subclass.__slots__ = vars(cls)["__slots__"]
-    for name in vars(subclass).keys() - {"fields", "_abc_impl", ATTRS_HASH, *fields}:
-        if not name.startswith("__") and hasattr(cls, name):
-            delattr(subclass, name)
-
-
-def _has_slots(cls: type) -> bool:
-    """Given a `__dict__` with only our fields in it, orjson and others would write only those."""
-    return "__slots__" in vars(cls) and not hasattr(cls, ATTRS_HASH)  # which needs a default
-
-
 def _derive_dataclass(cls: Any, fields: Mapping[str, object]) -> Any:
     params = cls.__dataclass_params__
     defaults = {
@@ -83,24 +68,22 @@ def _derive_dataclass(cls: Any, fields: Mapping[str, object]) -> Any:
     }
     subclass = _derive(cls, {"__annotations__": dict(fields), **defaults})
     options = {"repr": False, "eq": False, "frozen": params.frozen}
-    slots = _has_slots(cls)
     # Pydantic validates only a class that its own decorator has made.
     decorated = next(vars(base) for base in cls.__mro__ if "__dataclass_fields__" in vars(base))
     if "__pydantic_validator__" in decorated:
-        return import_module("pydantic.dataclasses").dataclass(subclass, slots=slots, **options)
+        return import_module("pydantic.dataclasses").dataclass(subclass, **options)
     if "__pydantic_model__" in decorated and cls.__pydantic_run_validation__:
         version_1 = import_module(cls.__pydantic_validate_values__.__module__)
         config = cls.__pydantic_model__.__config__
         return version_1.dataclass(subclass, config=config, use_proxy=False, **options)
-    return dataclasses.dataclass(subclass, init=params.init, slots=slots, **options)
+    return dataclasses.dataclass(subclass, init=params.init, **options)
 
 
 def _derive_attrs(cls: Any, fields: Collection[str]) -> Any:
     import attr
 
     defaults = {name: attr.ib(default=None, kw_only=True, eq=False) for name in fields}
-    decorate = attr.s(repr=False, eq=False, collect_by_mro=True, slots=_has_slots(cls))
-    subclass = decorate(_derive(cls, defaults))
+    subclass = attr.s(repr=False, eq=False, collect_by_mro=True)(_derive(cls, defaults))
     subclass.__setattr__ = cls.__setattr__  # keeps the validators that run on assignment
     setattr(subclass, ATTRS_HASH, None)  # `cache_hash` reads it, and this `__init__` sets none
     return subclass
@@ -115,9 +98,14 @@ def _derive_model(cls: Any, fields: Mapping[str, object]) -> Any:
 
 
 def _derive(cls: type, namespace: Mapping[str, Any]) -> Any:
-    contents = {**_names(cls), **namespace}
-    options = {"metaclass": _twin_of(cls)}
-    return types.new_class(cls.__name__, (cls,), options, lambda body: body.update(contents))
+    contents, options = {**_names(cls), **namespace}, {"metaclass": _twin_of(cls)}
+    subclass = types.new_class(cls.__name__, (cls,), options, lambda body: body.update(contents))
+    if not is_pydantic(cls):
+        # `__init_subclass__` ran again, without the keywords that the user's class gave it.
+        for name in vars(subclass).keys() & vars(cls).keys() - {"_abc_impl", *contents}:
+            if not name.startswith("__") and not hasattr(vars(subclass)[name], "__get__"):
+                delattr(subclass, name)
+    return subclass
 
 
 def _names(cls: type) -> dict[str, Any]:
@@ -157,6 +145,18 @@ def _pydantic_default(cls: Any) -> Any:
     from pydantic import Field as ModelField
 
     return ModelField(None, exclude=True)
+
+
+class _Annotations(dict[str, object]):
+    """Pipelines list an item's fields by this attribute, so it shows the class's own too.
+
+    `get_type_hints` reads the dict itself. Copied there, a name might not be found.
+    """
+
+    def __get__(self, item: object, owner: type) -> dict[str, object]:
+        bases = owner.__mro__[1 : 2 if item is None else None]  # only an instance inherits them
+        inherited = filter(None, (vars(base).get("__annotations__") for base in bases))
+        return {**next(inherited, {}), **self}
 
 
 class _LiveFields:
