@@ -214,3 +214,36 @@ def test_a_labelled_item_shows_all_its_fields(server):
     assert seen["SlottedBook"]["without"] == {"name": CLEAN, "encoding_used": None}
     assert [book["hints"], *book["annotations"]] == [["name", "state", "encoding_used"]] * 3
     assert book["table"] == "books"
+
+
+@dataclasses.dataclass(slots=True)
+class Delegating:
+    extra: dict
+
+    def __getattr__(self, name):
+        try:
+            return self.extra[name]
+        except KeyError:
+            raise AttributeError(name) from None
+
+
+class Registering(type(scrapy.Item)):
+    def __init__(cls, *parts):
+        super().__init__(*parts)
+        cls.registered_as = [cls]
+
+
+class Registered(scrapy.Item, metaclass=Registering):
+    name = scrapy.Field()
+
+
+class Unusual(Spider):
+    def parse(self, response):
+        yield from (Delegating({"name": DIRTY}), Registered(name=DIRTY))
+
+
+def test_classes_with_hooks_of_their_own(server):
+    items = crawl(Unusual, urls=server.serve({"page": Reply(b"ok", labelled("utf-8"))})).items
+    delegating, registered = sorted(items, key=lambda item: type(item).__name__)
+    assert (delegating, delegating.encoding_used) == (Delegating({"name": CLEAN}), "utf-8")
+    assert registered.registered_as[0] is type(registered)

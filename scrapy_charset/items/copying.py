@@ -121,7 +121,7 @@ def without_values(item: Any, names: Collection[str], cls: type) -> Any:
     """A labelled item as the instance of *cls* that it was."""
     twin, (attributes, slots) = blank(cls), get_state(item)
     attributes = {name: value for name, value in attributes.items() if name not in names}
-    set_state(twin, (attributes if hasattr(twin, "__dict__") else {}, slots))
+    set_state(twin, (attributes if cls.__dictoffset__ else {}, slots))
     if isinstance(item, Item):
         values = compat.item_values(item)
         compat.set_item_values(twin, {key: values[key] for key in values if key not in names})

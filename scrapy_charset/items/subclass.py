@@ -24,9 +24,7 @@ _COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__")
 def make_subclass(cls: Any, fields: Mapping[str, object]) -> Any:
     """*fields* has the type of each field to add."""
     if issubclass(cls, Item):
-        # Past the metaclass, which may want each class to name its own schema or model.
-        namespace = {**_names(cls), "fields": _LiveFields(cls, fields)}
-        subclass: Any = ABCMeta.__new__(_twin_of(cls), cls.__name__, (cls,), namespace)
+        subclass = _derive_item(cls, fields)
     elif hasattr(cls, "__dataclass_params__"):
         subclass = _derive_dataclass(cls, fields)
         if "__slots__" in vars(cls):  # or orjson would write `__dict__`, which has only our fields
@@ -58,6 +56,14 @@ def added_names(cls: type) -> Collection[str]:
 def stood_in_for(cls: type) -> type:
     """The user's class, given it or our subclass of it."""
     return cls.__bases__[0] if getattr(type(cls), "stand_in", None) is cls else cls
+
+
+def _derive_item(cls: Any, fields: Collection[str]) -> Any:
+    """Past the metaclass's `__new__`, which may want each class to name its own schema or model."""
+    parts = cls.__name__, (cls,), {**_names(cls), "fields": _LiveFields(cls, fields)}
+    subclass = ABCMeta.__new__(_twin_of(cls), *parts)
+    type(cls).__init__(subclass, *parts)
+    return subclass
 
 
 def _derive_dataclass(cls: Any, fields: Mapping[str, object]) -> Any:
