@@ -494,6 +494,24 @@ def test_json_that_may_be_utf8_or_as_labelled_is_read_as_in_stock_scrapy(server)
     assert pages["name"]["text"] == '["伪"]'
 
 
+def test_json_that_may_be_utf8_is_still_repaired_on_request(server):
+    reply = Reply('{"name": "ÐŸÑ€Ð¸"}'.encode(), labelled("cp1251", "application/json"))
+    pages = crawl(BothWays, {"CHARSET_REPAIR_PAGES": True}, urls=server.serve({"a": reply})).pages
+    assert pages["a"]["json"] == {"name": "При"}
+
+
+class StrictFeed(Spider):
+    def parse(self, response):
+        for node in xmliter_lxml(response, "item"):
+            yield {"id": node.attrib["id"]}
+
+
+def test_a_feed_that_may_be_utf8_loses_no_item(server):
+    feed = '<rss><item id="1">CafÃ©</item><item id="2"/></rss>'.encode()
+    urls = server.serve({"feed": Reply(feed, labelled("big5", "application/xml"))})
+    assert sorted(item["id"] for item in crawl(StrictFeed, urls=urls).items) == ["1", "2"]
+
+
 class Media(Spider):
     def parse(self, response):
         yield {"file_urls": self.files, "image_urls": self.images}

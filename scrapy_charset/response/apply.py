@@ -57,7 +57,9 @@ def choose_label(plan: Plan, *, feed: bool, keep_bytes: bool) -> None:
     )
     is_in_the_body = mended or not _IN_THE_BODY.isdisjoint(decoded.problems)
     needs_rewriting = label is None or breaks_links or is_in_the_body
-    is_in_doubt = may_be_data(decoded, kind) or may_be_utf8(response, decoded, kind)
+    is_in_doubt = may_be_data(decoded, kind) or (
+        not mended and may_be_utf8(response, decoded, kind)
+    )
     keep_bytes = keep_bytes or not is_text or is_in_doubt
     if needs_rewriting and not keep_bytes and may_rewrite(response, content_type):
         plan.rewritten = rewrite(

@@ -11,7 +11,7 @@ from scrapy.spiders import SitemapSpider
 
 from .. import compat
 from ..decoding.binary import GZIP_MAGIC, HEAD_SIZE, has_controls, is_binary, is_markup
-from ..decoding.declarations import Kind, find_bom, parse_content_type
+from ..decoding.declarations import Kind, declares_another_encoding, find_bom, parse_content_type
 from ..decoding.priors import MOST_CONFIDENCE
 from ..decoding.result import GZIP, Decoded
 from ..decoding.splitting import is_utf8
@@ -93,7 +93,11 @@ def may_be_data(decoded: Decoded, kind: Kind) -> bool:
 def may_be_utf8(response: Response, decoded: Decoded, kind: Kind) -> bool:
     """`.json()` and sitemaps read such bytes as UTF-8, and `.text` as labelled. One is right."""
     is_doubted = decoded.encoding != UTF8 and decoded.confidence < MOST_CONFIDENCE
-    return is_doubted and kind in ("json", "xml") and is_utf8(response.body)
+    if not is_doubted or kind not in ("json", "xml") or not is_utf8(response.body):
+        return False
+    return kind == "json" or (
+        is_sitemap(response.body) and not declares_another_encoding(decoded.text)
+    )
 
 
 def is_gzip_file(request: Request, response: Response) -> bool:
