@@ -133,6 +133,20 @@ def test_repairing_parquet(tmp_path):
     assert pq.read_table(repair(file)).to_pylist() == table(REPAIRED).to_pylist()
 
 
+def test_a_category_in_both_rich_text_and_records_is_repaired(tmp_path):
+    category = pa.dictionary(pa.int32(), pa.string())
+    kind = pa.list_(pa.struct({"text": pa.string(), "style": category}))
+
+    def table(style):
+        lists = [runs("Read the ", "manual", " first."), runs("Red", "Blue")]
+        return pa.table(
+            {"runs": pa.array([[run | {"style": style} for run in found] for found in lists], kind)}
+        )
+
+    pq.write_table(table("bold "), file := tmp_path / "old.parquet")
+    assert pq.read_table(repair(file)).to_pylist() == table("bold").to_pylist()
+
+
 def as_xml(item, indent=None):
     exporter = XmlItemExporter(feed := io.BytesIO(), indent=indent)
     exporter.start_exporting()

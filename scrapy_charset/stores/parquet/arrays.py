@@ -144,7 +144,8 @@ def _clean_dictionary(array: Any, is_fixed: bool, place_of: _PlaceOf, examiner: 
     """
 
     def place_alone(index: int) -> Place:
-        return place_of(index)._replace(alone=is_fixed)
+        # An entry serves many lists, so it cannot keep its spaces in only some.
+        return place_of(index)._replace(alone=is_fixed, trim=True)
 
     since, entries = len(examiner.edits), array.dictionary
     _clean_texts(array.dictionary_decode(), place_alone, examiner)
