@@ -155,7 +155,7 @@ def test_an_evolved_item_can_cache_its_hash(items, cls):
 
 class Stored:
     def __init_subclass__(cls, table=None):
-        cls.table = table
+        cls.table, cls.cache = table, {}
 
 
 @dataclasses.dataclass
@@ -191,6 +191,7 @@ class Writing:
             "annotations": [[*item.__annotations__], [*type(item).__annotations__]],
             "hints": [*typing.get_type_hints(type(item))],
             "table": getattr(item, "table", None),
+            "shares_cache": getattr(item, "cache", None) is Book.cache,
         }
         if isinstance(item, SlottedBook):
             del item.encoding_used
@@ -213,7 +214,7 @@ def test_a_labelled_item_shows_all_its_fields(server):
     assert [seen[name]["orjson"] for name in ("SlottedBook", "FrozenBook")] == [values] * 2
     assert seen["SlottedBook"]["without"] == {"name": CLEAN, "encoding_used": None}
     assert [book["hints"], *book["annotations"]] == [["name", "state", "encoding_used"]] * 3
-    assert book["table"] == "books"
+    assert (book["table"], book["shares_cache"]) == ("books", False)
 
 
 @dataclasses.dataclass(slots=True)
@@ -228,9 +229,13 @@ class Delegating:
 
 
 class Registering(type(scrapy.Item)):
-    def __init__(cls, *parts):
-        super().__init__(*parts)
-        cls.registered_as = [cls]
+    def __new__(mcs, name, bases, attrs):
+        attrs["key"] = name.lower()
+        return super().__new__(mcs, name, bases, attrs)
+
+    def __init__(cls, name, bases, attrs):
+        super().__init__(name, bases, attrs)
+        cls.registered_as = [cls, attrs["key"], *attrs.get("fields", ())]
 
 
 class Registered(scrapy.Item, metaclass=Registering):
@@ -247,3 +252,4 @@ def test_classes_with_hooks_of_their_own(server):
     delegating, registered = sorted(items, key=lambda item: type(item).__name__)
     assert (delegating, delegating.encoding_used) == (Delegating({"name": CLEAN}), "utf-8")
     assert registered.registered_as[0] is type(registered)
+    assert dict(registered) == {"name": CLEAN, "encoding_used": "utf-8"}

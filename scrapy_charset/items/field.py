@@ -37,10 +37,12 @@ def with_field(item: Any, name: str, value: object, added: AddedFields) -> Any:
     """A copy of *item* with one of the *added* fields set. The spider's own value is kept."""
     if isinstance(item, dict):
         return item if item.get(name) else with_values(item, {name: value})
-    if (is_closed(item) or is_database_row(item)) and not has_field(item, name):
-        return item
     base: type = type(item)
-    cls = class_with_fields(base, added)
+    if is_closed(base) and name not in (ItemAdapter.get_field_names_from_class(base) or ()):
+        return item
+    if is_database_row(item) and not has_field(item, name):
+        return item
+    cls = base if is_closed(base) else class_with_fields(base, added)
     if cls is base or name not in added_names(cls):
         current = ItemAdapter(item).get(name)
         if current and current != _default(base, name):

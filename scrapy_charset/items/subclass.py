@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import dataclasses
 import types
-from abc import ABCMeta
 from collections.abc import Callable, Collection, Mapping
 from importlib import import_module
 from typing import Any
@@ -16,7 +15,7 @@ from typing import Any
 from scrapy import Field, Item
 
 from .caches import ATTRS_HASH
-from .copying import is_attrs, is_pydantic, without_values
+from .copying import is_attrs, is_pydantic, json_schema, without_values
 
 _COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__")
 
@@ -59,10 +58,12 @@ def stood_in_for(cls: type) -> type:
 
 
 def _derive_item(cls: Any, fields: Collection[str]) -> Any:
-    """Past the metaclass's `__new__`, which may want each class to name its own schema or model."""
-    parts = cls.__name__, (cls,), {**_names(cls), "fields": _LiveFields(cls, fields)}
-    subclass = ABCMeta.__new__(_twin_of(cls), *parts)
-    type(cls).__init__(subclass, *parts)
+    # A dict of its own, or Scrapy's metaclass would write into the base class's.
+    namespace: dict[str, Any] = {"fields": {}}
+    if schema := json_schema(cls):  # scrapy-jsonschema wants each class to name one
+        namespace |= {"jsonschema": schema, "merge_schema": False}
+    subclass = _derive(cls, namespace)
+    subclass.fields = _LiveFields(cls, fields)
     return subclass
 
 
@@ -104,18 +105,15 @@ def _derive_model(cls: Any, fields: Mapping[str, object]) -> Any:
 
 
 def _derive(cls: type, namespace: Mapping[str, Any]) -> Any:
-    contents, options = {**_names(cls), **namespace}, {"metaclass": _twin_of(cls)}
+    names = {key: getattr(cls, key) for key in ("__module__", "__qualname__", "__doc__")}
+    contents, options = {**names, **namespace}, {"metaclass": _twin_of(cls)}
     subclass = types.new_class(cls.__name__, (cls,), options, lambda body: body.update(contents))
-    if not is_pydantic(cls):
-        # `__init_subclass__` ran again, without the keywords that the user's class gave it.
-        for name in vars(subclass).keys() & vars(cls).keys() - {"_abc_impl", *contents}:
-            if not name.startswith("__") and not hasattr(vars(subclass)[name], "__get__"):
-                delattr(subclass, name)
+    # `__init_subclass__` ran again, without the keywords that the user's class gave it.
+    # What is not a plain value may be a cache, which the two must not share.
+    for name in vars(subclass).keys() & vars(cls).keys() - contents.keys():
+        if not name.startswith("__") and isinstance(value := vars(cls)[name], (str, int)):
+            setattr(subclass, name, value)
     return subclass
-
-
-def _names(cls: type) -> dict[str, Any]:
-    return {key: getattr(cls, key) for key in ("__module__", "__qualname__", "__doc__")}
 
 
 def _twin_of(cls: type) -> Any:
