@@ -496,8 +496,8 @@ def test_json_that_may_be_utf8_or_as_labelled_is_read_as_in_stock_scrapy(server)
 
 def test_json_that_may_be_utf8_is_still_repaired_on_request(server):
     reply = Reply('{"name": "ÐŸÑ€Ð¸"}'.encode(), labelled("cp1251", "application/json"))
-    pages = crawl(BothWays, {"CHARSET_REPAIR_PAGES": True}, urls=server.serve({"a": reply})).pages
-    assert pages["a"]["json"] == {"name": "При"}
+    pages = crawl(PageSpider, {"CHARSET_REPAIR_PAGES": True}, urls=server.serve({"a": reply})).pages
+    assert json.loads(pages["a"]["body"]) == {"name": "При"}
 
 
 class StrictFeed(Spider):
