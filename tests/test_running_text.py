@@ -50,6 +50,7 @@ RICH_TEXTS = [
     *(runs("Read the ", "manual", " first."), runs("1,234", " views"), runs("Posted by ", "Ann")),
     *(runs("Paris", " is a city.\n"), runs("See ", "Paris", ". "), runs("Read ", "", "more")),
     *(runs("이 도시는 ", "한국", " 수도"), runs("Price: ", "$20"), runs("By ", "Jane Doe")),
+    runs("한국", "의 수도는 ", "서울", "이다."),
     [*runs("Read "), LINK, *runs(" first.")],
     [{"plain": text, "text": {"content": text}} for text in ("A ", "bold", " word")],
 ]
@@ -59,6 +60,7 @@ RECORDS = [
     runs("How do I pay? ", "Can I return it?"),
     runs("It works well ", "Too small.", "Good value.", "Fine."),
     runs("\n Oak table\n", "\n desk lamp\n"),
+    runs("서울 강남구 ", "부산 해운대구", "대구 중구", "인천 남동구", "광주 서구", "대전 동구"),
 ]
 TRIMMED_RECORDS = [runs(*(record["text"].strip() for record in found)) for found in RECORDS]
 
@@ -122,6 +124,16 @@ def test_repairing_an_xml_feed(tmp_path, indent):
 
     (file := tmp_path / "old.xml").write_bytes(export(STORED))
     assert repair(file).read_bytes() == export(REPAIRED)
+
+
+@pytest.mark.parametrize(
+    "pieces",
+    [["The ", "quick", " fox ", {"img": "a.png"}, " jumps."], ["The ", "quick", " fox."] * 30_000],
+    ids=["beside a nested member", "in a very long row"],
+)
+def test_running_text_in_xml_keeps_its_spaces(tmp_path, pieces):
+    (file := tmp_path / "old.xml").write_bytes(as_xml({"text": pieces, "name": " a "}))
+    assert repair(file).read_bytes() == as_xml({"text": pieces, "name": "a"})
 
 
 def test_repairing_parquet(tmp_path):

@@ -13,6 +13,7 @@ _SPACES = (" ", "\xa0")
 _AFTER_A_WORD = (*_SPACES, *".,;:!?)")
 _SENTENCE_ENDS = (".", "!", "?")
 _MOST_KEYS = 8  # trying every key of a wide and ragged list would be quadratic
+_JOINED_ENDING = 0.65  # scripts without capitals join words and endings, but not at every joint
 _NESTED = "X"  # stands for a run, such as a link, that keeps its text further down
 
 
@@ -39,7 +40,7 @@ def _runs(members: Sequence[dict[Any, Any]], key: object) -> list[str]:
 
 
 def _are_runs(runs: list[str]) -> bool:
-    if 2 * sum(map(_would_run_together, runs, runs[1:])) >= len(runs) - 1:
+    if 2 * sum(map(_running_together, runs, runs[1:])) >= len(runs) - 1:
         return False
     if any(map(_is_inline, runs, runs[1:], runs[2:])):
         return True
@@ -47,11 +48,11 @@ def _are_runs(runs: list[str]) -> bool:
     return not is_padded and any(map(_reads_on, runs, runs[1:]))
 
 
-def _would_run_together(left: str, right: str) -> bool:
-    """As the values of two records do. Scripts without capitals do join words and endings."""
+def _running_together(left: str, right: str) -> float:
+    """1 if they would, as the values of two records do."""
     last, first = left[-1], right[0]
     if first.isalpha() and first.upper() == first.lower():
-        return last in _SENTENCE_ENDS
+        return last in _SENTENCE_ENDS or _JOINED_ENDING * last.isalnum()
     return first.isalnum() and (last.isalnum() or last in _SENTENCE_ENDS)
 
 

@@ -16,6 +16,7 @@ from .rewritten import Rewritten, rewritten
 
 _LONGEST_ROW = 256 * 1024
 _Element = tuple[str, str]  # its name, and all that stands in its tag
+_Children = list[tuple[str, object]]  # the name and value of each
 
 _TAG = re.compile(
     r"<!\[CDATA\[(?P<cdata>.*?)(?:\]\]>|(?P<unclosed>\Z))"
@@ -158,20 +159,30 @@ def _running_text(
 ) -> set[int]:
     """The tokens that are pieces of one text. Scrapy writes a list as `<value>` elements."""
     found: set[int] = set()
-    # Each open element's start, and the names and values of its children so far.
-    opened: list[tuple[int, list[tuple[str, object]]]] = [(0, [])]
+    for span, children in _elements(row, texts):
+        members = [value for name, value in children if name == "value"]
+        pieces = [member for member in members if member and isinstance(member, str)]
+        if is_running_text(pieces) or is_rich_text(members):
+            found.update(span)
+    return found
+
+
+def _elements(
+    row: list[tuple[re.Match[str], tuple[str, ...]]], texts: Mapping[int, str | None]
+) -> Iterator[tuple[range, _Children]]:
+    """Each element's tokens and children. In a very long row, some start or end in another job."""
+    opened: list[tuple[int, _Children]] = [(0, [])]
     for index, (token, _) in enumerate(row):
         if token["open"] and not token["empty"]:
             opened.append((index, []))
-        elif token["close"] is not None and opened[1:]:
+        elif token["close"] is not None:
             start, children = opened.pop()
-            members = [value for name, value in children if name == "value"]
-            if is_running_text(members) or is_rich_text(members):
-                found.update(range(start, index))
+            yield range(start, index), children
             inside = (texts.get(at) or row[at][0]["cdata"] or "" for at in range(start, index))
             value = dict(children) if children else "".join(inside)
-            opened[-1][1].append((row[start][0]["open"], value))
-    return found
+            opened = opened or [(index, [])]
+            opened[-1][1].append((token["close"].rstrip(), value))
+    yield from ((range(start, len(row)), children) for start, children in opened)
 
 
 def _text_of(xml: str) -> str | None:
