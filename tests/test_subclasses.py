@@ -177,7 +177,13 @@ class FrozenBook:
     name: str
 
 
-class ModelBook(pydantic.BaseModel):
+class Table(pydantic.BaseModel):
+    @classmethod
+    def __pydantic_init_subclass__(cls):
+        cls.table = ", ".join(cls.model_fields)
+
+
+class ModelBook(Table):
     name: str
 
 
@@ -214,6 +220,7 @@ def test_a_labelled_item_shows_all_its_fields(server):
     assert [seen[name]["orjson"] for name in ("SlottedBook", "FrozenBook")] == [values] * 2
     assert seen["SlottedBook"]["without"] == {"name": CLEAN, "encoding_used": None}
     assert [book["hints"], *book["annotations"]] == [["name", "state", "encoding_used"]] * 3
+    assert seen["ModelBook"]["table"] == "name, encoding_used"
     assert (book["table"], book["shares_cache"]) == ("books", False)
 
 

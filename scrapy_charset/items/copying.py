@@ -16,10 +16,6 @@ from scrapy import Item
 
 from .. import compat
 
-# These keywords of JSON Schema cannot refuse a field that the schema does not name.
-_ANNOTATIONS = {"$schema", "$id", "id", "$comment", "title", "description", "examples", "default"}
-_OPEN_KEYWORDS = {*_ANNOTATIONS, "type", "properties", "required", "definitions", "$defs"}
-
 
 def is_attrs(cls: type) -> bool:
     return hasattr(cls, "__attrs_attrs__")
@@ -31,17 +27,9 @@ def is_pydantic(cls: type) -> bool:
     )
 
 
-def json_schema(cls: type) -> dict[str, Any]:
-    """That of a scrapy-jsonschema item. Other classes have an empty one."""
-    schema: Any = getattr(cls, "jsonschema", None)
-    is_theirs = issubclass(cls, Item) and isinstance(schema, dict) and hasattr(cls, "merge_schema")
-    return schema if is_theirs else {}
-
-
-def is_closed(cls: type) -> bool:
-    """A pydantic model that is one bare value, or an item whose schema may refuse one more."""
-    if schema := json_schema(cls):
-        return any(schema[keyword] is not True for keyword in schema.keys() - _OPEN_KEYWORDS)
+def is_root_model(item: object) -> bool:
+    """A pydantic model that is one bare value, and can have no second field."""
+    cls = type(item)
     return getattr(cls, "__pydantic_root_model__", False) or getattr(
         cls, "__custom_root_type__", False
     )

@@ -15,12 +15,13 @@ from .copying import (
     fields_set,
     get_state,
     is_attrs,
-    is_closed,
     is_database_row,
     is_pydantic,
+    is_root_model,
     set_state,
     with_values,
 )
+from .schemas import has_schema, refuses
 from .subclass import added_names, make_subclass, stood_in_for
 
 _NOTES = {"lost": "replacement chars", "suspect": "suspect text"}
@@ -37,18 +38,19 @@ def with_field(item: Any, name: str, value: object, added: AddedFields) -> Any:
     """A copy of *item* with one of the *added* fields set. The spider's own value is kept."""
     if isinstance(item, dict):
         return item if item.get(name) else with_values(item, {name: value})
+    if is_root_model(item) or (is_database_row(item) and not has_field(item, name)):
+        return item
     base: type = type(item)
-    if is_closed(base) and name not in (ItemAdapter.get_field_names_from_class(base) or ()):
-        return item
-    if is_database_row(item) and not has_field(item, name):
-        return item
-    cls = base if is_closed(base) else class_with_fields(base, added)
+    cls = class_with_fields(base, added)
     if cls is base or name not in added_names(cls):
         current = ItemAdapter(item).get(name)
         if current and current != _default(base, name):
             return item
     values = {name: value}
-    if added.originals and cls is not base:  # no `__init__` runs, to give the other its default
+    if has_schema(base):
+        if refuses(item, values):
+            return item
+    elif added.originals and cls is not base:  # no `__init__` runs, to give the other its default
         values = {new: None for new in added_names(cls) if new not in added_names(base)} | values
     stamped = with_values(item, values, cls)
     if is_pydantic(cls):  # or `exclude_unset` would drop it

@@ -10,12 +10,14 @@ import dataclasses
 import types
 from collections.abc import Callable, Collection, Mapping
 from importlib import import_module
+from numbers import Number
 from typing import Any
 
 from scrapy import Field, Item
 
 from .caches import ATTRS_HASH
-from .copying import is_attrs, is_pydantic, json_schema, without_values
+from .copying import is_attrs, is_pydantic, without_values
+from .schemas import has_schema
 
 _COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__")
 
@@ -60,9 +62,11 @@ def stood_in_for(cls: type) -> type:
 def _derive_item(cls: Any, fields: Collection[str]) -> Any:
     # A dict of its own, or Scrapy's metaclass would write into the base class's.
     namespace: dict[str, Any] = {"fields": {}}
-    if schema := json_schema(cls):  # scrapy-jsonschema wants each class to name one
-        namespace |= {"jsonschema": schema, "merge_schema": False}
-    subclass = _derive(cls, namespace)
+    if has_schema(cls):  # each class has to name one, and is given a new validator
+        subclass = _derive(cls, namespace | {"jsonschema": cls.jsonschema, "merge_schema": False})
+        subclass.validator = cls.validator
+    else:
+        subclass = _derive(cls, namespace)
     subclass.fields = _LiveFields(cls, fields)
     return subclass
 
@@ -108,10 +112,12 @@ def _derive(cls: type, namespace: Mapping[str, Any]) -> Any:
     names = {key: getattr(cls, key) for key in ("__module__", "__qualname__", "__doc__")}
     contents, options = {**names, **namespace}, {"metaclass": _twin_of(cls)}
     subclass = types.new_class(cls.__name__, (cls,), options, lambda body: body.update(contents))
+    if is_pydantic(cls):  # whose hooks see the added fields, and may build on them
+        return subclass
     # `__init_subclass__` ran again, without the keywords that the user's class gave it.
     # What is not a plain value may be a cache, which the two must not share.
     for name in vars(subclass).keys() & vars(cls).keys() - contents.keys():
-        if not name.startswith("__") and isinstance(value := vars(cls)[name], (str, int)):
+        if not name.startswith("__") and isinstance(value := vars(cls)[name], (str, Number, tuple)):
             setattr(subclass, name, value)
     return subclass
 

@@ -1,6 +1,7 @@
 """`tox -e neighbours`: scrapy-jsonschema."""
 
 import pytest
+from jsonschema import Draft7Validator
 from scrapy_jsonschema import JsonSchemaItem, JsonSchemaValidatePipeline
 
 from ..crawling import Spider, crawl
@@ -34,7 +35,8 @@ class AsDict:
         ({"additionalProperties": {"type": "number"}}, False, {}),
         ({"maxProperties": 1}, False, {}),
         ({"maxProperties": 1}, True, {}),
-        ({"required": ["name"]}, True, LABEL),
+        ({"anyOf": [{"required": ["name"]}]}, True, LABEL),
+        ({"properties": NAME | {"encoding_used": {"type": "null"}}}, False, {}),
     ],
 )
 def test_valid_items_are_cleaned_and_labelled_if_their_schema_allows(
@@ -46,3 +48,17 @@ def test_valid_items_are_cleaned_and_labelled_if_their_schema_allows(
     settings = {"ITEM_PIPELINES": {JsonSchemaValidatePipeline: 1, AsDict: 2}}
     (item,) = crawl(Validated, settings, urls=urls, namespace=namespace).items
     assert item == {"name": "Café", **label}
+
+
+class Lenient(Spider):
+    def parse(self, response):
+        cls = type("Product", (JsonSchemaItem,), {"jsonschema": CLOSED})
+        cls.validator = Draft7Validator({"maxProperties": 2})
+        yield cls(name=1)
+
+
+def test_a_validator_of_the_projects_own_decides_field_by_field(server):
+    urls = server.serve({"page": Reply(b"ok", labelled("utf-8"))})
+    pipelines = {JsonSchemaValidatePipeline: 1, AsDict: 2}
+    settings = {"ITEM_PIPELINES": pipelines, "CHARSET_ORIGINALS_FIELD": "originals"}
+    assert crawl(Lenient, settings, urls=urls).items == [{"name": 1, **LABEL}]
