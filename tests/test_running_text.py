@@ -61,6 +61,7 @@ RECORDS = [
     runs("It works well ", "Too small.", "Good value.", "Fine."),
     runs("\n Oak table\n", "\n desk lamp\n"),
     runs("서울 강남구 ", "부산 해운대구", "대구 중구", "인천 남동구", "광주 서구", "대전 동구"),
+    *(runs(f"{value} ", *[value] * 7) for value in ("12,99 €", "+1 555 0100", "नई दिल्ली")),
 ]
 TRIMMED_RECORDS = [runs(*(record["text"].strip() for record in found)) for found in RECORDS]
 
@@ -134,6 +135,12 @@ def test_repairing_an_xml_feed(tmp_path, indent):
 def test_running_text_in_xml_keeps_its_spaces(tmp_path, pieces):
     (file := tmp_path / "old.xml").write_bytes(as_xml({"text": pieces, "name": " a "}))
     assert repair(file).read_bytes() == as_xml({"text": pieces, "name": "a"})
+
+
+def test_only_the_pieces_of_a_text_keep_their_spaces_in_xml(tmp_path):
+    row = "<a><b><value>The <i>very</i> </value><value>quick</value><value> fox</value>{}</b></a>"
+    (file := tmp_path / "old.xml").write_text(row.format("<sku> A1 </sku>"))
+    assert repair(file).read_text() == row.format("<sku>A1</sku>")
 
 
 def test_repairing_parquet(tmp_path):

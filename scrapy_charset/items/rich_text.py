@@ -7,13 +7,15 @@ are records, so it takes more to show that than it does in a list of strings.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import pairwise, starmap
 from typing import Any
 
 _SPACES = (" ", "\xa0")
 _AFTER_A_WORD = (*_SPACES, *".,;:!?)")
 _SENTENCE_ENDS = (".", "!", "?")
 _MOST_KEYS = 8  # trying every key of a wide and ragged list would be quadratic
-_JOINED_ENDING = 0.65  # scripts without capitals join words and endings, but not at every joint
+# Runs do join signs, and in scripts without capitals words and endings, but not at most joints.
+_DOUBTFUL_JOINT = 0.85
 _NESTED = "X"  # stands for a run, such as a link, that keeps its text further down
 
 
@@ -40,7 +42,9 @@ def _runs(members: Sequence[dict[Any, Any]], key: object) -> list[str]:
 
 
 def _are_runs(runs: list[str]) -> bool:
-    if 2 * sum(map(_running_together, runs, runs[1:])) >= len(runs) - 1:
+    joints = [(a[-1], b[0]) for a, b in pairwise(runs) if not _are_parted(a, b)]
+    glued = sum(starmap(_would_run_together, joints))
+    if 2 * (glued + _DOUBTFUL_JOINT * max(0, len(joints) - glued - 1)) >= len(runs) - 1:
         return False
     if any(map(_is_inline, runs, runs[1:], runs[2:])):
         return True
@@ -48,11 +52,14 @@ def _are_runs(runs: list[str]) -> bool:
     return not is_padded and any(map(_reads_on, runs, runs[1:]))
 
 
-def _running_together(left: str, right: str) -> float:
-    """1 if they would, as the values of two records do."""
-    last, first = left[-1], right[0]
+def _are_parted(left: str, right: str) -> bool:
+    return left[-1].isspace() or right[0].isspace() or right.startswith(_AFTER_A_WORD)
+
+
+def _would_run_together(last: str, first: str) -> bool:
+    """As the values of two records do."""
     if first.isalpha() and first.upper() == first.lower():
-        return last in _SENTENCE_ENDS or _JOINED_ENDING * last.isalnum()
+        return last in _SENTENCE_ENDS
     return first.isalnum() and (last.isalnum() or last in _SENTENCE_ENDS)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
+from typing import NamedTuple
 from xml.sax.saxutils import escape
 
 from ..decoding.declarations import declare_utf8, declares_another_encoding
@@ -16,7 +17,6 @@ from .rewritten import Rewritten, rewritten
 
 _LONGEST_ROW = 256 * 1024
 _Element = tuple[str, str]  # its name, and all that stands in its tag
-_Children = list[tuple[str, object]]  # the name and value of each
 
 _TAG = re.compile(
     r"<!\[CDATA\[(?P<cdata>.*?)(?:\]\]>|(?P<unclosed>\Z))"
@@ -30,6 +30,12 @@ _TOKEN = re.compile(f"(?P<text>[^<]+)|{_TAG.pattern}", re.DOTALL)
 _REFERENCE = re.compile(r"&(?:#([0-9]{1,7})|#x([0-9a-fA-F]{1,6})|(amp|lt|gt|quot|apos));|&")
 _OPTIONAL_ESCAPES = (('"', "&quot;"), ("'", "&apos;"), ("\r", "&#13;"), ("\n", "&#10;"))
 _ENTITIES = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
+
+
+class _Child(NamedTuple):
+    name: str
+    value: object  # its text, or a dict of its own children
+    tokens: range
 
 
 def xml_jobs(blocks: Iterable[str]) -> Iterator[Job[Rewritten]]:
@@ -159,30 +165,40 @@ def _running_text(
 ) -> set[int]:
     """The tokens that are pieces of one text. Scrapy writes a list as `<value>` elements."""
     found: set[int] = set()
-    for span, children in _elements(row, texts):
-        members = [value for name, value in children if name == "value"]
-        pieces = [member for member in members if member and isinstance(member, str)]
-        if is_running_text(pieces) or is_rich_text(members):
-            found.update(span)
+    for children in _families(row, texts):
+        members = [child for child in children if child.name == "value"]
+        pieces = {
+            at: text
+            for member in members
+            if (text := texts.get(at := member.tokens.start + 1) or row[at][0]["cdata"])
+            and not (text.isspace() and isinstance(member.value, dict))
+        }
+        if is_running_text([*pieces.values()]):
+            found.update(pieces)
+        elif is_rich_text([member.value for member in members]):
+            found.update(*(member.tokens for member in members))
     return found
 
 
-def _elements(
+def _families(
     row: list[tuple[re.Match[str], tuple[str, ...]]], texts: Mapping[int, str | None]
-) -> Iterator[tuple[range, _Children]]:
-    """Each element's tokens and children. In a very long row, some start or end in another job."""
-    opened: list[tuple[int, _Children]] = [(0, [])]
+) -> Iterator[list[_Child]]:
+    """Each element's children. In a very long row, some start or end in another job."""
+    opened: list[tuple[int, list[_Child]]] = [(0, [])]
     for index, (token, _) in enumerate(row):
         if token["open"] and not token["empty"]:
             opened.append((index, []))
         elif token["close"] is not None:
             start, children = opened.pop()
-            yield range(start, index), children
-            inside = (texts.get(at) or row[at][0]["cdata"] or "" for at in range(start, index))
-            value = dict(children) if children else "".join(inside)
-            opened = opened or [(index, [])]
-            opened[-1][1].append((token["close"].rstrip(), value))
-    yield from ((range(start, len(row)), children) for start, children in opened)
+            yield children
+            if not opened:
+                opened.append((index, []))
+                continue
+            tokens = range(start, index)
+            inside = (texts.get(at) or row[at][0]["cdata"] or "" for at in tokens)
+            value = {child.name: child.value for child in children} or "".join(inside)
+            opened[-1][1].append(_Child(row[start][0]["open"], value, tokens))
+    yield from (children for _, children in opened)
 
 
 def _text_of(xml: str) -> str | None:
