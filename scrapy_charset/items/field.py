@@ -21,7 +21,6 @@ from .copying import (
     set_state,
     with_values,
 )
-from .schemas import has_schema, refuses
 from .subclass import added_names, make_subclass, stood_in_for
 
 _NOTES = {"lost": "replacement chars", "suspect": "suspect text"}
@@ -47,10 +46,7 @@ def with_field(item: Any, name: str, value: object, added: AddedFields) -> Any:
         if current and current != _default(base, name):
             return item
     values = {name: value}
-    if has_schema(base):
-        if refuses(item, values):
-            return item
-    elif added.originals and cls is not base:  # no `__init__` runs, to give the other its default
+    if added.originals and cls is not base:  # no `__init__` runs, to give the other its default
         values = {new: None for new in added_names(cls) if new not in added_names(base)} | values
     stamped = with_values(item, values, cls)
     if is_pydantic(cls):  # or `exclude_unset` would drop it

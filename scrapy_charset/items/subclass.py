@@ -17,7 +17,6 @@ from scrapy import Field, Item
 
 from .caches import ATTRS_HASH
 from .copying import is_attrs, is_pydantic, without_values
-from .schemas import has_schema
 
 _COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__")
 
@@ -25,7 +24,9 @@ _COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__")
 def make_subclass(cls: Any, fields: Mapping[str, object]) -> Any:
     """*fields* has the type of each field to add."""
     if issubclass(cls, Item):
-        subclass = _derive_item(cls, fields)
+        # A dict of its own, or Scrapy's metaclass would write into the base class's.
+        subclass = _derive(cls, {"fields": {}})
+        subclass.fields = _LiveFields(cls, fields)
     elif hasattr(cls, "__dataclass_params__"):
         subclass = _derive_dataclass(cls, fields)
         if "__slots__" in vars(cls):  # or orjson would write `__dict__`, which has only our fields
@@ -57,18 +58,6 @@ def added_names(cls: type) -> Collection[str]:
 def stood_in_for(cls: type) -> type:
     """The user's class, given it or our subclass of it."""
     return cls.__bases__[0] if getattr(type(cls), "stand_in", None) is cls else cls
-
-
-def _derive_item(cls: Any, fields: Collection[str]) -> Any:
-    # A dict of its own, or Scrapy's metaclass would write into the base class's.
-    namespace: dict[str, Any] = {"fields": {}}
-    if has_schema(cls):  # each class has to name one, and is given a new validator
-        subclass = _derive(cls, namespace | {"jsonschema": cls.jsonschema, "merge_schema": False})
-        subclass.validator = cls.validator
-    else:
-        subclass = _derive(cls, namespace)
-    subclass.fields = _LiveFields(cls, fields)
-    return subclass
 
 
 def _derive_dataclass(cls: Any, fields: Mapping[str, object]) -> Any:
