@@ -57,11 +57,14 @@ def choose_label(plan: Plan, *, feed: bool, keep_bytes: bool) -> None:
     )
     is_in_the_body = mended or not _IN_THE_BODY.isdisjoint(decoded.problems)
     needs_rewriting = label is None or breaks_links or is_in_the_body
-    is_in_doubt = may_be_data(decoded, kind) or (
-        not mended and may_be_utf8(response, decoded, kind)
-    )
-    keep_bytes = keep_bytes or not is_text or is_in_doubt
-    if needs_rewriting and not keep_bytes and may_rewrite(response, content_type):
+    if (
+        needs_rewriting
+        and is_text
+        and not keep_bytes
+        and may_rewrite(response, content_type)
+        and not may_be_data(decoded, kind)
+        and (mended or not may_be_utf8(response, decoded, kind))
+    ):
         plan.rewritten = rewrite(
             response, decoded, kind, is_mended=bool(mended), in_utf8=breaks_links
         )
