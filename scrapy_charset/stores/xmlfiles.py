@@ -166,13 +166,15 @@ def _running_text(
     """The tokens that are pieces of one text. Scrapy writes a list as `<value>` elements."""
     found: set[int] = set()
     for children in _families(row, texts):
-        members = [child for child in children if child.name == "value"]
-        pieces = {
-            at: text
-            for member in members
-            if (text := texts.get(at := member.tokens.start + 1) or row[at][0]["cdata"])
-            and not (text.isspace() and isinstance(member.value, dict))
-        }
+        if not (members := [child for child in children if child.name == "value"]):
+            continue
+        pieces = {}
+        for member in members:
+            first = member.tokens.start + 1
+            text = texts.get(first) or row[first][0]["cdata"] or ""
+            is_indentation = text.isspace() and isinstance(member.value, dict)
+            if text and not is_indentation:
+                pieces[first] = text
         if is_running_text([*pieces.values()]):
             found.update(pieces)
         elif is_rich_text([member.value for member in members]):
