@@ -15,6 +15,7 @@ from scrapy.signals import item_dropped
 
 from . import compat, signals
 from .items.debugging import support_check, support_parse
+from .items.feeds import feed_encodings
 from .items.field import has_field, with_field, with_notes
 from .items.media import url_fields
 from .items.originals import originals_of, warn_of_xml_feeds
@@ -39,6 +40,8 @@ class CharsetPipeline:
         self._added = self._run.added
         self._field, self._originals_field = self._added
         self._rules = self._make_rules(())
+        has_feeds = crawler.settings.getdict("FEEDS") or crawler.settings["FEED_URI"]
+        self._feed_encodings = sorted(feed_encodings(crawler.settings)) if has_feeds else []
         self._drops: WeakSet[BaseException] = WeakSet()
         self._advice = RejectionAdvice(crawler, self._field) if self._field else None
         support_check(self._added)
@@ -109,7 +112,7 @@ class CharsetPipeline:
                 options = options._replace(**config.steps_for(response.url, meta))
             if config.repair_from:
                 stated = config.stated_for(response.url)
-        cleaned, walk = clean_item(item, options, self._rules, stated)
+        cleaned, walk = clean_item(item, options, self._rules, stated, self._feed_encodings)
         problems = self._run.observer.item(item, response, walk)
         if not self._run.applies:
             return item, problems

@@ -169,11 +169,11 @@ class SlicesIntoSlots(Base):
 
 
 class ExportsLatin1(Base):
-    name = "exports-latin1"
+    name, page = "exports-latin1", "koi8"
     custom_settings = {"FEEDS": {"out.csv": {"format": "csv", "encoding": "latin-1"}}}
 
     def parse(self, response):
-        yield {"name": "Men’s café".encode().decode("latin-1")}
+        yield {"name": response.css("p::text").get().replace("\ufffd", "?")}
 
 
 class GivesUp(Base):

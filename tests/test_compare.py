@@ -14,6 +14,7 @@ import pytest
 
 from .compared import site
 from .crawling import BASE_SETTINGS, ROOT, environment, scrapy_command
+from .samples import RUSSIAN
 from .server import Server
 
 PAGES = 6
@@ -136,10 +137,10 @@ def test_trouble_that_raises_no_error(everything, spider, message, setting):
     assert f"set {setting} (" in row["advice"]
 
 
-def test_mended_text_that_a_feed_cannot_hold(everything):
-    row, (example, _) = everything.rows["exports-latin1"], everything.examples["exports-latin1"]
-    assert (row["verdict"], row["kinds"]) == ("look first", {"error": 1, "repaired": 1})
-    assert example["explanation"].endswith("a feed in latin-1 would lose this item, over '’'")
+def test_decoded_text_that_a_feed_cannot_hold(everything):
+    row, (example, *_) = everything.rows["exports-latin1"], everything.examples["exports-latin1"]
+    assert (row["verdict"], row["kinds"]["error"]) == ("look first", 1)
+    assert f"a feed in latin-1 would lose this item, over '{RUSSIAN[0]}'" in example["explanation"]
 
 
 def test_a_key_that_varies_by_itself_must_not_vanish(everything):

@@ -287,6 +287,29 @@ def test_read_only_dicts_and_unusual_models(server):
     assert items["Lenient"].model_dump()["name"] == items["dict"]["view"]["name"] == CLEAN
 
 
+class Dotted(dict):
+    def __init__(self, **values):
+        super().__init__(**values)
+        self.__dict__ = self
+
+
+class Dotting(Spider):
+    def parse(self, response):
+        yield Dotted(price="9.50", shop=Dotted(name=DIRTY))
+
+
+class Pricing:
+    def process_item(self, item, spider=None):
+        item.price, item.shop.known_as = float(item.price), item.shop.name
+        return {**item, "shop": {**item["shop"]}}
+
+
+def test_a_dict_whose_keys_are_its_attributes_stays_one(server):
+    result = crawl(Dotting, {"ITEM_PIPELINES": {Pricing: 300}}, urls=server.serve(ONE_PAGE))
+    (item,) = result.items
+    assert (item["price"], item["shop"]) == (9.5, {"name": CLEAN, "known_as": CLEAN})
+
+
 class Stubborn(list):
     def clear(self):
         raise RuntimeError("read-only")

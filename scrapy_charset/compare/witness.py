@@ -16,6 +16,7 @@ from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
 from ..config import Config, field_name, originals_field_name
+from ..items.feeds import feed_encodings, misfit
 from ..items.leaves import leaves
 from ..items.walk import Walk, spell_path
 from ..recording import changes
@@ -25,7 +26,6 @@ from ..response.plan import Plan
 from ..response.triage import is_robots_txt
 from ..run import Run
 from .errors import describe_error
-from .feeds import feed_encodings, misfit
 from .ledger import NO_PAGE, Ledger, Output, Value, digest
 from .runs import Misreading, Outcome, Trial
 from .shapes import spell

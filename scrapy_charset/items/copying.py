@@ -146,6 +146,8 @@ def _dict_with_values(item: Any, values: Mapping[Any, Any]) -> Any:
     with suppress(Exception):
         twin = copy.copy(item)
         if twin is not item:  # an immutable dict is its own copy
+            if hasattr(item, "__dict__") and vars(item) is item:  # its keys are its attributes
+                object.__setattr__(twin, "__dict__", twin)
             for key, value in values.items():
                 twin[key] = value
             return twin

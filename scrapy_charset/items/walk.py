@@ -20,6 +20,7 @@ from ..text.unescape import unescape
 from ..values import Steps
 from .caches import forget_cached
 from .copying import is_database_row, with_values
+from .feeds import within
 from .metadata import declared_steps
 from .paths import FieldRules
 from .paths import spell_path as spell_path
@@ -54,6 +55,7 @@ class Walk:
     __slots__ = (
         "_done",
         "_evidence",
+        "_feed_encodings",
         "_options",
         "_path",
         "_rules",
@@ -66,8 +68,14 @@ class Walk:
     )
 
     def __init__(
-        self, options: Options, rules: FieldRules, evidence: Evidence, settled: Settled
+        self,
+        options: Options,
+        rules: FieldRules,
+        evidence: Evidence,
+        feed_encodings: Iterable[str],
+        settled: Settled,
     ) -> None:
+        self._feed_encodings = feed_encodings
         self._options, self._rules, self._evidence = options, rules, evidence
         self.settled = settled
         self._unsteered = None if rules.has_paths else options
@@ -87,6 +95,8 @@ class Walk:
         cleaned = self.settled.get((value, self._options, ends)) if self.settled else None
         if cleaned is None:
             cleaned = clean(value, self._options, self._evidence)
+            for encoding in self._feed_encodings:
+                cleaned = within(encoding, value, cleaned, self._options)
             if ends:
                 cleaned = trim_ends(cleaned, *ends)
         if (text := cleaned.text) == value:
@@ -198,17 +208,17 @@ class Walk:
 
 
 def clean_item(
-    item: Any, options: Options, rules: FieldRules, stated: Evidence
+    item: Any, options: Options, rules: FieldRules, stated: Evidence, feed_encodings: Iterable[str]
 ) -> tuple[Any, Walk]:
     """A cleaned copy. If one string shows how the item was garbled, the others are judged again."""
-    walk = Walk(options, rules, stated, {})
+    walk = Walk(options, rules, stated, feed_encodings, {})
     cleaned = walk.visit(item)
     if not walk.findings:
         return cleaned, walk
     shown = (found.cleaned.layers[0] for found in walk.findings if found.cleaned.layers)
     if not (vouched := vouched_for(shown)):
         return cleaned, walk
-    walk = Walk(options, rules, {**vouched, **stated}, walk.settled)
+    walk = Walk(options, rules, {**vouched, **stated}, feed_encodings, walk.settled)
     return walk.visit(item), walk
 
 

@@ -58,7 +58,7 @@ class PageLog:
         if troubled or self._report:
             labels = read_labels(*plan.claims)
             if troubled:
-                self._record_trouble(url, decoded, labels)
+                self._record_trouble(url, decoded, labels, len(plan.claims[0]))
             self._write_report(url, decoded, labels)
 
     def _log_decision(self, url: str, decoded: Decoded) -> None:
@@ -76,7 +76,7 @@ class PageLog:
             extra={"spider": self._crawler.spider},
         )
 
-    def _record_trouble(self, url: str, decoded: Decoded, labels: Labels) -> None:
+    def _record_trouble(self, url: str, decoded: Decoded, labels: Labels, size: int) -> None:
         keys = [_PROBLEM_STATS[name] for name in decoded.problems if name in _PROBLEM_STATS]
         if not _LOST_LABELS.isdisjoint(decoded.problems):
             keys.append("overrides")
@@ -84,7 +84,7 @@ class PageLog:
             keys.append("fallbacks")
         for key in keys:
             count(self._crawler, key)
-        if result.RECOVERY_SKIPPED in decoded.problems:
+        if result.RECOVERY_SKIPPED in decoded.problems and 0 < self._size_limit < size:
             logger.warning(
                 "%s is in two encodings, but was read as %s alone: it is larger than "
                 "CHARSET_MAX_RECOVERY_SIZE (%d bytes)",

@@ -23,9 +23,9 @@ from ..language.encodings import UTF8
 from . import webcodecs
 from .content_type import declare, misleads, plain_label
 from .labels import exact_label, label_that_loses_no_items, next_best_label
-from .links import needs_utf8
+from .links import needs_utf8, sends_what_it_lacks
 from .plan import Plan
-from .rewriting import replace, rewrite
+from .rewriting import must_stay_legacy, replace, rewrite
 from .triage import may_be_data, may_be_utf8, may_rewrite
 
 _IN_THE_BODY = frozenset(
@@ -77,6 +77,16 @@ def choose_label(plan: Plan, *, feed: bool, keep_bytes: bool) -> None:
         plan.label = label_that_loses_no_items(response, decoded.text, plan.label)
     if is_relabelled:
         plan.declare_as = kind
+
+
+def would_break_links(plan: Plan, text: str, *, feed: bool) -> bool:
+    """Would following a link raise, if the page had this *text* and kept its own encoding?"""
+    response, decoded = plan.page, plan.decoded
+    assert isinstance(response, TextResponse)
+    kind = _kind(response, text, parse_content_type(plan.content_type).kind, feed)
+    return must_stay_legacy(response, decoded, kind) and sends_what_it_lacks(
+        text, webcodecs.nearest_codec(decoded.encoding)
+    )
 
 
 def carry_out(plan: Plan) -> Response:

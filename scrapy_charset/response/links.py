@@ -51,13 +51,24 @@ def can_send(text: str, kind: Kind, label: str) -> bool:
         return True  # and the page need not be parsed
     if len(text) > _LONGEST_PARSED and kind != "html":
         return holds_all
+    sent, accepted = _requests_of(text, kind)
+    return UTF8 not in map(resolve_label, accepted) and _holds(label, sent)
+
+
+def sends_what_it_lacks(page: str, label: str) -> bool:
+    """Does a link or form hold a character that only a second encoding, or a repair, gave?"""
+    lacking = {char for char in set(page) if char != "\ufffd" and not _holds(label, char)}
+    return bool(lacking) and not lacking.isdisjoint(_requests_of(page, "html")[0])
+
+
+def _requests_of(text: str, kind: Kind) -> tuple[str, list[str]]:
+    """All that the page's links and forms would send, and the encodings that its forms ask for."""
     text = _as_references(text)
     page = Selector(text=text + "<br>", type="html")  # older parsel makes no tree of valid JSON
     if kind == "html":
         text = "\n".join(page.root.xpath("//text()", smart_strings=False))
     sent = "".join([*_sent_by(page), *_QUERY_IN_TEXT.findall(_spell_out(text))])
-    accepted = page.xpath("//form/@accept-charset").re(r"^\s*([^\s,]+)")
-    return UTF8 not in map(resolve_label, accepted) and _holds(label, sent)
+    return sent, page.xpath("//form/@accept-charset").re(r"^\s*([^\s,]+)")
 
 
 def _as_references(text: str) -> str:

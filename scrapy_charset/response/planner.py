@@ -18,11 +18,13 @@ from ..printable import printable
 from ..text.documents import Mended, mend_document
 from ..values import boolean_or_false
 from . import content_type, triage, webcodecs
-from .apply import choose_label
+from .apply import choose_label, would_break_links
 from .plan import Plan
 from .rendered import plan_rendered, rendered_encoding
 
 logger = logging.getLogger(__name__)
+
+_NO_RECOVERY = 1  # a size that every page in two encodings exceeds
 
 
 class Planner:
@@ -82,10 +84,12 @@ class Planner:
         config = self._config
         forced = self._forced_encoding(request, page) if request.meta or config.overrides else None
         labels = content_type.with_chosen_encoding(page, arrived)
-        decoded = resolve(
-            body, labels, page.url, forced, config.detector, problems, config.max_recovery_size
-        )
-        return Plan(response, arrived, page, decoded, (body, labels))
+        asked = (body, labels, page.url, forced, config.detector, problems)
+        decoded = resolve(*asked, config.max_recovery_size)
+        plan = Plan(response, arrived, page, decoded, (body, labels))
+        if decoded.mixed_with and would_break_links(plan, decoded.text, feed=self._parses_feeds):
+            plan.decoded = resolve(*asked, _NO_RECOVERY)  # links then go out as their own bytes
+        return plan
 
     def _mend(self, request: Request, plan: Plan) -> Mended | None:
         page, decoded = plan.page, plan.decoded
@@ -97,7 +101,10 @@ class Planner:
         if not (repairs := config.steps_for(page.url, request.meta).get("repair", config.repairs)):
             return None
         stated = config.stated_for(page.url)
-        return mend_document(decoded.text, stated, only_utf8=repairs == "utf-8")
+        mended = mend_document(decoded.text, stated, only_utf8=repairs == "utf-8")
+        if mended and would_break_links(plan, mended.text, feed=self._parses_feeds):
+            return None
+        return mended
 
     def _forced_encoding(self, request: Request, response: Response) -> str | None:
         if label := request.meta.get("charset_encoding"):

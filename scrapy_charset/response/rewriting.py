@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from contextlib import suppress
 from typing import Any
 
@@ -13,7 +14,8 @@ from ..decoding.result import GZIP, Decoded
 from ..language.encodings import UTF8, WIDE, to_text
 from ..responses import rewritten_flag
 from . import webcodecs
-from .content_type import declare
+from .content_type import declare, labelled_encoding
+from .escaping import escape_lacking
 from .labels import exact_label
 
 TRANSCODED = "charset-transcoded"
@@ -42,10 +44,12 @@ def rewrite(
         # Stay in the page's own encoding if it can hold the text: its forms expect that one.
         with suppress(UnicodeEncodeError):
             if decoded.encoding != UTF8 and decoded.encoding not in WIDE:
-                legacy = webcodecs.encode_like_a_browser(text, decoded.encoding)
-                own = exact_label(legacy, decoded, kind)
-                if own and to_text(legacy, decoded.encoding) == text:
-                    encoding, label, body = decoded.encoding, own, legacy
+                is_legacy = must_stay_legacy(response, decoded, kind)
+                held = escape_lacking(text, decoded.encoding) if is_legacy else text
+                legacy = webcodecs.encode_like_a_browser(held, decoded.encoding)
+                own = exact_label(legacy, dataclasses.replace(decoded, text=held), kind)
+                if own and to_text(legacy, decoded.encoding) == held:
+                    text, encoding, label, body = held, decoded.encoding, own, legacy
     if body is None:
         text = declare_utf8(text).lstrip("\ufeff")
         body = text.encode(errors="replace")
@@ -61,3 +65,13 @@ def rewrite(
     )
     compat.set_reading(rewritten, label, text)
     return rewritten
+
+
+def must_stay_legacy(response: TextResponse, decoded: Decoded, kind: Kind) -> bool:
+    """Stock Scrapy sends such a page's queries in its own encoding, which the server expects."""
+    return (
+        kind == "html"
+        and decoded.encoding != UTF8
+        and labelled_encoding(response) != UTF8
+        and exact_label(response.body, decoded, kind) is not None
+    )

@@ -1,10 +1,12 @@
-"""No feed is written, but one in a narrow encoding would lose items whose text it cannot hold."""
+"""A feed in a narrow encoding loses each item whose text it cannot hold."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 
 from scrapy.settings import BaseSettings
+
+from ..text.clean import Cleaned, Options, clean
 
 
 def feed_encodings(settings: BaseSettings) -> set[str]:
@@ -29,3 +31,13 @@ def misfit(texts: Iterable[str], encoding: str) -> str | None:
     except LookupError:  # which stops the feed with or without the plugin
         pass
     return None
+
+
+def within(encoding: str, text: str, cleaned: Cleaned, options: Options) -> Cleaned:
+    """*text* with less done to it, if that is what it takes to stay in the feed."""
+    if not misfit([cleaned.text], encoding) or misfit([text], encoding):
+        return cleaned
+    if cleaned.layers:  # tidying would take bytes from the garble
+        return Cleaned(text, suspect=max(1, cleaned.suspect))
+    tidied = clean(text, options._replace(repair=False, normalization=None, unescape=False))
+    return Cleaned(text) if misfit([tidied.text], encoding) else tidied

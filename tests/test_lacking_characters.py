@@ -1,0 +1,153 @@
+"""Right text can hold a character that the page's own encoding lacks, or a feed's."""
+
+import json
+from urllib.parse import quote
+
+import pytest
+import scrapy
+from scrapy.http import HtmlResponse
+
+from scrapy_charset.response.escaping import escape_lacking
+
+from .crawling import Spider, crawl, page_name
+from .samples import FRENCH, JAPANESE, RUSSIAN, labelled
+from .server import Reply
+
+RAW = {"CHARSET_REPAIR": False}  # so that the pipeline cannot cover for the middleware
+SITES = {
+    "windows-1251": (RUSSIAN, "чай"),
+    "windows-1252": (FRENCH, "thé"),
+    "shift_jis": (JAPANESE, "お茶"),
+}
+WIDGET = "Dziękujemy za udostępnienie ✓ 👍"
+
+
+def page(encoding, fragment):
+    text, word = SITES[encoding]
+    own = (
+        f"<p>{text}</p>" * 5
+        + f'<a href="/next-{encoding}?q={word}">next</a>'
+        + f'<form method="post" action="/form-{encoding}"><input name="q"></form>'
+    )
+    return Reply(own.encode(encoding) + fragment.encode(), labelled(encoding))
+
+
+class Searching(Spider):
+    def parse(self, response):
+        name = page_name(response)
+        yield from response.follow_all(css="a", callback=self.ignore)
+        data = {"q": SITES[name][1]}
+        yield scrapy.FormRequest.from_response(response, formdata=data, callback=self.ignore)
+        yield {"page": name, "problems": response.meta.get("charset", {}).get("problems")}
+
+    def ignore(self, response):
+        pass
+
+
+def requests_from(server, fragment, settings, encodings=SITES):
+    server.received.clear()
+    urls = server.serve({name: page(name, fragment) for name in encodings})
+    result = crawl(Searching, settings, urls=urls)
+    return sorted(server.received), result
+
+
+@pytest.mark.parametrize(
+    "fragment", [f"<div>{WIDGET}</div>", f"<!-- {WIDGET} -->", f'<script>a = "{WIDGET}"</script>']
+)
+def test_queries_go_out_in_the_pages_own_encoding(server, fragment):
+    received, result = requests_from(server, fragment, {})
+    for name, (_, word) in SITES.items():
+        query = "q=" + quote(word, encoding=name)
+        assert (f"/next-{name}?{query}", b"") in received
+        assert (f"/form-{name}", query.encode()) in received
+        assert "mixed" in result.pages[name]["problems"]
+
+
+@pytest.mark.parametrize("repair_pages", [False, True])
+@pytest.mark.parametrize(
+    "fragment", ['<a href="/share?city=Wrocław">Wrocław</a>', '<a href="/share?ok=✓✓">Dziękuję</a>']
+)
+def test_a_link_with_such_a_character_goes_out_as_it_does_without_us(
+    server, fragment, repair_pages
+):
+    encodings = ["windows-1251", "windows-1252"]
+    stock, _ = requests_from(server, fragment, {"ADDONS": {}}, encodings)
+    ours, result = requests_from(
+        server, fragment, {"CHARSET_REPAIR_PAGES": repair_pages}, encodings
+    )
+    assert ours == stock
+    assert any(path.startswith("/share") for path, _ in ours)
+    assert all(item["problems"] == ["recovery-skipped"] for item in result.items)
+    assert "CHARSET_MAX_RECOVERY_SIZE" not in result.log
+
+
+class Rereading(Spider):
+    def parse(self, response):
+        name = page_name(response)
+        twins = [
+            response,
+            response.replace(body=response.text.replace("<br>", " ")),
+            response.replace(encoding=name),
+            HtmlResponse(response.url, body=response.body, headers=response.headers),
+        ]
+        queries = ("p::text", "div::text", "div::attr(title)")
+        seen = [
+            [*(twin.css(q).get() for q in queries), json.loads(twin.css("script::text").get())]
+            for twin in twins
+        ]
+        yield {"page": name, "seen": seen, "flags": list(map(str, response.flags))}
+
+
+def test_every_reader_gets_the_characters(server):
+    fragment = f'<div title="{WIDGET}">{WIDGET}</div><script type="text/json">"{WIDGET}"</script>'
+    urls = server.serve({name: page(name, fragment) for name in SITES})
+    pages = crawl(Rereading, RAW, urls=urls).pages
+    for name, (text, _) in SITES.items():
+        assert pages[name]["seen"] == [[text, WIDGET, WIDGET, WIDGET]] * 4
+        assert pages[name]["flags"] == ["charset-transcoded"]
+
+
+@pytest.mark.parametrize(
+    ("html", "escaped"),
+    [
+        ("é✓<SCRIPT>é✓</SCRIPT>✓", "é&#10003;<SCRIPT>é\\u2713</SCRIPT>&#10003;"),
+        ("<!-- <script> -->✓", "<!-- <script> -->&#10003;"),
+        ('<script src="a"/>✓', '<script src="a"/>&#10003;'),
+        ("<scripture>✓", "<scripture>&#10003;"),
+        ("<script><!-- 👍 --></script>", "<script><!-- \\ud83d\\udc4d --></script>"),
+    ],
+)
+def test_only_code_gets_the_escapes_of_code(html, escaped):
+    assert escape_lacking(html, "windows-1252") == escaped
+
+
+class Yielding(Spider):
+    def parse(self, response):
+        yield from ({"name": value} for value in self.values)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "value", "exported", "suspect"),
+    [
+        ("cp932", " 膜厚 500\u212b ", "膜厚 500\u212b", 0),
+        ("cp1258", "Tiê\u0301ng\xa0Viê\u0323t", "Tiê\u0301ng Viê\u0323t", 0),
+        ("cp1252", "WrocÅ‚aw i GdaÅ„sk", "WrocÅ‚aw i GdaÅ„sk", 1),
+        ("cp1252", " CafetiÃ¨re ", "Cafetière", 0),
+        ("utf-8", "500\u212b", "500\xc5", 0),
+    ],
+)
+def test_cleaning_keeps_a_string_within_its_feeds_encoding(
+    server, tmp_path, encoding, value, exported, suspect
+):
+    feed = tmp_path / "items.jl"
+    settings = {"FEEDS": {feed.as_uri(): {"format": "jl"}}, "FEED_EXPORT_ENCODING": encoding}
+    urls = server.serve({"page": Reply(b"ok", labelled("utf-8"))})
+    result = crawl(Yielding, settings, urls=urls, values=[value])
+    assert json.loads(feed.read_text(encoding=encoding))["name"] == exported
+    assert result.stats["charset/strings/suspect"] == suspect
+
+
+def test_a_feed_encoding_without_a_feed_holds_nothing_back(server):
+    urls = server.serve({"page": Reply(b"ok", labelled("utf-8"))})
+    result = crawl(Yielding, {"FEED_EXPORT_ENCODING": "cp1252"}, urls=urls, values=["WrocÅ‚aw"])
+    assert result.items[0]["name"] == "Wrocław"
