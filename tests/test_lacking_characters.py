@@ -81,6 +81,28 @@ def test_a_link_with_such_a_character_goes_out_as_it_does_without_us(
     assert "CHARSET_MAX_RECOVERY_SIZE" not in result.log
 
 
+class Following(Searching):
+    def parse(self, response):
+        yield {"page": page_name(response), "text": response.text, "encoding": response.encoding}
+        yield from response.follow_all(css="a", callback=self.ignore)
+
+
+def test_a_page_that_shows_no_need_of_its_own_encoding_becomes_utf8(server):
+    link = '<a href="/search?q=Wrocław">Wrocław</a>'
+    parts = {
+        "linking": (f"<p>{FRENCH}</p>" * 5, link),
+        "english": ("<p>It’s the shop’s “best” kettle – £5 © 2020</p>" * 5, "<p>Thanks ✓✓</p>"),
+    }
+    replies = {
+        name: Reply(own.encode("cp1252") + added.encode(), labelled("windows-1252"))
+        for name, (own, added) in parts.items()
+    }
+    pages = crawl(Following, RAW, urls=server.serve(replies)).pages
+    for name, texts in parts.items():
+        assert (pages[name]["text"], pages[name]["encoding"]) == ("".join(texts), "utf-8")
+    assert "/search?q=" + quote("Wrocław") in server.paths
+
+
 class Rereading(Spider):
     def parse(self, response):
         name = page_name(response)

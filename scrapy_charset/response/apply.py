@@ -23,9 +23,9 @@ from ..language.encodings import UTF8
 from . import webcodecs
 from .content_type import declare, misleads, plain_label
 from .labels import exact_label, label_that_loses_no_items, next_best_label
-from .links import needs_utf8, sends_what_it_lacks
+from .links import needs_utf8
 from .plan import Plan
-from .rewriting import must_stay_legacy, replace, rewrite
+from .rewriting import legacy_queries, replace, rewrite
 from .triage import may_be_data, may_be_utf8, may_rewrite
 
 _IN_THE_BODY = frozenset(
@@ -80,13 +80,12 @@ def choose_label(plan: Plan, *, feed: bool, keep_bytes: bool) -> None:
 
 
 def would_break_links(plan: Plan, text: str, *, feed: bool) -> bool:
-    """Would following a link raise, if the page had this *text* and kept its own encoding?"""
+    """With this *text*, would some links need the page's own encoding, and others UTF-8?"""
     response, decoded = plan.page, plan.decoded
     assert isinstance(response, TextResponse)
     kind = _kind(response, text, parse_content_type(plan.content_type).kind, feed)
-    return must_stay_legacy(response, decoded, kind) and sends_what_it_lacks(
-        text, webcodecs.nearest_codec(decoded.encoding)
-    )
+    queries = legacy_queries(response, dataclasses.replace(decoded, text=text), kind)
+    return queries.are_legacy and queries.need_utf8
 
 
 def carry_out(plan: Plan) -> Response:

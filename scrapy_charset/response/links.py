@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from scrapy import Selector
 from scrapy.http import TextResponse
@@ -32,6 +33,18 @@ _QUERY_IN_TEXT = re.compile(
 _LONGEST_PARSED = 1_000_000
 
 
+class Queries(NamedTuple):
+    """What a page shows of the encoding in which its server expects them."""
+
+    are_legacy: bool = False  # some link or form goes beyond ASCII, within the page's encoding
+    need_utf8: bool = False  # some goes beyond that encoding
+    may_be_legacy: bool = False  # its language has letters beyond ASCII, for a spider to search by
+
+    @property
+    def rule_out_utf8(self) -> bool:
+        return self.are_legacy or (self.may_be_legacy and not self.need_utf8)
+
+
 def needs_utf8(response: TextResponse, text: str, kind: Kind, label: str) -> bool:
     """Does stock Scrapy send this page's requests in UTF-8, and would one fail under *label*?
 
@@ -52,22 +65,29 @@ def can_send(text: str, kind: Kind, label: str) -> bool:
     if len(text) > _LONGEST_PARSED and kind != "html":
         return holds_all
     sent, accepted = _requests_of(text, kind)
-    return UTF8 not in map(resolve_label, accepted) and _holds(label, sent)
+    return UTF8 not in map(resolve_label, accepted) and _holds(label, "".join(sent))
 
 
-def sends_what_it_lacks(page: str, label: str) -> bool:
-    """Does a link or form hold a character that only a second encoding, or a repair, gave?"""
-    lacking = {char for char in set(page) if char != "\ufffd" and not _holds(label, char)}
-    return bool(lacking) and not lacking.isdisjoint(_requests_of(page, "html")[0])
+def own_queries(page: str, label: str) -> Queries:
+    """For HTML in which a second encoding, or a repair, gave characters that *label* lacks."""
+    found = {char for char in set(page) if not char.isascii() and char != "\ufffd"}
+    if not (lacking := {char for char in found if not _holds(label, char)}):
+        return Queries()
+    sent = [value for value in _requests_of(page, "html")[0] if not value.isascii()]
+    return Queries(
+        are_legacy=any(map(lacking.isdisjoint, sent)),
+        need_utf8=not all(map(lacking.isdisjoint, sent)),
+        may_be_legacy=any(map(str.isalpha, found - lacking)),
+    )
 
 
-def _requests_of(text: str, kind: Kind) -> tuple[str, list[str]]:
+def _requests_of(text: str, kind: Kind) -> tuple[list[str], list[str]]:
     """All that the page's links and forms would send, and the encodings that its forms ask for."""
     text = _as_references(text)
     page = Selector(text=text + "<br>", type="html")  # older parsel makes no tree of valid JSON
     if kind == "html":
         text = "\n".join(page.root.xpath("//text()", smart_strings=False))
-    sent = "".join([*_sent_by(page), *_QUERY_IN_TEXT.findall(_spell_out(text))])
+    sent = [*_sent_by(page), *_QUERY_IN_TEXT.findall(_spell_out(text))]
     return sent, page.xpath("//form/@accept-charset").re(r"^\s*([^\s,]+)")
 
 

@@ -17,6 +17,7 @@ from . import webcodecs
 from .content_type import declare, labelled_encoding
 from .escaping import escape_lacking
 from .labels import exact_label
+from .links import Queries, own_queries
 
 TRANSCODED = "charset-transcoded"
 REPAIRED = "charset-repaired"
@@ -44,7 +45,7 @@ def rewrite(
         # Stay in the page's own encoding if it can hold the text: its forms expect that one.
         with suppress(UnicodeEncodeError):
             if decoded.encoding != UTF8 and decoded.encoding not in WIDE:
-                is_legacy = must_stay_legacy(response, decoded, kind)
+                is_legacy = legacy_queries(response, decoded, kind).rule_out_utf8
                 held = escape_lacking(text, decoded.encoding) if is_legacy else text
                 legacy = webcodecs.encode_like_a_browser(held, decoded.encoding)
                 own = exact_label(legacy, dataclasses.replace(decoded, text=held), kind)
@@ -67,11 +68,9 @@ def rewrite(
     return rewritten
 
 
-def must_stay_legacy(response: TextResponse, decoded: Decoded, kind: Kind) -> bool:
-    """Stock Scrapy sends such a page's queries in its own encoding, which the server expects."""
-    return (
-        kind == "html"
-        and decoded.encoding != UTF8
-        and labelled_encoding(response) != UTF8
-        and exact_label(response.body, decoded, kind) is not None
-    )
+def legacy_queries(response: TextResponse, decoded: Decoded, kind: Kind) -> Queries:
+    """Empty unless stock Scrapy sends the page's queries in a legacy encoding, as we can."""
+    if kind != "html" or decoded.encoding == UTF8 or labelled_encoding(response) == UTF8:
+        return Queries()
+    label = exact_label(response.body, decoded, kind)
+    return own_queries(decoded.text, label) if label else Queries()
