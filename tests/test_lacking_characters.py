@@ -19,7 +19,7 @@ SITES = {
     "windows-1252": (FRENCH, "thé"),
     "shift_jis": (JAPANESE, "お茶"),
 }
-WIDGET = "Dziękujemy za udostępnienie ✓ 👍"
+WIDGET = "Share this page ✓✓ with your friends 👍 ✔"
 
 
 def page(encoding, fragment):
@@ -65,9 +65,15 @@ def test_queries_go_out_in_the_pages_own_encoding(server, fragment):
 
 @pytest.mark.parametrize("repair_pages", [False, True])
 @pytest.mark.parametrize(
-    "fragment", ['<a href="/share?city=Wrocław">Wrocław</a>', '<a href="/share?ok=✓✓">Dziękuję</a>']
+    "fragment",
+    [
+        '<a href="/share?city=Wrocław">Wrocław</a>',
+        '<a href="/share?ok=✓✓">Thanks ✓✓</a>',
+        '<a href="/share?price=5€–9€">Thanks ✓✓</a>',
+        '<a href="/share">Dziękujemy, Wrocław</a>',
+    ],
 )
-def test_a_link_with_such_a_character_goes_out_as_it_does_without_us(
+def test_with_queries_in_both_encodings_all_go_out_as_they_do_without_us(
     server, fragment, repair_pages
 ):
     encodings = ["windows-1251", "windows-1252"]
@@ -91,6 +97,9 @@ def test_a_page_that_shows_no_need_of_its_own_encoding_becomes_utf8(server):
     link = '<a href="/search?q=Wrocław">Wrocław</a>'
     parts = {
         "linking": (f"<p>{FRENCH}</p>" * 5, link),
+        "content": (f"<p>{FRENCH}</p>" * 5, "<p>Antonín Dvořák</p>"),
+        "asking": (f"<p>{FRENCH}</p>" * 5, '<form accept-charset="UTF-8">Thanks ✓✓</form>'),
+        "refreshing": (f"<p>{FRENCH}</p>" * 5, "<b onclick=\"go('/s?q=✓✓')\">Thanks</b>"),
         "english": ("<p>It’s the shop’s “best” kettle – £5 © 2020</p>" * 5, "<p>Thanks ✓✓</p>"),
     }
     replies = {

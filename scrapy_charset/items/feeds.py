@@ -13,8 +13,9 @@ def feed_encodings(settings: BaseSettings) -> set[str]:
     """The default counts without any `FEEDS`, since `-o` uses it."""
     default = settings["FEED_EXPORT_ENCODING"]
     feeds = [*settings.getdict("FEEDS").values()] or [{}]
-    # XML has character references, and JSON without an encoding has escapes.
-    named = (feed.get("encoding", default) for feed in feeds if feed.get("format") != "xml")
+    # These formats hold any text, and so does JSON without an encoding.
+    limited = (feed for feed in feeds if feed.get("format") not in ("xml", "pickle", "marshal"))
+    named = (feed.get("encoding", default) for feed in limited)
     return {name for name in named if name and not name.lower().startswith("utf")}
 
 

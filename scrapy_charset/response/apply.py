@@ -23,9 +23,10 @@ from ..language.encodings import UTF8
 from . import webcodecs
 from .content_type import declare, misleads, plain_label
 from .labels import exact_label, label_that_loses_no_items, next_best_label
+from .lacking import way_out
 from .links import needs_utf8
 from .plan import Plan
-from .rewriting import legacy_queries, replace, rewrite
+from .rewriting import replace, rewrite
 from .triage import may_be_data, may_be_utf8, may_rewrite
 
 _IN_THE_BODY = frozenset(
@@ -80,12 +81,11 @@ def choose_label(plan: Plan, *, feed: bool, keep_bytes: bool) -> None:
 
 
 def would_break_links(plan: Plan, text: str, *, feed: bool) -> bool:
-    """With this *text*, would some links need the page's own encoding, and others UTF-8?"""
+    """With this *text*, would some queries need the page's own encoding, and others UTF-8?"""
     response, decoded = plan.page, plan.decoded
     assert isinstance(response, TextResponse)
     kind = _kind(response, text, parse_content_type(plan.content_type).kind, feed)
-    queries = legacy_queries(response, dataclasses.replace(decoded, text=text), kind)
-    return queries.are_legacy and queries.need_utf8
+    return way_out(response, dataclasses.replace(decoded, text=text), kind) == "read as stock"
 
 
 def carry_out(plan: Plan) -> Response:

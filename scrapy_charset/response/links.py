@@ -5,7 +5,6 @@ from __future__ import annotations
 import html
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from scrapy import Selector
 from scrapy.http import TextResponse
@@ -23,7 +22,7 @@ _ADDRESS_STARTS = ("/", "?", "http")  # of the value of any other, such as `data
 # Not those such as `mailto:`, which Scrapy does not follow.
 _AFTER_THE_PATH = re.compile(r"(?is)(?!\s*(?!https?:|data:)[a-z][a-z0-9+.-]*:(?!//))[^?#]*(.*)")
 # Feeds and JSON have their links in text. Without a key, it takes a path to tell one from prose.
-_QUERY_IN_TEXT = re.compile(
+QUERY_IN_TEXT = re.compile(
     r"""(?: \?(?=[^\s"'<>=?]*=) | /[^\s"'<>?#/]*[?#] ) ( [^\s"'<>=]*
     (?: =(?:\\?")? [^"<>\n]* (?:<(?!/)[^"<>\n]*)* )? )  # a value may hold spaces, or be quoted
     """,
@@ -31,18 +30,6 @@ _QUERY_IN_TEXT = re.compile(
 )
 # Parsing a longer feed would stall the crawl. Any character in it may then be a link's.
 _LONGEST_PARSED = 1_000_000
-
-
-class Queries(NamedTuple):
-    """What a page shows of the encoding in which its server expects them."""
-
-    are_legacy: bool = False  # some link or form goes beyond ASCII, within the page's encoding
-    need_utf8: bool = False  # some goes beyond that encoding
-    may_be_legacy: bool = False  # its language has letters beyond ASCII, for a spider to search by
-
-    @property
-    def rule_out_utf8(self) -> bool:
-        return self.are_legacy or (self.may_be_legacy and not self.need_utf8)
 
 
 def needs_utf8(response: TextResponse, text: str, kind: Kind, label: str) -> bool:
@@ -59,35 +46,22 @@ def needs_utf8(response: TextResponse, text: str, kind: Kind, label: str) -> boo
 def can_send(text: str, kind: Kind, label: str) -> bool:
     """Can all of the page's own links and forms go out under *label*?"""
     escapes = " ".join({found[0] for found in _ANY_ESCAPE.finditer(text)})
-    holds_all = _holds(label, text) and _holds(label, _spell_out(_as_references(escapes)))
+    holds_all = holds(label, text) and holds(label, _spell_out(_as_references(escapes)))
     if holds_all and not _ACCEPT_CHARSET.search(text):
         return True  # and the page need not be parsed
     if len(text) > _LONGEST_PARSED and kind != "html":
         return holds_all
-    sent, accepted = _requests_of(text, kind)
-    return UTF8 not in map(resolve_label, accepted) and _holds(label, "".join(sent))
+    sent, accepted = requests_of(text, kind)
+    return UTF8 not in map(resolve_label, accepted) and holds(label, "".join(sent))
 
 
-def own_queries(page: str, label: str) -> Queries:
-    """For HTML in which a second encoding, or a repair, gave characters that *label* lacks."""
-    found = {char for char in set(page) if not char.isascii() and char != "\ufffd"}
-    if not (lacking := {char for char in found if not _holds(label, char)}):
-        return Queries()
-    sent = [value for value in _requests_of(page, "html")[0] if not value.isascii()]
-    return Queries(
-        are_legacy=any(map(lacking.isdisjoint, sent)),
-        need_utf8=not all(map(lacking.isdisjoint, sent)),
-        may_be_legacy=any(map(str.isalpha, found - lacking)),
-    )
-
-
-def _requests_of(text: str, kind: Kind) -> tuple[list[str], list[str]]:
+def requests_of(text: str, kind: Kind) -> tuple[list[str], list[str]]:
     """All that the page's links and forms would send, and the encodings that its forms ask for."""
     text = _as_references(text)
     page = Selector(text=text + "<br>", type="html")  # older parsel makes no tree of valid JSON
     if kind == "html":
         text = "\n".join(page.root.xpath("//text()", smart_strings=False))
-    sent = [*_sent_by(page), *_QUERY_IN_TEXT.findall(_spell_out(text))]
+    sent = [*_sent_by(page), *QUERY_IN_TEXT.findall(_spell_out(text))]
     return sent, page.xpath("//form/@accept-charset").re(r"^\s*([^\s,]+)")
 
 
@@ -117,7 +91,7 @@ def _sent_by(page: Selector) -> Iterator[str]:
                     yield field.get("name", "") + (text or "")
 
 
-def _holds(label: str, text: str) -> bool:
+def holds(label: str, text: str) -> bool:
     try:
         text.encode(label)
     except UnicodeError:

@@ -14,10 +14,10 @@ from ..decoding.result import GZIP, Decoded
 from ..language.encodings import UTF8, WIDE, to_text
 from ..responses import rewritten_flag
 from . import webcodecs
-from .content_type import declare, labelled_encoding
+from .content_type import declare
 from .escaping import escape_lacking
 from .labels import exact_label
-from .links import Queries, own_queries
+from .lacking import way_out
 
 TRANSCODED = "charset-transcoded"
 REPAIRED = "charset-repaired"
@@ -45,8 +45,8 @@ def rewrite(
         # Stay in the page's own encoding if it can hold the text: its forms expect that one.
         with suppress(UnicodeEncodeError):
             if decoded.encoding != UTF8 and decoded.encoding not in WIDE:
-                is_legacy = legacy_queries(response, decoded, kind).rule_out_utf8
-                held = escape_lacking(text, decoded.encoding) if is_legacy else text
+                is_escaped = way_out(response, decoded, kind) == "escape them"
+                held = escape_lacking(text, decoded.encoding) if is_escaped else text
                 legacy = webcodecs.encode_like_a_browser(held, decoded.encoding)
                 own = exact_label(legacy, dataclasses.replace(decoded, text=held), kind)
                 if own and to_text(legacy, decoded.encoding) == held:
@@ -66,11 +66,3 @@ def rewrite(
     )
     compat.set_reading(rewritten, label, text)
     return rewritten
-
-
-def legacy_queries(response: TextResponse, decoded: Decoded, kind: Kind) -> Queries:
-    """Empty unless stock Scrapy sends the page's queries in a legacy encoding, as we can."""
-    if kind != "html" or decoded.encoding == UTF8 or labelled_encoding(response) == UTF8:
-        return Queries()
-    label = exact_label(response.body, decoded, kind)
-    return own_queries(decoded.text, label) if label else Queries()

@@ -1,0 +1,48 @@
+"""Legacy HTML in which UTF-8, or a repair, gave characters that the page's encoding lacks.
+
+Its server may expect queries in that encoding, in which Scrapy cannot send such a character.
+"""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from scrapy.http import TextResponse
+
+from ..decoding.declarations import Kind
+from ..decoding.result import GZIP, Decoded
+from ..language.encodings import UTF8, resolve_label, to_text
+from .content_type import labelled_encoding
+from .labels import exact_label
+from .links import QUERY_IN_TEXT, holds, requests_of
+
+
+def way_out(
+    response: TextResponse, decoded: Decoded, kind: Kind
+) -> Literal["escape them", "read as stock"] | None:
+    """None if the page lacks nothing, or may as well become UTF-8."""
+    if kind != "html" or decoded.encoding == UTF8 or GZIP in decoded.problems:
+        return None
+    label = exact_label(response.body, decoded, kind)
+    if not label or labelled_encoding(response) == UTF8:
+        return None
+    found = {char for char in set(decoded.text) if not char.isascii() and char != "\ufffd"}
+    if not (lacking := {char for char in found if not holds(label, char)}):
+        return None
+
+    stock = to_text(response.body, decoded.encoding)
+    sent, asks_for_utf8 = _sent_by(decoded.text)
+    legacy = {value for value in sent & _sent_by(stock)[0] if holds(label, value)}
+    # A spider takes words from a page and sends them on, but seldom a `✓`.
+    may_send_utf8 = sent != legacy or any(map(str.isalpha, lacking))
+    if legacy:
+        return "read as stock" if may_send_utf8 and "\ufffd" not in stock else "escape them"
+    may_be_searched = any(map(str.isalpha, found)) and not asks_for_utf8
+    return "escape them" if may_be_searched and not may_send_utf8 else None
+
+
+def _sent_by(page: str) -> tuple[set[str], bool]:
+    """The queries and form values that go beyond ASCII, and whether a form asks for UTF-8."""
+    sent, accepted = requests_of(page, "html")
+    sent += QUERY_IN_TEXT.findall(page)  # as in `onclick` and a meta refresh
+    return {value for value in sent if not value.isascii()}, UTF8 in map(resolve_label, accepted)
