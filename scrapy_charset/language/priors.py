@@ -21,7 +21,8 @@ HINTED_LANGUAGE = -5.0  # a language that <html lang> or the country domain name
 NOISE_A_WORD = 12.0
 NOISE_A_BYTE = 5.5
 NOISE_A_LISTED_BYTE = 3.0  # in a word whose bytes ascend, or all repeat one
-SHORTEST_LIST = 5  # bytes: fewer ascend by chance
+SHORTEST_LIST = 5  # bytes beyond ASCII: fewer ascend by chance
+BYTES_A_RESTART = 12  # a list may start again once in so many bytes
 LONGEST_ACRONYM = 3  # letters, none of them ASCII. All such words of a text are one finding
 
 # The screen, for strings. A pair of characters costs about 4 in ordinary text.

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 from math import inf
-from operator import lt
+from operator import ge
 
 from . import priors
-from .encodings import UTF8
+from .encodings import ASCII_BYTES, UTF8
 from .languages import LANGUAGES, rarity_of
 from .model import Priors, Score, flat, least_cost, model, score, score_token
 from .store import UNITS
@@ -19,10 +19,17 @@ _DIVIDER = re.compile(r"([^\w\x00-\xa0\ufffd])(?<![^\x00-\x7f].)(?=[a-zA-Z0-9]).
 
 def noise_cost(word: bytes) -> float:
     """What a word costs if it is no language at all."""
-    may_be_list = len(word) >= priors.SHORTEST_LIST and word[0] > 0x7F
-    if may_be_list and (all(map(lt, word, word[1:])) or not word.strip(word[:1])):
+    if _is_a_list(word):
         return priors.NOISE_A_LISTED_BYTE * len(word)
     return priors.NOISE_A_WORD + priors.NOISE_A_BYTE * len(word)
+
+
+def _is_a_list(word: bytes) -> bool:
+    """`ààààà`, `àáâãä`, or a whole alphabet, which may start again for its capitals."""
+    if len(word.translate(None, ASCII_BYTES)) < priors.SHORTEST_LIST:
+        return False
+    restarts = sum(map(ge, word, word[1:]))
+    return restarts <= len(word) // priors.BYTES_A_RESTART or not word.strip(word[:1])
 
 
 def score_at_most(word: str, nats: float) -> Score:

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ..language.encodings import CONTROL, UTF8, WESTERN, byte_numbers
-from ..language.model import look
+from ..language.model import look, model
 from ..language.screen import is_common_by_chance
-from ..language.tokens import count_non_ascii
+from ..language.tokens import LETTERS, count_non_ascii
 from . import priors
 from .evidence import Evidence
 from .judge import Judged, drops_only_letters, judge, loses_to_noise
@@ -28,6 +28,8 @@ from .screening import Screened
 from .weighing import Word, proposer_for, weigh
 
 _ASCII_SIGNS = re.compile("[!-@[-`{-~]")
+_ASCII = re.compile("[\0-\x7f]+")
+_LATIN = re.compile("[a-zA-Z]")
 _LAST_ELLIPSIS = re.compile(r"…(?!\w)")
 _BLANK_END = re.compile(r"\A\s|\s\W*\Z")
 _TWO_SCRIPTS = re.compile("[a-zA-Z][\u0370-\u1cff\u3000-\uffef]")
@@ -61,6 +63,9 @@ def decide(screened: Screened, evidence: Evidence) -> Decision:
     rivals = rank(sample, (row for row in screened.rivals() if row not in likely), evidence)
     best, *rest = sorted(ranking + rivals, key=_by_clearance)
     judged = best.judged
+    is_unvouched = is_legacy_guess(judged.misreading) and judged.misreading.row not in evidence
+    if is_unvouched and all(map(_only_swaps_signs, _gaining(judged.chosen))):
+        return Decision()
     if best.clearance <= 0:
         is_valid = judged.misreading.row == UTF8_AS_WESTERN and screened.is_valid(UTF8_AS_WESTERN)
         is_odd = any(_is_odd(w) or (is_valid and not w.text.isupper()) for w in judged.chosen)
@@ -151,13 +156,16 @@ def _needed(judged: Judged, known: float | None) -> float:
         return 0
     if not byte_numbers(row.read_as) and all(map(_stays_odd, words)):
         return priors.MARGIN_OF_ODD_TEXT
-    if is_legacy_guess(row) and _only_gains_blanks(words):
+    if is_legacy_guess(row) and all(map(_gains_a_blank, _gaining(words))):
         return priors.MARGIN_OF_ODD_TEXT
     if is_legacy_guess(row) and row.read_as != WESTERN and all(map(_loses_capitals, words)):
         return priors.MARGIN_OF_A_NAME
+    if is_legacy_guess(row) and all(map(_loses_a_letter, words)):
+        return priors.MARGIN_OF_A_NAME
     if known is not None:
-        is_odder = is_legacy_guess(row) and all(map(_loses_a_letter, words))
-        return priors.MARGIN_OF_A_NAME if is_odder else priors.MARGIN_IF_VOUCHED_FOR
+        return priors.MARGIN_IF_VOUCHED_FOR
+    if row.written == WESTERN and all(map(_is_only_wide, words)):
+        return priors.MARGIN_OF_ODD_TEXT
     if row == WESTERN_CONTROLS:
         return priors.MARGIN
     if row in (MANGLED, CENTRAL_CONTROLS):
@@ -176,10 +184,13 @@ def _needed(judged: Judged, known: float | None) -> float:
     return priors.MARGIN_OF_A_GUESS if is_guess else priors.MARGIN
 
 
-def _only_gains_blanks(words: list[Word]) -> bool:
+def _gaining(words: list[Word]) -> list[Word]:
+    return [word for word in words if word.gain > 0] or words
+
+
+def _gains_a_blank(word: Word) -> bool:
     """A blank costs next to nothing, so any odd first letter or last sign reads better as one."""
-    gaining = [word for word in words if word.gain > 0] or words
-    return all(_BLANK_END.search(w.reading.text) and not _BLANK_END.search(w.text) for w in gaining)
+    return bool(_BLANK_END.search(word.reading.text) and not _BLANK_END.search(word.text))
 
 
 def _loses_capitals(word: Word) -> bool:
@@ -190,8 +201,24 @@ def _loses_capitals(word: Word) -> bool:
 def _loses_a_letter(word: Word) -> bool:
     """Shorter words cost less, so a right one can read better with a sign in a letter's place."""
     before, after = word.text, word.reading.text
-    has_fewer = sum(map(str.isalpha, after)) < sum(map(str.isalpha, before))
+    has_fewer = _count_letters(after) < _count_letters(before)
     return len(after) == len(before) and has_fewer and look(after) > look(before)
+
+
+def _count_letters(word: str) -> int:
+    """As the model does, for which `º` is a sign."""
+    return sum(map(LETTERS.__contains__, word.translate(model().classes)))
+
+
+def _only_swaps_signs(word: Word) -> bool:
+    """Which sign fits between two words is the writer's business: `a≤b`, `a²b`, `Usage¶Run`."""
+    both = _ASCII.sub("", word.text + word.reading.text)
+    return not (_count_letters(both) or CONTROL.search(both))
+
+
+def _is_only_wide(word: Word) -> bool:
+    """A rare Chinese character reads better as any two letters. Real garble has more around it."""
+    return not _LATIN.search(word.text) and len(word.reading.text) > len(word.text)
 
 
 def _may_be_a_headline(word: Word) -> bool:

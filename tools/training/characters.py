@@ -55,6 +55,8 @@ CLASSES = {
     "u": "µ",
     "n": "[•·]",
     "x": "[×÷±]",
+    "=": "[≤≥≦≧≈≠]",
+    "+": "[∆∇∑∏∫]",
     "b": "[\u2500-\u259f]",
     "j": r"[\u3000-\u303f・\uff01-\uff65]",
     "y": r"[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regional_Indicator}←-⇿①-⓿■-➿]",
