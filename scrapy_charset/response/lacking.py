@@ -14,7 +14,7 @@ from ..decoding.result import GZIP, Decoded
 from ..language.encodings import UTF8, resolve_label, to_text
 from .content_type import labelled_encoding
 from .labels import exact_label
-from .links import QUERY_IN_TEXT, holds, requests_of
+from .links import LONGEST_PARSED, QUERY_IN_TEXT, holds, requests_of
 
 
 def way_out(
@@ -43,6 +43,7 @@ def way_out(
 
 def _sent_by(page: str) -> tuple[set[str], bool]:
     """The queries and form values that go beyond ASCII, and whether a form asks for UTF-8."""
+    page = page[:LONGEST_PARSED]  # more would stall the crawl
     sent, accepted = requests_of(page, "html")
     sent += QUERY_IN_TEXT.findall(page)  # as in `onclick` and a meta refresh
     return {value for value in sent if not value.isascii()}, UTF8 in map(resolve_label, accepted)

@@ -29,7 +29,7 @@ QUERY_IN_TEXT = re.compile(
     re.VERBOSE,
 )
 # Parsing a longer feed would stall the crawl. Any character in it may then be a link's.
-_LONGEST_PARSED = 1_000_000
+LONGEST_PARSED = 1_000_000
 
 
 def needs_utf8(response: TextResponse, text: str, kind: Kind, label: str) -> bool:
@@ -49,7 +49,7 @@ def can_send(text: str, kind: Kind, label: str) -> bool:
     holds_all = holds(label, text) and holds(label, _spell_out(_as_references(escapes)))
     if holds_all and not _ACCEPT_CHARSET.search(text):
         return True  # and the page need not be parsed
-    if len(text) > _LONGEST_PARSED and kind != "html":
+    if len(text) > LONGEST_PARSED and kind != "html":
         return holds_all
     sent, accepted = requests_of(text, kind)
     return UTF8 not in map(resolve_label, accepted) and holds(label, "".join(sent))

@@ -48,7 +48,8 @@ def encode_like_a_browser(text: str, encoding: str, errors: str = "strict") -> b
     with suppress(UnicodeEncodeError):
         return text.encode(codec)
     extras = _extra_characters(encoding)
-    return b"".join([extras.get(char) or char.encode(codec, errors) for char in text])
+    codes = {char: extras.get(char) or char.encode(codec, errors) for char in set(text)}
+    return b"".join(map(codes.__getitem__, text))
 
 
 @cache
