@@ -70,6 +70,7 @@ def test_queries_go_out_in_the_pages_own_encoding(server, fragment):
         '<a href="/share?city=Wrocław">Wrocław</a>',
         '<a href="/share?ok=✓✓">Thanks ✓✓</a>',
         '<a href="/share?price=5€–9€">Thanks ✓✓</a>',
+        '<a href="/share?q=thé">Thanks ✓✓</a><a href="/share?q=чай">Thanks</a>',
         '<a href="/share">Dziękujemy, Wrocław</a>',
     ],
 )
@@ -85,6 +86,13 @@ def test_with_queries_in_both_encodings_all_go_out_as_they_do_without_us(
     assert any(path.startswith("/share") for path, _ in ours)
     assert all(item["problems"] == ["recovery-skipped"] for item in result.items)
     assert "CHARSET_MAX_RECOVERY_SIZE" not in result.log
+
+
+def test_a_link_in_utf8_on_a_wide_page_goes_out_as_it_does_without_us(server):
+    fragment = '<a href="/share?q=Café">ありがとうございます ✓</a>'
+    stock, _ = requests_from(server, fragment, {"ADDONS": {}}, ["shift_jis"])
+    assert ("/share?q=Caf%C3%A9", b"") in stock
+    assert requests_from(server, fragment, {}, ["shift_jis"])[0] == stock
 
 
 class Following(Searching):

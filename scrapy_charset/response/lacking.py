@@ -31,14 +31,16 @@ def way_out(
         return None
 
     stock = to_text(response.body, decoded.encoding)
-    sent, asks_for_utf8 = _sent_by(decoded.text)
-    legacy = {value for value in sent & _sent_by(stock)[0] if holds(label, value)}
+    (sent, asks_for_utf8), (sent_by_stock, _) = _sent_by(decoded.text), _sent_by(stock)
     # A spider takes words from a page and sends them on, but seldom a `✓`.
-    may_send_utf8 = sent != legacy or any(map(str.isalpha, lacking))
-    if legacy:
-        return "read as stock" if may_send_utf8 and "\ufffd" not in stock else "escape them"
-    may_be_searched = any(map(str.isalpha, found)) and not asks_for_utf8
-    return "escape them" if may_be_searched and not may_send_utf8 else None
+    lacks_letters = any(map(str.isalpha, lacking))
+    if not any(holds(label, value) for value in sent & sent_by_stock):  # none is legacy text
+        may_be_searched = any(map(str.isalpha, found)) and not asks_for_utf8
+        return "escape them" if may_be_searched and not (sent or lacks_letters) else None
+    if sent != sent_by_stock:  # others are UTF-8
+        is_lost = any("\ufffd" in value for value in sent_by_stock)
+        return None if is_lost else "read as stock"
+    return "read as stock" if lacks_letters and "\ufffd" not in stock else "escape them"
 
 
 def _sent_by(page: str) -> tuple[set[str], bool]:
