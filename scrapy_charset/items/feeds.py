@@ -36,7 +36,7 @@ def misfit(texts: Iterable[str], encoding: str) -> str | None:
 
 def within(encoding: str, text: str, cleaned: Cleaned, options: Options) -> Cleaned:
     """*text* with less done to it, if that is what it takes to stay in the feed."""
-    if not misfit([cleaned.text], encoding) or misfit([text], encoding):
+    if cleaned.text == text or not misfit([cleaned.text], encoding) or misfit([text], encoding):
         return cleaned
     if cleaned.layers:  # tidying would take bytes from the garble
         return Cleaned(text, suspect=max(1, cleaned.suspect))
