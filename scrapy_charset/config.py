@@ -94,6 +94,9 @@ class Config:
         """Which misreadings are undone where repair itself was asked for, as by a command."""
         return self.cleaning.repair or True
 
+    def is_too_large_to_recover(self, body: bytes) -> bool:
+        return 0 < self.max_recovery_size < len(body)
+
     def override_for(self, url: str) -> str | None:
         return _for_host(self.overrides, url)
 

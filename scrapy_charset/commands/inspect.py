@@ -54,7 +54,7 @@ def run(opts: argparse.Namespace, config: Config, command: ScrapyCommand) -> int
         forced,
         config.detector,
         problems,
-        config.max_recovery_size,
+        may_mix=not config.is_too_large_to_recover(body),
     )
     result = {
         "version": 1,

@@ -59,9 +59,8 @@ def decode(
     if isinstance(content_type, bytes):
         content_type = content_type.decode("latin-1")
     body, problems = unwrap(bytes(body), MAX_UNZIPPED)
-    return resolve(
-        body, content_type or "", None if url is None else str(url), forced, "auto", problems
-    )
+    asked = (body, content_type or "", None if url is None else str(url), forced)
+    return resolve(*asked, "auto", problems, may_mix=len(body) <= MAX_RECOVERY_SIZE)
 
 
 def unwrap(body: bytes, max_size: int) -> tuple[bytes, tuple[str, ...]]:
@@ -84,7 +83,8 @@ def resolve(
     forced: str | None = None,
     detector: Detector = "auto",
     known_problems: tuple[str, ...] = (),
-    max_recovery_size: int = MAX_RECOVERY_SIZE,
+    *,
+    may_mix: bool = True,
 ) -> Decoded:
     header = parse_content_type(content_type[:LONGEST_HEADER])
     if header.says_utf8 and not (forced or known_problems) and (text := _plain_utf8(body)):
@@ -103,7 +103,6 @@ def resolve(
         page = joined
         problems.append(result.CESU8)
     verdict = _choose(page, forced, detector, problems)
-    may_mix = not 0 < max_recovery_size < len(body)
     reading = _read(page, verdict, problems, may_mix=may_mix)
     return _describe(page, verdict, reading, problems)
 

@@ -41,7 +41,7 @@ class PageLog:
         self._crawler = crawler
         self._hosts = HostTable()
         self._warned: set[str] = set()
-        self._size_limit = config.max_recovery_size
+        self._config = config
         self._report = None
         if config.report_file:
             self._report = LineFile(crawler, "CHARSET_REPORT_FILE", config.report_file)
@@ -58,7 +58,7 @@ class PageLog:
         if troubled or self._report:
             labels = read_labels(*plan.claims)
             if troubled:
-                self._record_trouble(url, decoded, labels, len(plan.claims[0]))
+                self._record_trouble(url, decoded, labels, plan.claims[0])
             self._write_report(url, decoded, labels)
 
     def _log_decision(self, url: str, decoded: Decoded) -> None:
@@ -76,7 +76,7 @@ class PageLog:
             extra={"spider": self._crawler.spider},
         )
 
-    def _record_trouble(self, url: str, decoded: Decoded, labels: Labels, size: int) -> None:
+    def _record_trouble(self, url: str, decoded: Decoded, labels: Labels, body: bytes) -> None:
         keys = [_PROBLEM_STATS[name] for name in decoded.problems if name in _PROBLEM_STATS]
         if not _LOST_LABELS.isdisjoint(decoded.problems):
             keys.append("overrides")
@@ -84,13 +84,14 @@ class PageLog:
             keys.append("fallbacks")
         for key in keys:
             count(self._crawler, key)
-        if result.RECOVERY_SKIPPED in decoded.problems and 0 < self._size_limit < size:
+        is_too_large = self._config.is_too_large_to_recover(body)  # else its links were the cause
+        if result.RECOVERY_SKIPPED in decoded.problems and is_too_large:
             logger.warning(
                 "%s is in two encodings, but was read as %s alone: it is larger than "
                 "CHARSET_MAX_RECOVERY_SIZE (%d bytes)",
                 printable(url),
                 decoded.encoding,
-                self._size_limit,
+                self._config.max_recovery_size,
             )
         host = host_of(url)
         self._hosts.add(host, url, labels, decoded)

@@ -66,9 +66,7 @@ def choose_label(plan: Plan, *, feed: bool, keep_bytes: bool) -> None:
         and not may_be_data(decoded, kind)
         and (mended or not may_be_utf8(response, decoded, kind))
     ):
-        plan.rewritten = rewrite(
-            response, decoded, kind, is_mended=bool(mended), in_utf8=breaks_links
-        )
+        plan.rewritten = rewrite(plan, decoded, kind, in_utf8=breaks_links)
         plan.label = plan.rewritten.encoding
         return
     if breaks_links and not (feed and kind == "xml"):
@@ -80,12 +78,15 @@ def choose_label(plan: Plan, *, feed: bool, keep_bytes: bool) -> None:
         plan.declare_as = kind
 
 
-def would_break_links(plan: Plan, text: str, *, feed: bool) -> bool:
-    """With this *text*, would some queries need the page's own encoding, and others UTF-8?"""
+def make_room(plan: Plan, text: str, *, feed: bool) -> bool:
+    """Plan for what *text* has and the page's encoding lacks. False if links would break."""
     response, decoded = plan.page, plan.decoded
     assert isinstance(response, TextResponse)
     kind = _kind(response, text, parse_content_type(plan.content_type).kind, feed)
-    return way_out(response, dataclasses.replace(decoded, text=text), kind) == "read as stock"
+    way = way_out(response, dataclasses.replace(decoded, text=text), kind)
+    if way != "read as stock":
+        plan.escapes = way == "escape them"
+    return way != "read as stock"
 
 
 def carry_out(plan: Plan) -> Response:

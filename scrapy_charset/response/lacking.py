@@ -31,7 +31,7 @@ def way_out(
         return None
 
     stock = to_text(response.body, decoded.encoding)
-    (sent, asks_for_utf8), (sent_by_stock, _) = _sent_by(decoded.text), _sent_by(stock)
+    (sent, asks_for_utf8), (sent_by_stock, _) = map(_queries_of, (decoded.text, stock))
     # A spider takes words from a page and sends them on, but seldom a `✓`.
     lacks_letters = any(map(str.isalpha, lacking))
     if not any(holds(label, value) for value in sent & sent_by_stock):  # none is legacy text
@@ -43,7 +43,7 @@ def way_out(
     return "read as stock" if lacks_letters and "\ufffd" not in stock else "escape them"
 
 
-def _sent_by(page: str) -> tuple[set[str], bool]:
+def _queries_of(page: str) -> tuple[set[str], bool]:
     """The queries and form values that go beyond ASCII, and whether a form asks for UTF-8."""
     page = page[:LONGEST_PARSED]  # more would stall the crawl
     sent, accepted = requests_of(page, "html")

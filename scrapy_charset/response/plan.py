@@ -22,6 +22,7 @@ class Plan:
     # What the labels were read from: the body once unzipped, and the Content-Type that counted.
     claims: tuple[bytes, str]
     mended: Mended | None = None  # by CHARSET_REPAIR_PAGES
+    escapes: bool = False  # if rewritten, it keeps its encoding and escapes what that lacks
     label: str | None = None  # the new `response.encoding`, or None to leave the response alone
     declare_as: Kind | None = None  # set if the Content-Type has to name the real encoding
     rewritten: TextResponse | None = None  # the response to deliver, if a label is not enough

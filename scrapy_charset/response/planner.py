@@ -18,13 +18,11 @@ from ..printable import printable
 from ..text.documents import Mended, mend_document
 from ..values import boolean_or_false
 from . import content_type, triage, webcodecs
-from .apply import choose_label, would_break_links
+from .apply import choose_label, make_room
 from .plan import Plan
 from .rendered import plan_rendered, rendered_encoding
 
 logger = logging.getLogger(__name__)
-
-_NO_RECOVERY = 1  # a size that every page in two encodings exceeds
 
 
 class Planner:
@@ -40,7 +38,7 @@ class Planner:
             return None
         # Files, images and inline downloads: whoever asked for them may store the bytes.
         is_inline = request.callback is NO_CALLBACK
-        if is_inline and 0 < config.max_recovery_size < len(body):
+        if is_inline and config.is_too_large_to_recover(body):
             return None  # its text would only fill the memory
         plan: Plan | None
         if rendered := rendered_encoding(response):
@@ -85,15 +83,15 @@ class Planner:
         forced = self._forced_encoding(request, page) if request.meta or config.overrides else None
         labels = content_type.with_chosen_encoding(page, arrived)
         asked = (body, labels, page.url, forced, config.detector, problems)
-        decoded = resolve(*asked, config.max_recovery_size)
+        decoded = resolve(*asked, may_mix=not config.is_too_large_to_recover(body))
         plan = Plan(response, arrived, page, decoded, (body, labels))
-        if decoded.mixed_with and would_break_links(plan, decoded.text, feed=self._parses_feeds):
-            plan.decoded = resolve(*asked, _NO_RECOVERY)  # links then go out as their own bytes
+        if decoded.mixed_with and not make_room(plan, decoded.text, feed=self._parses_feeds):
+            plan.decoded = resolve(*asked, may_mix=False)  # links then go out as their own bytes
         return plan
 
     def _mend(self, request: Request, plan: Plan) -> Mended | None:
         page, decoded = plan.page, plan.decoded
-        too_large = 0 < self._config.max_recovery_size < len(page.body)
+        too_large = self._config.is_too_large_to_recover(page.body)
         is_binary = result.BINARY in decoded.problems
         if too_large or is_binary or not triage.may_rewrite(page, plan.content_type):
             return None
@@ -102,7 +100,7 @@ class Planner:
             return None
         stated = config.stated_for(page.url)
         mended = mend_document(decoded.text, stated, only_utf8=repairs == "utf-8")
-        if mended and would_break_links(plan, mended.text, feed=self._parses_feeds):
+        if mended and not make_room(plan, mended.text, feed=self._parses_feeds):
             return None
         return mended
 

@@ -17,7 +17,7 @@ from . import webcodecs
 from .content_type import declare
 from .escaping import escape_lacking
 from .labels import exact_label
-from .lacking import way_out
+from .plan import Plan
 
 TRANSCODED = "charset-transcoded"
 REPAIRED = "charset-repaired"
@@ -36,17 +36,16 @@ def replace(response: TextResponse, **changes: Any) -> TextResponse:
     return replaced
 
 
-def rewrite(
-    response: TextResponse, decoded: Decoded, kind: Kind, *, is_mended: bool, in_utf8: bool
-) -> TextResponse:
+def rewrite(plan: Plan, decoded: Decoded, kind: Kind, *, in_utf8: bool) -> TextResponse:
+    response = plan.page
+    assert isinstance(response, TextResponse)
     text, encoding, label, body = decoded.text, UTF8, UTF8, None
     # Scrapy reads the bytes of robots.txt as UTF-8.
     if not (in_utf8 or kind in ("json", "xml") or response.url.endswith("/robots.txt")):
         # Stay in the page's own encoding if it can hold the text: its forms expect that one.
         with suppress(UnicodeEncodeError):
             if decoded.encoding != UTF8 and decoded.encoding not in WIDE:
-                is_escaped = way_out(response, decoded, kind) == "escape them"
-                held = escape_lacking(text, decoded.encoding) if is_escaped else text
+                held = escape_lacking(text, decoded.encoding) if plan.escapes else text
                 legacy = webcodecs.encode_like_a_browser(held, decoded.encoding)
                 own = exact_label(legacy, dataclasses.replace(decoded, text=held), kind)
                 if own and to_text(legacy, decoded.encoding) == held:
@@ -59,7 +58,7 @@ def rewrite(
     declare(headers, encoding, kind)
     if "Content-Length" in headers:
         headers["Content-Length"] = str(len(body))
-    name = REPAIRED if is_mended else GUNZIPPED if GZIP in decoded.problems else TRANSCODED
+    name = REPAIRED if plan.mended else GUNZIPPED if GZIP in decoded.problems else TRANSCODED
     flag = rewritten_flag(name, response)
     rewritten = replace(
         response, body=body, headers=headers, flags=[*response.flags, flag], encoding=label

@@ -14,7 +14,7 @@ from typing import IO
 from ..decoding import result
 from ..decoding.binary import is_binary
 from ..decoding.declarations import find_bom, find_meta
-from ..decoding.resolve import resolve
+from ..decoding.resolve import MAX_RECOVERY_SIZE, resolve
 from ..decoding.structure import guess_escaped, guess_wide
 from ..language.encodings import UTF8, WIDE, is_seven_bit
 from .compression import DAMAGED, SIGNATURE_SIZE, packing_of
@@ -125,7 +125,8 @@ class Source:
                 return text
         # What earlier blocks were in is this block's label, and is checked like any other.
         label = f"; charset={self._label}" if self._label and not is_seven_bit(self._label) else ""
-        decoded = resolve(block, "text/plain" + label, forced=self._forced)
+        may_mix = len(block) <= MAX_RECOVERY_SIZE
+        decoded = resolve(block, "text/plain" + label, forced=self._forced, may_mix=may_mix)
         self._note(decoded.mixed_with, decoded.encoding)
         self._label = decoded.encoding if decoded.source != "fallback" else self._label
         self.undecodable |= result.REPLACEMENT_CHARS in decoded.problems
