@@ -32,6 +32,16 @@ def test_an_address_is_kept(address, word):
     assert clean_text(f" {address.format(word)}\n") == address.format(word)
 
 
+@pytest.mark.parametrize("name", ["Łukasz.jpg", "città", "стих", "東京/a.png"])
+def test_a_garbled_address_keeps_every_byte(name):
+    address = f"https://example.com/{name}".encode().decode("latin-1")
+    assert clean_text(f" {address}\n") == address
+
+
+def test_a_no_break_space_after_an_address_is_trimmed():
+    assert clean_text("https://example.com/città\xa0") == "https://example.com/città"
+
+
 @pytest.mark.parametrize(
     "name",
     [

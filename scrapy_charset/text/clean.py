@@ -7,7 +7,7 @@ import unicodedata
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeVar
 
-from ..language.encodings import CONTROL
+from ..language.encodings import CONTROL, WESTERN, reread_as_utf8
 from ..language.screen import MOST_CHARACTERS
 from . import priors
 from .addresses import is_address, may_be_address
@@ -179,9 +179,10 @@ def _clean_once(
         # Controls, soft hyphens and no-break spaces are bytes of garble, which stays recoverable.
         is_exact = bool(suspect) or (not layers and may_be_address(text))
         is_code = is_barcode(text)
-        blank = BLANKS if suspect or is_code else None
+        is_garbled = suspect or (is_exact and reread_as_utf8(text, WESTERN))  # as an address may be
+        blank = BLANKS if is_garbled or is_code else None
         if options.strip_invisible and is_exact:
-            text, invisible = strip_unexportable(text, is_garbled=bool(suspect))
+            text, invisible = strip_unexportable(text)
         elif options.strip_invisible and not is_code:
             text, invisible = strip_invisible(text)
         if options.normalization and not is_exact:

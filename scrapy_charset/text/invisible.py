@@ -17,8 +17,7 @@ _ALL_VISIBLE = re.compile(
     "\U0001d17b-\U000dffff\U000e1000-\U0010ffff]*"
 ).fullmatch
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_UNEXPORTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
-_UNEXPORTABLE_IN_GARBLE = re.compile("[\x00-\x08\x0e-\x1f\ufffe\uffff]")
+_UNEXPORTABLE = re.compile("[\x00-\x08\x0e-\x1f\ufffe\uffff]")
 _BREAK = re.compile("[\x0b\x0c]")  # of a line or a page: it divides two words
 # GS1 and ISO/IEC 15434 barcodes separate their fields with controls.
 _BARCODE = re.compile(
@@ -124,14 +123,11 @@ def is_barcode(text: str) -> bool:
     return "\x1d" in text and _BARCODE.fullmatch(text.strip(" \t\r\n")) is not None
 
 
-def strip_unexportable(text: str, *, is_garbled: bool = False) -> tuple[str, int]:
-    """Remove only what would crash or corrupt an exporter. Garble keeps its C1 controls."""
+def strip_unexportable(text: str) -> tuple[str, int]:
+    """Remove only what would crash or corrupt an exporter. C1 controls do neither."""
     text, mended = _mend_surrogates(text)
-    if not is_garbled:
-        text, removed = _UNEXPORTABLE.subn("", text)
-        return text, mended + removed
     text, breaks = _BREAK.subn(" ", text)
-    text, removed = _UNEXPORTABLE_IN_GARBLE.subn("", text)
+    text, removed = _UNEXPORTABLE.subn("", text)
     return text, mended + breaks + removed
 
 
