@@ -62,8 +62,8 @@ class StampMiddleware:
 
 
 def _encoding_used(response: Response) -> str | None:
-    if response.request is not None and (checked := verdict.recall(response.meta)):
-        return checked
+    if response.request is not None and (record := verdict.recall(response.meta)):
+        return str(record["encoding_used"])
     if isinstance(response, TextResponse) and response.body and not is_binary(response.body):
         return f"{resolve_label(response.encoding) or response.encoding} (unchecked)"
     return None

@@ -186,6 +186,59 @@ def test_cleaning_keeps_a_string_within_its_feeds_encoding(
     assert result.stats["charset/strings/suspect"] == suspect
 
 
+class Reading(Spider):
+    def parse(self, response):
+        yield {"name": response.css("b::text").get()}
+
+
+POLISH = "<p>Zażółć gęślą jaźń, a potem wróć do Gdańska i kup świeży chleb.</p>"
+
+
+@pytest.mark.parametrize(
+    ("feed", "label", "body", "settings", "exported"),
+    [
+        ("cp1252", "latin1", "<b> Wrocław, thé </b>".encode(), {}, "WrocÅ‚aw, thé"),
+        ("cp1252", "latin1", f"{POLISH}<b>Wrocław</b>".encode("cp1250"), {}, "Wroc³aw"),
+        ("latin-1", "latin1", f"{RUSSIAN}<b>чай</b>".encode("cp1251"), {}, "÷àé"),
+        ("cp1251", "cp1251", f"{RUSSIAN}<b>чай ✓</b>".encode(), {}, "чай вњ“"),
+        ("cp1251", "cp1251", RUSSIAN.encode("cp1251") + f"<b>{WIDGET}</b>".encode(), {}, None),
+        (
+            "cp1252",
+            "utf-8",
+            "<b>WrocÅ‚aw i GdaÅ„sk</b>".encode(),
+            {"CHARSET_REPAIR_PAGES": True},
+            "WrocÅ‚aw i GdaÅ„sk",
+        ),
+    ],
+)
+def test_decoding_loses_no_row_of_a_feed(server, tmp_path, feed, label, body, settings, exported):
+    urls = server.serve({"page": Reply(body, labelled(label))})
+    rows = {}
+    for name, chosen in {"stock": {"ADDONS": {}}, "ours": settings}.items():
+        path = tmp_path / f"{name}.jl"
+        feeds = {"FEEDS": {path.as_uri(): {"format": "jl", "encoding": feed}}}
+        result = crawl(Reading, chosen | feeds, urls=urls)
+        rows[name] = json.loads(path.read_text(encoding=feed))
+    assert rows["ours"]["name"] == (exported or rows["stock"]["name"])
+    assert "suspect" in rows["ours"]["encoding_used"]
+    assert result.log.count(f"since a feed in {feed} would lose") == 1
+
+
+@pytest.mark.parametrize(
+    ("label", "body"),
+    [
+        ("utf-8", "<b>Wrocław</b>".encode()),
+        ("latin1", "<p>Café crème</p><b>Wroc&#322;aw</b>".encode()),
+        ("utf-8", f"{POLISH}<b>Wrocław</b>".encode("cp1250")),
+    ],
+)
+def test_text_stays_right_if_a_feed_loses_its_row_in_any_case(server, tmp_path, label, body):
+    feeds = {(tmp_path / "items.jl").as_uri(): {"format": "jl", "encoding": "cp1252"}}
+    urls = server.serve({"page": Reply(body, labelled(label))})
+    result = crawl(Reading, {"FEEDS": feeds}, errors=True, urls=urls)
+    assert result.items[0]["name"] == "Wrocław"
+
+
 def test_a_feed_encoding_without_a_feed_holds_nothing_back(server):
     urls = server.serve({"page": Reply(b"ok", labelled("utf-8"))})
     result = crawl(Yielding, {"FEED_EXPORT_ENCODING": "cp1252"}, urls=urls, values=["WrocÅ‚aw"])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from enum import Enum
 from operator import is_
 from types import MappingProxyType
@@ -20,7 +20,6 @@ from ..text.unescape import unescape
 from ..values import Steps
 from .caches import forget_cached
 from .copying import is_database_row, with_values
-from .feeds import within
 from .metadata import declared_steps
 from .paths import FieldRules
 from .paths import spell_path as spell_path
@@ -37,6 +36,8 @@ _SETS = (set, frozenset)
 _NOTHING_DECLARED: Mapping[str, Steps] = {}
 
 Path = tuple[object, ...]
+# Has the last word on what a string becomes.
+Fit = Callable[[str, Cleaned, Options], Cleaned]
 # What strings that need no second look became, by all that went into cleaning them.
 Settled = dict[tuple[str, Options, tuple[bool, bool] | None], Cleaned]
 
@@ -55,7 +56,7 @@ class Walk:
     __slots__ = (
         "_done",
         "_evidence",
-        "_feed_encodings",
+        "_fit",
         "_options",
         "_path",
         "_rules",
@@ -72,10 +73,10 @@ class Walk:
         options: Options,
         rules: FieldRules,
         evidence: Evidence,
-        feed_encodings: Iterable[str],
+        fit: Fit | None,
         settled: Settled,
     ) -> None:
-        self._feed_encodings = feed_encodings
+        self._fit = fit
         self._options, self._rules, self._evidence = options, rules, evidence
         self.settled = settled
         self._unsteered = None if rules.has_paths else options
@@ -95,8 +96,8 @@ class Walk:
         cleaned = self.settled.get((value, self._options, ends)) if self.settled else None
         if cleaned is None:
             cleaned = clean(value, self._options, self._evidence)
-            for encoding in self._feed_encodings:
-                cleaned = within(encoding, value, cleaned, self._options)
+            if self._fit:
+                cleaned = self._fit(value, cleaned, self._options)
             if ends:
                 cleaned = trim_ends(cleaned, *ends)
         if (text := cleaned.text) == value:
@@ -208,17 +209,17 @@ class Walk:
 
 
 def clean_item(
-    item: Any, options: Options, rules: FieldRules, stated: Evidence, feed_encodings: Iterable[str]
+    item: Any, options: Options, rules: FieldRules, stated: Evidence, fit: Fit | None
 ) -> tuple[Any, Walk]:
     """A cleaned copy. If one string shows how the item was garbled, the others are judged again."""
-    walk = Walk(options, rules, stated, feed_encodings, {})
+    walk = Walk(options, rules, stated, fit, {})
     cleaned = walk.visit(item)
     if not walk.findings:
         return cleaned, walk
     shown = (found.cleaned.layers[0] for found in walk.findings if found.cleaned.layers)
     if not (vouched := vouched_for(shown)):
         return cleaned, walk
-    walk = Walk(options, rules, {**vouched, **stated}, feed_encodings, walk.settled)
+    walk = Walk(options, rules, {**vouched, **stated}, fit, walk.settled)
     return walk.visit(item), walk
 
 

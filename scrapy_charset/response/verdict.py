@@ -33,9 +33,7 @@ def forget(meta: dict[str, Any]) -> None:
         meta.pop(KEY if _is_ours(meta[KEY]) else SPARE_KEY, None)
 
 
-def recall(meta: dict[str, Any]) -> str | None:
-    """The page's `encoding_used`, if the middleware decoded it."""
+def recall(meta: dict[str, Any]) -> dict[str, Any] | None:
+    """The record, if the middleware decoded the page."""
     record = meta.get(KEY)
-    if not _is_ours(record):
-        record = meta.get(SPARE_KEY)
-    return record["encoding_used"] if record else None
+    return record if _is_ours(record) else meta.get(SPARE_KEY)
