@@ -99,7 +99,7 @@ def _margin_of_few(text: str, unshown: set[str]) -> float:
         undone = reread_as_utf8(word, WESTERN) or ""
         if margin >= priors.PLAINLY_GARBLED and unshown.isdisjoint(undone):
             continue
-        if len(word) - len(undone) >= priors.TELLING_TAILS:
+        if len(word.replace("\xad", "")) - len(undone) >= priors.TELLING_TAILS:  # not hyphens
             gain = priors.PLAINLY_GARBLED + priors.UTF8_AS_WESTERN
         elif len(word) > priors.GLANCE:
             return 0
