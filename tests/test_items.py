@@ -173,7 +173,7 @@ def nested(text):
         "tuple": (text, Point(text, 2.5)),
         "sets": [{text}, frozenset([text])],
         "queue": collections.deque([text], 3),
-        "default": collections.defaultdict(list, {DIRTY: text}),
+        "default": collections.defaultdict(list, {DIRTY * 2: text}),
         "items": [Classic(name=text), Frozen(text), AttrsFrozen(text), Model(name=text)],
         "untouched": [DIRTY.encode(), Colour.PADDED, range(3), Classic],
         "inner": {"raw": DIRTY},
@@ -308,6 +308,27 @@ def test_a_dict_whose_keys_are_its_attributes_stays_one(server):
     result = crawl(Dotting, {"ITEM_PIPELINES": {Pricing: 300}}, urls=server.serve(ONE_PAGE))
     (item,) = result.items
     assert (item["price"], item["shop"]) == (9.5, {"name": CLEAN, "known_as": CLEAN})
+
+
+class Tabling(Spider):
+    def parse(self, response):
+        columns = ["Poids\xa0net", "Prix ", "QualitÃ©"]
+        yield {"name": DIRTY, "columns": columns, "rows": [dict.fromkeys(columns, DIRTY)]}
+        yield {"sorted_by": "Prix ", "rows": [{"Prix ": " 2 "}]}
+
+
+class Flattening:
+    def process_item(self, item, spider=None):
+        columns = item.get("columns") or [item["sorted_by"]]
+        return {**item, "cells": [row[name] for row in item["rows"] for name in columns]}
+
+
+def test_a_value_that_names_a_key_still_does(server):
+    result = crawl(Tabling, {"ITEM_PIPELINES": {Flattening: 300}}, urls=server.serve(ONE_PAGE))
+    assert [(item.get("name"), item["cells"], item["encoding_used"]) for item in result.items] == [
+        (CLEAN, [CLEAN] * 3, "windows-1252 (suspect text)"),
+        (None, ["2"], "windows-1252"),
+    ]
 
 
 class Stubborn(list):

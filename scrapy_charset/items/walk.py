@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from enum import Enum
 from operator import is_
 from types import MappingProxyType
@@ -63,6 +63,7 @@ class Walk:
         "_unsteered",
         "findings",
         "in_place",
+        "kept",
         "repeats",
         "settled",
         "too_deep",
@@ -86,6 +87,11 @@ class Walk:
         self.in_place: list[tuple[Any, dict[Any, Any]]] = []  # what cannot be copied, and its edits
         self.repeats: list[tuple[Path, Path]] = []  # where a changed container was met, and again
         self.too_deep = False
+        self.kept: Container[str] = ()  # strings that stay as they are
+
+    def keys_met(self) -> set[Any]:
+        met = (value for value, _, _ in self._done.values() if isinstance(value, _MAPPINGS))
+        return set().union(*met)
 
     def visit(self, value: Any, ends: tuple[bool, bool] | None = None) -> Any:
         """*ends* says which ends of a string to trim, where the options trim neither."""
@@ -100,6 +106,8 @@ class Walk:
                 cleaned = self._fit(value, cleaned, self._options)
             if ends:
                 cleaned = trim_ends(cleaned, *ends)
+        if value in self.kept:
+            cleaned = Cleaned(value, suspect=cleaned.suspect or len(cleaned.layers))
         if (text := cleaned.text) == value:
             if not cleaned.suspect and "\ufffd" not in text:
                 return value
@@ -217,9 +225,11 @@ def clean_item(
     if not walk.findings:
         return cleaned, walk
     shown = (found.cleaned.layers[0] for found in walk.findings if found.cleaned.layers)
-    if not (vouched := vouched_for(shown)):
+    vouched, keys = vouched_for(shown), walk.keys_met()
+    if not vouched and keys.isdisjoint([found.before for found in walk.findings]):
         return cleaned, walk
     walk = Walk(options, rules, {**vouched, **stated}, fit, walk.settled)
+    walk.kept = keys  # a value may name a key, as a table's list of columns does
     return walk.visit(item), walk
 
 
