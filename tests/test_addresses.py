@@ -1,5 +1,6 @@
 """Values that are addresses, and the fields of the media pipelines."""
 
+import json
 from urllib.parse import quote
 
 import pytest
@@ -25,7 +26,7 @@ DECOMPOSED, UNBREAKABLE, GARBLED = "Dia\u0301rio", "Dia\xa0rio", "DiÃ¡rio"
         *("docs/{} 2020.pdf", "docs/my {}.7z", "docs/{}/", "view.php?name={} Oficial"),
         *("mailto:a@example.com?subject={} Oficial", "C:\\Files\\{} 1", "\\\\server\\share\\{}"),
         *("docs/{} Oficial/", "~/{} Oficial", "D:/{} Oficial", "example.com:8080/{} Oficial"),
-        "blob:https://example.com/{}",
+        *("blob:https://example.com/{}", "/up/{}-300.jpg 300w, /up/b-600.jpg 600w"),
     ],
 )
 def test_an_address_is_kept(address, word):
@@ -70,6 +71,38 @@ def test_prose_with_a_slash_is_cleaned(prose):
 
 def test_a_sentence_that_starts_with_a_url_is_repaired():
     assert clean_text(f"https://example.com/a {GARBLED}, hoje!").endswith(" Diário, hoje!")
+
+
+@pytest.mark.parametrize("word", [DECOMPOSED, UNBREAKABLE, GARBLED, "9.41\u202fAM", "Å\x81ukasz"])
+@pytest.mark.parametrize(
+    "markup",
+    [
+        *('<img src="{}.png">', "<a href='{} 1'>a</a>", "<img src={}.png alt=a>"),
+        *('<img data-srcset="{}.png 1x, b.png 2x">', '<div data-image="/up/l\'{}.png">'),
+        *("![a](up/{}.png)", '[a]({} "title")', "[a](<{} 1.pdf>)", "background: url({}.png)"),
+        '{{"body": "\U0010fffd ![a]({}.png)"}}',
+        *('{{"image": "https:\\/\\/example.com\\/{}"}}', '{{"a": "<img src=\\"{}.png\\">"}}'),
+    ],
+)
+def test_a_link_inside_a_value_is_kept(markup, word):
+    link = markup.format(word)
+    assert clean_text(f"{link} 5\xa0kg, {DECOMPOSED} {link}") == f"{link} 5 kg, Diário {link}"
+
+
+def test_other_attributes_are_cleaned():
+    template = '<img alt="{0}" title=\'{0} 1/2\'> f("{0}") ({0}) \U0010fffd <a href="\xa0">'
+    for word in (DECOMPOSED, GARBLED):
+        assert clean_text(template.format(word)) == template.format("Diário")
+
+
+def test_a_link_is_repaired_with_the_text_around_it():
+    right = '<a href="/up/Diário.pdf">Leia o Diário de hoje</a>'
+    assert clean_text(right.encode().decode("cp1252")) == right
+
+
+def test_normalizing_puts_no_accent_on_an_escape():
+    value = json.dumps({"note": "e\u0301\n\u0301\x1a\u0301"}, ensure_ascii=False)
+    assert json.loads(clean_text(value)) == {"note": "é\n\u0301\x1a\u0301"}
 
 
 class Manuals(FilesPipeline):

@@ -35,8 +35,10 @@ _WITH_SPACES = re.compile(
     re.VERBOSE,
 )
 _PUNCTUATION = re.compile(r"[,;:!?.](?: |\Z)")
-# As in http://example.com/Smith, J.pdf, where punctuation is part of the name.
-_ROOTED_FILE = re.compile(rf"(?:{_ROOT}|\.{{0,2}}/).{{1,2000}}{_EXTENSION}(?:[?#].*)?")
+# As in http://example.com/Smith, J.pdf, where punctuation is part of the name, or in a `srcset`.
+_ROOTED_FILE = re.compile(
+    rf"(?:{_ROOT}|\.{{0,2}}/).{{1,2000}}{_EXTENSION}(?:[?#].*| [\d.]{{1,5}}[wx])?"
+)
 # `my files/a.pdf` and `a.pdf`, but also `Senior React/Node.js` and `Sold by Amazon.com`.
 _WORDS_AND_FILE = re.compile(rf"[^/<:]{{1,200}}(?<!\s)/\S.{{0,2000}}{_EXTENSION}(?:[?#].*)?")
 _FILE_NAME = re.compile(rf'[^/\\<>:;"|?!*]{{1,255}}(?<! ){_EXTENSION}')

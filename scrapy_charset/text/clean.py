@@ -15,6 +15,7 @@ from .allowance import Allowance
 from .binary import is_binary
 from .evidence import NO_EVIDENCE, Evidence
 from .invisible import is_barcode, may_be_invisible, strip_invisible, strip_unexportable
+from .links import differ_only_in_links, with_links, without_links
 from .losses import count_lost, may_have_lost
 from .normalization import Form, normalize
 from .proposals import BLANKS
@@ -173,7 +174,10 @@ def _clean_once(
     # A C1 control is garble even beside letters that the screen cannot spell with it.
     if options.repair and (alarmed or evidence or CONTROL.search(text)) and not is_address(text):
         only_utf8 = options.repair == "utf-8"
-        text, layers, suspect = repair(text, evidence, allowance, only_utf8=only_utf8)
+        repaired = repair(text, evidence, allowance, only_utf8=only_utf8)
+        # A link is garbled along with the text around it. Alone, it may be a file's real name.
+        if not (repaired.layers and differ_only_in_links(text, repaired.text)):
+            text, layers, suspect = repaired
     blank, normalized = None, False
     if suspect or _may_need_tidying(text, options.normalization):
         # Controls, soft hyphens and no-break spaces are bytes of garble, which stays recoverable.
@@ -181,15 +185,20 @@ def _clean_once(
         is_code = is_barcode(text)
         is_garbled = suspect or (is_exact and reread_as_utf8(text, WESTERN))  # as an address may be
         blank = BLANKS if is_garbled or is_code else None
-        if options.strip_invisible and is_exact:
+        if not (is_exact or is_code):
+            text, invisible, normalized = _tidy(text, options)
+        elif is_exact and options.strip_invisible:
             text, invisible = strip_unexportable(text)
-        elif options.strip_invisible and not is_code:
-            text, invisible = strip_invisible(text)
-        if options.normalization and not is_exact:
-            text, stripped = normalize(text, options.normalization), text
-            normalized = text != stripped
     trimmed = text.strip(blank) if options.trim else text
     return Cleaned(trimmed, layers, invisible, normalized, len(trimmed) != len(text), suspect)
+
+
+def _tidy(text: str, options: Options) -> tuple[str, int, bool]:
+    """Also how many invisible characters there were, and whether normalizing changed it."""
+    text, links = without_links(text)
+    stripped, invisible = strip_invisible(text) if options.strip_invisible else (text, 0)
+    text = normalize(stripped, options.normalization) if options.normalization else stripped
+    return with_links(text, links), invisible, text != stripped
 
 
 def count_findings(text: str, cleaned: Cleaned) -> TextScan:

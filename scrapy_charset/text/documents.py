@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from .addresses import is_address
 from .evidence import Evidence, is_settled, vouched_for
+from .links import starts_a_link
 from .misreadings import Misreading
 from .priors import JUDGED_PIECES
 from .repair import repair
@@ -18,7 +19,6 @@ from .undoing import Layer
 # What stands between two tags or quotation marks.
 _PIECE = re.compile(r"""[^<>"\n]+""")
 _ESCAPE = re.compile(r"&#?\w{2,9};|(?<!\\)\\u[0-9a-fA-F]{4}")
-_LINK = re.compile(r"(?:href|src|srcset|action|<loc)\s*[=>]\s*[\"']?\Z", re.IGNORECASE)
 # Links without quotation marks, and a script's ranges of characters, such as `[\u0080-\u00ff]`.
 _NO_TEXT = re.compile(
     r"""((?:href|src|action)=(?:'[^']*'|[^\s']+)|https?:\\?/\\?/\S+"""
@@ -40,7 +40,7 @@ def mend_document(text: str, stated: Evidence, *, only_utf8: bool = False) -> Me
     def replace(match: re.Match[str]) -> str:
         if match[0].isascii() and not _ESCAPE.search(match[0]):
             return match[0]
-        if _LINK.search(text, max(0, match.start() - 12), match.start()):
+        if starts_a_link(text, match.start()):
             return match[0]
         parts = _NO_TEXT.split(match[0])
         parts[::2] = map(repaired.get, parts[::2], parts[::2])
