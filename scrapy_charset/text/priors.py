@@ -54,7 +54,6 @@ LOOK_ALIKE = 5.0  # a Cyrillic letter that was typed for the Latin one that it l
 SOUND_ALIKE = 11.0  # or for the one that it sounds like
 JOINED_LETTER = 3.5  # a word of one letter becomes the next word's initial. Fewer words cost less
 JOINED_POWER = 8.0  # or it and its power become a lone letter, as the unit `Å³` would
-HYPHENATED = 5.0  # a word has soft hyphens between its syllables, however many
 GREEK_SYMBOL = 5.0  # a Greek letter on its own in other text, as in `TNFα`
 
 # A string may hold bytes that are no text: a picture, a pickle, a digest.

@@ -40,7 +40,6 @@ _AS_CYRILLIC = str.maketrans({latin: cyrillic for cyrillic, latin in _LOOK_ALIKE
 _CYRILLIC, _LATIN = re.compile("[Ѐ-ӿ]"), re.compile("[a-zA-Z]")
 _WIDE = re.compile("[\u2e80-\uff60]")  # two bytes in their legacy encodings
 _to_western = codecs.getencoder("cp1252")
-_HYPHENATED = re.compile(r"[\W\d]*[^\W\d](?:[^\W\d]+\xad)+[^\W\d]{2,}\W*")
 _SYMBOL_AND_UNIT = re.compile("([(]?)[Α-Ω]([°²³][A-Z0-9]?[).,:;]*)")  # `Δ°C`, `(Γ²)`
 _GREEK_SYMBOL = re.compile("(?<![Ά-ώ])[Α-Ωα-ω](?![Ά-ώ])")
 
@@ -131,7 +130,7 @@ def as_it_is(text: str, noise: float) -> Score:
     undone = reread_as_utf8(text, WESTERN)
     if undone and undone != text and to_bytes(undone, WESTERN):
         noise += priors.NOISE_THAT_FITS
-    scored = _score_whole(text, noise)
+    scored = score_at_most(text, noise)
     if _LATIN.search(text) and (strays := _CYRILLIC.findall(text)):
         slips = sum(priors.LOOK_ALIKE if c in _LOOK_ALIKES else priors.SOUND_ALIKE for c in strays)
         as_latin = score_at_most(text.translate(_AS_LATIN), noise) + flat(slips)
@@ -144,17 +143,10 @@ def as_it_is(text: str, noise: float) -> Score:
     return scored + flat(priors.CONTROL * len(CONTROL.findall(text)))
 
 
-def _score_whole(word: str, noise: float) -> Score:
-    """Soft hyphens between syllables do not make several words of one."""
-    if "\xad" in word and _HYPHENATED.fullmatch(word):
-        return score_at_most(word.replace("\xad", ""), noise) + flat(priors.HYPHENATED)
-    return score_at_most(word, noise)
-
-
 def _beneath(text: str, row: Misreading, noise: float) -> Score:
     """The cost of a reading. Text that was garbled twice is judged by what lies beneath."""
     controls = len(CONTROL.findall(text))
-    scores = [_score_whole(text, noise) + flat(priors.CONTROL * controls)]
+    scores = [score_at_most(text, noise) + flat(priors.CONTROL * controls)]
     if row.written != UTF8 or text.isascii():
         return scores[0]
     # A garbled U+FFFD is lost text, but says no more against a reading than a rare letter does.
