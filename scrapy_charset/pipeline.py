@@ -16,7 +16,7 @@ from scrapy.signals import item_dropped
 
 from . import compat, signals
 from .items.debugging import support_check, support_parse
-from .items.feeds import FeedGuard, feed_encodings
+from .items.feeds import FeedGuard, narrow_feeds
 from .items.field import has_field, with_field, with_notes
 from .items.media import url_fields
 from .items.originals import originals_of, warn_of_xml_feeds
@@ -42,7 +42,7 @@ class CharsetPipeline:
         self._field, self._originals_field = self._added
         self._rules = self._make_rules(())
         has_feeds = crawler.settings.getdict("FEEDS") or crawler.settings["FEED_URI"]
-        narrow = feed_encodings(crawler.settings) if has_feeds else ()
+        narrow = [*narrow_feeds(crawler.settings)] if has_feeds else []
         self._feeds = FeedGuard(narrow) if narrow else None
         self._drops: WeakSet[BaseException] = WeakSet()
         self._advice = RejectionAdvice(crawler, self._field) if self._field else None

@@ -80,7 +80,9 @@ def test_a_sentence_that_starts_with_a_url_is_repaired():
         *('<img src="{}.png">', "<a href='{} 1'>a</a>", "<img src={}.png alt=a>"),
         *('<img data-srcset="{}.png 1x, b.png 2x">', '<div data-image="/up/l\'{}.png">'),
         *("![a](up/{}.png)", '[a]({} "title")', "[a](<{} 1.pdf>)", "background: url({}.png)"),
-        '{{"body": "\U0010fffd ![a]({}.png)"}}',
+        *('<img srcset="a.png 1x,\n\t{}.png 2x">', "[1]: https://example.com/{}", "url( /{} )"),
+        *("<https://example.com/{}>", '[\n\t"https://example.com/{}"]'),
+        '{{"body": "\uf8fe ![a]({}.png)"}}',
         *('{{"image": "https:\\/\\/example.com\\/{}"}}', '{{"a": "<img src=\\"{}.png\\">"}}'),
     ],
 )
@@ -90,9 +92,17 @@ def test_a_link_inside_a_value_is_kept(markup, word):
 
 
 def test_other_attributes_are_cleaned():
-    template = '<img alt="{0}" title=\'{0} 1/2\'> f("{0}") ({0}) \U0010fffd <a href="\xa0">'
+    template = '<img alt="{0}" title=\'{0} 1/2\'> f("{0}") ({0}) \uf8fe <a href="\xa0">'
     for word in (DECOMPOSED, GARBLED):
         assert clean_text(template.format(word)) == template.format("Diário")
+
+
+@pytest.mark.parametrize(
+    "template",
+    ['transaction="{}"', '<a data-action="{}">', '{{"text": "https://example.com/a {} hoje"}}'],
+)
+def test_what_only_looks_like_a_link_is_cleaned(template):
+    assert clean_text(template.format(GARBLED)) == template.format("Diário")
 
 
 def test_a_link_is_repaired_with_the_text_around_it():

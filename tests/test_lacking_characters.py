@@ -198,6 +198,7 @@ POLISH = "<p>Zażółć gęślą jaźń, a potem wróć do Gdańska i kup świe�
     ("feed", "label", "body", "settings", "exported"),
     [
         ("cp1252", "latin1", "<b> Wrocław, thé </b>".encode(), {}, "WrocÅ‚aw, thé"),
+        ("cp1252", "latin1", "<b>Wrocław</b>&#322;\\u0142".encode(), {}, "WrocÅ‚aw"),
         ("cp1252", "latin1", f"{POLISH}<b>Wrocław</b>".encode("cp1250"), {}, "Wroc³aw"),
         ("latin-1", "latin1", f"{RUSSIAN}<b>чай</b>".encode("cp1251"), {}, "÷àé"),
         ("cp1251", "cp1251", f"{RUSSIAN}<b>чай ✓</b>".encode(), {}, "чай вњ“"),
@@ -237,6 +238,19 @@ def test_text_stays_right_if_a_feed_loses_its_row_in_any_case(server, tmp_path, 
     urls = server.serve({"page": Reply(body, labelled(label))})
     result = crawl(Reading, {"FEEDS": feeds}, errors=True, urls=urls)
     assert result.items[0]["name"] == "Wrocław"
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"fields": ["encoding_used"]}, {"item_export_kwargs": {"errors": "xmlcharrefreplace"}}],
+)
+@pytest.mark.parametrize(("label", "name"), [("latin1", "Wrocław"), ("utf-8", "WrocÅ‚aw")])
+def test_text_is_mended_if_no_row_is_at_risk(server, tmp_path, options, label, name):
+    feed = tmp_path / "items.csv"
+    feeds = {feed.as_uri(): {"format": "csv", "encoding": "cp1252", **options}}
+    urls = server.serve({"page": Reply(f"<b>{name}</b>".encode(), labelled(label))})
+    assert crawl(Reading, {"FEEDS": feeds}, urls=urls).items[0]["name"] == "Wrocław"
+    assert len(feed.read_bytes().splitlines()) == 2
 
 
 def test_a_feed_encoding_without_a_feed_holds_nothing_back(server):

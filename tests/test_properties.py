@@ -25,7 +25,7 @@ TRICKY = (
     "ÃÂâ€™©ƒÐ¸РЎ√ \xa0\xad\x81\x92\0\n\u200b\u200c\u200d\u200f\u0301\u034f\ufe0f\ufffd\ufffe"
     "\ud83d\udc4d\u115f\u1161\u180e\u202fᠠaZ1/.بक्กא👩🏴\U000e0067\U000e007f¨ﬁ"
 )
-LINK_PARTS = ["http://a/", ' src="', '"', "](", ")", "\U0010fffd"]
+LINK_PARTS = ["http://a/", ' src="', '"', "](", ")", "\uf8fe", "\udbff\udffd"]
 texts = st.one_of(
     st.text(st.characters(exclude_categories=())),
     st.lists(st.sampled_from([*TRICKY, *LINK_PARTS])).map("".join),

@@ -16,7 +16,7 @@ from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
 from ..config import Config, field_name, originals_field_name
-from ..items.feeds import feed_encodings, misfit
+from ..items.feeds import misfit, narrow_feeds
 from ..items.leaves import leaves
 from ..items.walk import Walk, spell_path
 from ..recording import changes
@@ -59,7 +59,7 @@ class Witness(logging.Handler):
     def connect(self, crawler: Crawler) -> None:
         self.outcome.added_field = field_name(crawler.settings)
         self._originals_field = originals_field_name(crawler.settings)
-        self._feed_encodings = sorted(feed_encodings(crawler.settings))
+        self._feed_encodings = sorted({feed.encoding for feed in narrow_feeds(crawler.settings)})
         if self._trial.mode == "on":
             Run.of(crawler, partial(_PluginObserver, witness=self))
         logging.root.addHandler(self)

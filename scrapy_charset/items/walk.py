@@ -36,8 +36,8 @@ _SETS = (set, frozenset)
 _NOTHING_DECLARED: Mapping[str, Steps] = {}
 
 Path = tuple[object, ...]
-# Has the last word on what a string becomes.
-Fit = Callable[[str, Cleaned, Options], Cleaned]
+# Has the last word on what a string of one of the item's fields becomes.
+Fit = Callable[[object, str, Cleaned, Options], Cleaned]
 # What strings that need no second look became, by all that went into cleaning them.
 Settled = dict[tuple[str, Options, tuple[bool, bool] | None], Cleaned]
 
@@ -102,10 +102,10 @@ class Walk:
         cleaned = self.settled.get((value, self._options, ends)) if self.settled else None
         if cleaned is None:
             cleaned = clean(value, self._options, self._evidence)
-            if self._fit:
-                cleaned = self._fit(value, cleaned, self._options)
-            if ends:
-                cleaned = trim_ends(cleaned, *ends)
+        if self._fit:
+            cleaned = self._fit(self._path[0], value, cleaned, self._options)
+        if ends:
+            cleaned = trim_ends(cleaned, *ends)
         if value in self.kept:
             cleaned = Cleaned(value, suspect=cleaned.suspect or len(cleaned.layers))
         if (text := cleaned.text) == value:

@@ -50,6 +50,11 @@ def is_address(text: str) -> bool:
     return " " not in text or not _PUNCTUATION.search(text) or bool(_ROOTED_FILE.fullmatch(text))
 
 
+def is_plain_address(text: str) -> bool:
+    """Not a URL and then words, which is as often a message that starts with one."""
+    return is_address(text) and (" " not in text or bool(_ROOTED_FILE.fullmatch(text)))
+
+
 def may_be_address(text: str) -> bool:
     """Also true of some prose. Such a value is repaired if it is garbled, but is not tidied."""
     text = text.strip()

@@ -40,7 +40,8 @@ _AS_CYRILLIC = str.maketrans({latin: cyrillic for cyrillic, latin in _LOOK_ALIKE
 _CYRILLIC, _LATIN = re.compile("[Ѐ-ӿ]"), re.compile("[a-zA-Z]")
 _WIDE = re.compile("[\u2e80-\uff60]")  # two bytes in their legacy encodings
 _to_western = codecs.getencoder("cp1252")
-_SYMBOL_AND_UNIT = re.compile("([(]?)[Α-Ω]([°²³][A-Z0-9]?[).,:;]*)")  # `Δ°C`, `(Γ²)`
+# `Δ°C`, `(Γ²)`. The other capitals look Latin, so they are no symbols.
+_SYMBOL_AND_UNIT = re.compile(r"(\W*)[ΓΔΘΛΞΠΣΦΨΩ]([°²³][A-Z0-9]?(?:/.*|\W*))")
 _GREEK_SYMBOL = re.compile("(?<![Ά-ώ])[Α-Ωα-ω](?![Ά-ώ])")
 
 
