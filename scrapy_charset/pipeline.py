@@ -114,7 +114,7 @@ class CharsetPipeline:
                 options = options._replace(**config.steps_for(response.url, meta))
             if config.repair_from:
                 stated = config.stated_for(response.url)
-        fit = partial(self._feeds.fit, response) if self._feeds else None
+        fit = partial(self._feeds.fit, item, response) if self._feeds else None
         cleaned, walk = clean_item(item, options, self._rules, stated, fit)
         problems = self._run.observer.item(item, response, walk)
         if not self._run.applies:

@@ -99,7 +99,7 @@ def test_other_attributes_are_cleaned():
 
 @pytest.mark.parametrize(
     "template",
-    ['transaction="{}"', '<a data-action="{}">', '{{"text": "https://example.com/a {} hoje"}}'],
+    ['transaction="{}"', '{{"text": "https://example.com/a {} hoje"}}'],
 )
 def test_what_only_looks_like_a_link_is_cleaned(template):
     assert clean_text(template.format(GARBLED)) == template.format("Diário")

@@ -241,16 +241,32 @@ def test_text_stays_right_if_a_feed_loses_its_row_in_any_case(server, tmp_path, 
 
 
 @pytest.mark.parametrize(
-    "options",
-    [{"fields": ["encoding_used"]}, {"item_export_kwargs": {"errors": "xmlcharrefreplace"}}],
+    ("options", "name"),
+    [
+        ({"fields": ["encoding_used"]}, "Wrocław"),
+        ({"item_classes": ["scrapy.Item"]}, "Wrocław"),
+        ({"item_export_kwargs": {"errors": "xmlcharrefreplace"}}, "Wrocław"),
+        ({"item_export_kwargs": {"errors": "ignore"}}, "WrocÅ‚aw"),
+        ({"item_classes": ["builtins.dict"], "fields": {"name": "Name"}}, "WrocÅ‚aw"),
+    ],
 )
-@pytest.mark.parametrize(("label", "name"), [("latin1", "Wrocław"), ("utf-8", "WrocÅ‚aw")])
-def test_text_is_mended_if_no_row_is_at_risk(server, tmp_path, options, label, name):
+def test_decoded_text_is_garbled_only_if_a_feed_would_lose_it(server, tmp_path, options, name):
+    feeds = {(tmp_path / "items.csv").as_uri(): {"format": "csv", "encoding": "cp1252", **options}}
+    urls = server.serve({"page": Reply("<b>Wrocław</b>".encode(), labelled("latin1"))})
+    assert crawl(Reading, {"FEEDS": feeds}, urls=urls).items[0]["name"] == name
+
+
+class Renaming:
+    def process_item(self, item, spider=None):
+        return {"title": item["name"]}
+
+
+def test_a_string_fits_a_feed_that_gets_it_under_another_name(server, tmp_path):
     feed = tmp_path / "items.csv"
-    feeds = {feed.as_uri(): {"format": "csv", "encoding": "cp1252", **options}}
-    urls = server.serve({"page": Reply(f"<b>{name}</b>".encode(), labelled(label))})
-    assert crawl(Reading, {"FEEDS": feeds}, urls=urls).items[0]["name"] == "Wrocław"
-    assert len(feed.read_bytes().splitlines()) == 2
+    feeds = {feed.as_uri(): {"format": "csv", "encoding": "cp932", "fields": ["title"]}}
+    urls = server.serve({"page": Reply("<b>100\u212b</b>".encode(), labelled("utf-8"))})
+    crawl(Reading, {"FEEDS": feeds, "ITEM_PIPELINES": {Renaming: 300}}, urls=urls)
+    assert feed.read_text(encoding="cp932").split() == ["title", "100\u212b"]
 
 
 def test_a_feed_encoding_without_a_feed_holds_nothing_back(server):

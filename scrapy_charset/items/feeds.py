@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Collection, Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
+from scrapy.extensions.feedexport import ItemFilter
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
@@ -15,10 +16,18 @@ from ..text.clean import Cleaned, Options, clean
 
 logger = logging.getLogger(__name__)
 
+_ESCAPING = ("xmlcharrefreplace", "backslashreplace", "namereplace")
+
 
 class NarrowFeed(NamedTuple):
     encoding: str
     fields: Collection[object]  # empty for all
+    filter: ItemFilter
+    escapes: bool  # what its encoding lacks
+
+    def would_lose(self, item: Any, field: object) -> bool:
+        is_exported = (not self.fields or field in self.fields) and self.filter.accepts(item)
+        return is_exported and not self.escapes
 
 
 def narrow_feeds(settings: BaseSettings) -> Iterator[NarrowFeed]:
@@ -27,10 +36,10 @@ def narrow_feeds(settings: BaseSettings) -> Iterator[NarrowFeed]:
         encoding = feed.get("encoding", settings["FEED_EXPORT_ENCODING"])
         # These formats hold any text, and so does JSON without an encoding.
         is_narrow = encoding and feed.get("format") not in ("xml", "pickle", "marshal")
-        is_strict = (feed.get("item_export_kwargs") or {}).get("errors") in (None, "strict")
-        if is_narrow and is_strict and not encoding.lower().startswith("utf"):
+        if is_narrow and not encoding.lower().startswith("utf"):
             fields = feed.get("fields", settings.getdictorlist("FEED_EXPORT_FIELDS"))
-            yield NarrowFeed(encoding, fields or ())
+            errors = (feed.get("item_export_kwargs") or {}).get("errors")
+            yield NarrowFeed(encoding, fields or (), ItemFilter(feed), errors in _ESCAPING)
 
 
 def misfit(texts: Iterable[str], encoding: str) -> str | None:
@@ -48,6 +57,10 @@ def misfit(texts: Iterable[str], encoding: str) -> str | None:
     return None
 
 
+def _fits(text: str, encodings: set[str]) -> bool:
+    return not any(misfit([text], encoding) for encoding in encodings)
+
+
 class FeedGuard:
     """Keeps a string within the crawl's feeds, if it would have fitted without the plugin."""
 
@@ -57,36 +70,42 @@ class FeedGuard:
         self._has_warned = False
 
     def fit(
-        self, page: Response | None, field: object, text: str, cleaned: Cleaned, options: Options
+        self,
+        item: Any,
+        page: Response | None,
+        field: object,
+        text: str,
+        cleaned: Cleaned,
+        options: Options,
     ) -> Cleaned:
-        encodings = [name for name, fields in self._feeds if not fields or field in fields]
-
-        def fits(string: str) -> bool:
-            return not any(misfit([string], encoding) for encoding in encodings)
-
-        if fits(cleaned.text):
+        # Every feed counts here, since a later pipeline may move the string to a field that it has.
+        encodings = {feed.encoding for feed in self._feeds}
+        if _fits(cleaned.text, encodings):
             return cleaned
-        if not fits(text):
-            garble = self._garbler_of(page) if page else str
-            lacked = {ord(char): garble(char) for char in set(cleaned.text) if not fits(char)}
-            garbled = cleaned._replace(text=cleaned.text.translate(lacked))
-            return self._as_suspect(garbled, encodings) if fits(garbled.text) else cleaned
+        if not _fits(text, encodings):
+            at_risk = {feed.encoding for feed in self._feeds if feed.would_lose(item, field)}
+            return self._as_stock_reads(page, cleaned, at_risk) if page else cleaned
         if cleaned.layers:  # tidying would take bytes from the garble
             return self._as_suspect(Cleaned(text), encodings)
         tidied = clean(text, options._replace(repair=False, normalization=None, unescape=False))
-        return tidied if fits(tidied.text) else Cleaned(text)
+        return tidied if _fits(tidied.text, encodings) else Cleaned(text)
 
-    def _garbler_of(self, page: Response) -> Garbler:
+    def _as_stock_reads(self, page: Response, cleaned: Cleaned, encodings: set[str]) -> Cleaned:
+        if not (lacked := [char for char in set(cleaned.text) if not _fits(char, encodings)]):
+            return cleaned
         if page not in self._garblers:
             self._garblers[page] = stock_garbler(page)
-        return self._garblers[page]
+        garbled = cleaned.text.translate({ord(c): self._garblers[page](c) for c in lacked})
+        if not _fits(garbled, encodings):
+            return cleaned
+        return self._as_suspect(cleaned._replace(text=garbled), encodings)
 
-    def _as_suspect(self, garbled: Cleaned, encodings: list[str]) -> Cleaned:
+    def _as_suspect(self, garbled: Cleaned, encodings: set[str]) -> Cleaned:
         if not self._has_warned:
             self._has_warned = True
             logger.warning(
                 "Some text stays garbled, since a feed in %s would lose its items if it were "
                 "right. Export in utf-8, or in utf-8-sig for Excel",
-                " or ".join(dict.fromkeys(encodings)),
+                " or ".join(sorted(encodings)),
             )
         return garbled._replace(suspect=max(1, garbled.suspect))

@@ -12,10 +12,10 @@ from .encodings import ASCII_BYTES, UTF8
 from .languages import LANGUAGES, rarity_of
 from .model import Priors, Score, flat, least_cost, model, score, score_token
 from .store import UNITS
+from .typesetting import as_meant
 
 # One sign that starts several fields, as in `red§green§blue`.
 _DIVIDER = re.compile(r"([^\w\x00-\xa0\ufffd])(?<![^\x00-\x7f].)(?=[a-zA-Z0-9]).{1,40}?\1\w")
-_HYPHENATED = re.compile(r"[\W\d]*[^\W\d](?:[^\W\d]+\xad)+[^\W\d]{2,}\W*")
 
 
 def noise_cost(word: bytes) -> float:
@@ -34,10 +34,10 @@ def _is_a_list(word: bytes) -> bool:
 
 
 def score_at_most(word: str, nats: float) -> Score:
-    if "\xad" in word and _HYPHENATED.fullmatch(word):  # its syllables are no words
-        scored = score(word.replace("\xad", "").split(" ")) + flat(priors.HYPHENATED)
-    else:
-        scored = score(word.split(" ")) if " " in word else score_token(word)
+    meant, cost = as_meant(word)
+    scored = score(meant.split(" ")) if " " in meant else score_token(meant)
+    if cost:
+        scored += flat(cost)
     if divider := _DIVIDER.search(word):
         fields = score(word.replace(divider[1], " ").split(" ")) + flat(priors.DIVIDED_WORD)
         scored = min(scored, fields, key=least_cost)
