@@ -229,6 +229,7 @@ def test_decoding_loses_no_row_of_a_feed(server, tmp_path, feed, label, body, se
     ("label", "body"),
     [
         ("utf-8", "<b>Wrocław</b>".encode()),
+        ("utf-8", f"{POLISH}<b>Wrocław</b>".encode() + b"<!-- \xa9 Soci\xe9t\xe9 -->"),
         ("latin1", "<p>Café crème</p><b>Wroc&#322;aw</b>".encode()),
         ("utf-8", f"{POLISH}<b>Wrocław</b>".encode("cp1250")),
     ],
@@ -267,6 +268,16 @@ def test_a_string_fits_a_feed_that_gets_it_under_another_name(server, tmp_path):
     urls = server.serve({"page": Reply("<b>100\u212b</b>".encode(), labelled("utf-8"))})
     crawl(Reading, {"FEEDS": feeds, "ITEM_PIPELINES": {Renaming: 300}}, urls=urls)
     assert feed.read_text(encoding="cp932").split() == ["title", "100\u212b"]
+
+
+def test_a_feed_that_cannot_hold_a_string_costs_no_other_feed_its_row(server, tmp_path):
+    feeds = {
+        (tmp_path / "all.jl").as_uri(): {"format": "jl", "encoding": "cp1252"},
+        (tmp_path / "ids.jl").as_uri(): {"format": "jl", "encoding": "ascii", "fields": ["id"]},
+    }
+    urls = server.serve({"page": Reply(b"ok", labelled("utf-8"))})
+    crawl(Yielding, {"FEEDS": feeds}, urls=urls, values=["WrocÅ‚aw"])
+    assert json.loads((tmp_path / "all.jl").read_text(encoding="cp1252"))["name"] == "WrocÅ‚aw"
 
 
 def test_a_feed_encoding_without_a_feed_holds_nothing_back(server):

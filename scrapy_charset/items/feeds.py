@@ -38,8 +38,9 @@ def narrow_feeds(settings: BaseSettings) -> Iterator[NarrowFeed]:
         is_narrow = encoding and feed.get("format") not in ("xml", "pickle", "marshal")
         if is_narrow and not encoding.lower().startswith("utf"):
             fields = feed.get("fields", settings.getdictorlist("FEED_EXPORT_FIELDS"))
-            errors = (feed.get("item_export_kwargs") or {}).get("errors")
-            yield NarrowFeed(encoding, fields or (), ItemFilter(feed), errors in _ESCAPING)
+            options = feed.get("item_export_kwargs") or {}
+            escapes = options.get("errors") in _ESCAPING or bool(options.get("ensure_ascii"))
+            yield NarrowFeed(encoding, fields or (), ItemFilter(feed), escapes)
 
 
 def misfit(texts: Iterable[str], encoding: str) -> str | None:
@@ -79,26 +80,26 @@ class FeedGuard:
         options: Options,
     ) -> Cleaned:
         # Every feed counts here, since a later pipeline may move the string to a field that it has.
-        encodings = {feed.encoding for feed in self._feeds}
-        if _fits(cleaned.text, encodings):
-            return cleaned
-        if not _fits(text, encodings):
-            at_risk = {feed.encoding for feed in self._feeds if feed.would_lose(item, field)}
-            return self._as_stock_reads(page, cleaned, at_risk) if page else cleaned
-        if cleaned.layers:  # tidying would take bytes from the garble
-            return self._as_suspect(Cleaned(text), encodings)
-        tidied = clean(text, options._replace(repair=False, normalization=None, unescape=False))
-        return tidied if _fits(tidied.text, encodings) else Cleaned(text)
-
-    def _as_stock_reads(self, page: Response, cleaned: Cleaned, encodings: set[str]) -> Cleaned:
-        if not (lacked := [char for char in set(cleaned.text) if not _fits(char, encodings)]):
+        holding = {feed.encoding for feed in self._feeds if not misfit([text], feed.encoding)}
+        if not _fits(cleaned.text, holding):
+            if cleaned.layers:  # tidying would take bytes from the garble
+                return self._as_suspect(Cleaned(text), holding)
+            tidied = clean(text, options._replace(repair=False, normalization=None, unescape=False))
+            return tidied if _fits(tidied.text, holding) else Cleaned(text)
+        losing = {
+            feed.encoding
+            for feed in self._feeds
+            if misfit([cleaned.text], feed.encoding) and feed.would_lose(item, field)
+        }
+        if not (losing and page):
             return cleaned
         if page not in self._garblers:
             self._garblers[page] = stock_garbler(page)
+        lacked = (char for char in set(cleaned.text) if not _fits(char, losing))
         garbled = cleaned.text.translate({ord(c): self._garblers[page](c) for c in lacked})
-        if not _fits(garbled, encodings):
+        if not _fits(garbled, losing | holding):
             return cleaned
-        return self._as_suspect(cleaned._replace(text=garbled), encodings)
+        return self._as_suspect(cleaned._replace(text=garbled), losing)
 
     def _as_suspect(self, garbled: Cleaned, encodings: set[str]) -> Cleaned:
         if not self._has_warned:

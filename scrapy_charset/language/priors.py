@@ -6,9 +6,9 @@ ENGLISH_WORD = 3.5  # brands and jargon are English everywhere
 FOREIGN_SCRIPT = 9.0  # unlike Latin, other scripts seldom stray into foreign text
 DEAD_LETTER = 16.0  # each letter of a script that nobody writes today
 REPEATED_SIGN = 0.5  # rules and ornaments repeat one sign, so a repeat costs little
-HYPHENATED = 12.0  # a word has soft hyphens between its syllables, however many
+HYPHENATED = 7.0  # a word has soft hyphens between its syllables, however many
 LIGATURE = 7.0  # each `ﬁ` or the like in place of its letters
-LOOSE_ACCENT = 12.0  # each accent that stands before its letter
+LOOSE_ACCENT = 12.0  # each accent that stands beside its letter
 DIVIDED_WORD = 20.0  # one sign divides it into fields, however many
 
 # A text in a language that the model does not know.

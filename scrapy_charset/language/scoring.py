@@ -12,7 +12,7 @@ from .encodings import ASCII_BYTES, UTF8
 from .languages import LANGUAGES, rarity_of
 from .model import Priors, Score, flat, least_cost, model, score, score_token
 from .store import UNITS
-from .typesetting import as_meant
+from .typesetting import as_meant, may_be_typeset
 
 # One sign that starts several fields, as in `red§green§blue`.
 _DIVIDER = re.compile(r"([^\w\x00-\xa0\ufffd])(?<![^\x00-\x7f].)(?=[a-zA-Z0-9]).{1,40}?\1\w")
@@ -34,10 +34,11 @@ def _is_a_list(word: bytes) -> bool:
 
 
 def score_at_most(word: str, nats: float) -> Score:
-    meant, cost = as_meant(word)
-    scored = score(meant.split(" ")) if " " in meant else score_token(meant)
-    if cost:
-        scored += flat(cost)
+    if may_be_typeset(word):
+        scores = (score(text.split(" ")) + flat(cost) for text, cost in as_meant(word))
+        scored = min(scores, key=least_cost)
+    else:
+        scored = score(word.split(" ")) if " " in word else score_token(word)
     if divider := _DIVIDER.search(word):
         fields = score(word.replace(divider[1], " ").split(" ")) + flat(priors.DIVIDED_WORD)
         scored = min(scored, fields, key=least_cost)

@@ -27,8 +27,8 @@ def stock_garbler(page: Response) -> Garbler:
     written, read_as = record["encoding"], resolve_label(stock.encoding) or WESTERN
     if written == read_as:  # then UTF-8 was in a legacy page, or its garble in a repaired one
         written, read_as = UTF8, WESTERN if read_as == UTF8 else read_as
-    # Those that the page has only as escapes, such as `&#321;`, were right in any encoding.
-    right = set(spell_out(stock.text)) - set(page.text)
+    # Stock Scrapy had these right too, as any encoding has those that are only spelt `&#321;`.
+    right = set(stock.text) | (set(spell_out(stock.text)) - set(page.text))
 
     def garble(char: str) -> str:
         if char in right:
