@@ -1,6 +1,8 @@
 """Right text can hold a character that the page's own encoding lacks, or a feed's."""
 
+import html
 import json
+import re
 from urllib.parse import quote
 
 import pytest
@@ -188,7 +190,7 @@ def test_cleaning_keeps_a_string_within_its_feeds_encoding(
 
 class Reading(Spider):
     def parse(self, response):
-        yield {"name": response.css("b::text").get()}
+        yield {"name": re.search("<b>(.*)</b>", html.unescape(response.text))[1]}
 
 
 POLISH = "<p>Zażółć gęślą jaźń, a potem wróć do Gdańska i kup świeży chleb.</p>"
@@ -229,6 +231,7 @@ def test_decoding_loses_no_row_of_a_feed(server, tmp_path, feed, label, body, se
     ("label", "body"),
     [
         ("utf-8", "<b>Wrocław</b>".encode()),
+        ("latin1", '{"html": "<b>Wrocław</b>"}'.encode()),
         ("utf-8", f"{POLISH}<b>Wrocław</b>".encode() + b"<!-- \xa9 Soci\xe9t\xe9 -->"),
         ("latin1", "<p>Café crème</p><b>Wroc&#322;aw</b>".encode()),
         ("utf-8", f"{POLISH}<b>Wrocław</b>".encode("cp1250")),

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from scrapy.http import Response, TextResponse
 
+from ..decoding.declarations import document_kind
 from ..language.encodings import UTF8, WESTERN, resolve_label, to_text
 from ..responses import original_body
 from . import verdict
@@ -22,7 +23,9 @@ def stock_garbler(page: Response) -> Garbler:
         return str
     headers = {"Content-Type": record["content_type"] or ""}
     stock = TextResponse(page.url, headers=headers, body=original_body(page))
-    if stock.text == page.text:
+    # `.json()` reads UTF-8 whatever the label says.
+    is_json = record["encoding"] == UTF8 and document_kind(stock.body, None) == "json"
+    if is_json or stock.text == page.text:
         return str
     written, read_as = record["encoding"], resolve_label(stock.encoding) or WESTERN
     if written == read_as:  # then UTF-8 was in a legacy page, or its garble in a repaired one
