@@ -13,6 +13,7 @@ def controls_of(text: str) -> bytes:
 
 def is_binary(text: str) -> bool:
     """Text may be divided by NUL, or marked up with a few other controls. Data mixes them."""
-    controls = controls_of(text)
+    if not (controls := controls_of(text)):
+        return False
     most_kinds = 1 if 0 in controls else priors.KINDS_OF_CONTROL
     return len(controls) > priors.BINARY_CONTROLS * len(text) and len(set(controls)) > most_kinds
