@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from ..language.encodings import CONTROL, UTF8, WESTERN, byte_numbers
+from ..language.encodings import CONTROL, UTF8, WESTERN, byte_numbers, to_bytes
 from ..language.model import look, model
 from ..language.screen import is_common_by_chance
 from ..language.tokens import LETTERS, count_non_ascii
@@ -57,10 +57,13 @@ def decide(screened: Screened, evidence: Evidence) -> Decision:
     elif UTF8_AS_WESTERN in likely:
         likely.append(LOWER_CASED)
     likely += screened.valid()
+    twins = _twins(screened, likely)
+    likely = [row for row in likely if row not in twins]
     ranking = rank(sample, [*evidence, *likely], evidence) if evidence or likely else []
     if not ranking or ranking[0].judged.margin <= 0:
         return Decision()
-    rivals = rank(sample, (row for row in screened.rivals() if row not in likely), evidence)
+    settled = twins.union(likely)
+    rivals = rank(sample, (row for row in screened.rivals() if row not in settled), evidence)
     best, *rest = sorted(ranking + rivals, key=_by_clearance)
     judged = best.judged
     is_unvouched = is_legacy_guess(judged.misreading) and judged.misreading.row not in evidence
@@ -92,6 +95,15 @@ def decide(screened: Screened, evidence: Evidence) -> Decision:
     ):
         return Decision(suspects=judged.chosen)
     return Decision(judged)
+
+
+def _twins(screened: Screened, rows: list[Misreading]) -> set[Misreading]:
+    """Rarer code pages that give the same valid UTF-8 as windows-1252 could only lose to it."""
+    if not (UTF8_AS_WESTERN in rows and screened.is_valid(UTF8_AS_WESTERN)):
+        return set()
+    text, data = screened.unmarked, to_bytes(screened.unmarked, WESTERN)
+    others = (row for row in table() if row.written == UTF8 and row.read_as != WESTERN)
+    return {row for row in others if to_bytes(text, row.read_as) == data}
 
 
 def rank(sample: str, misreadings: Iterable[Misreading], evidence: Evidence) -> list[Ranked]:
