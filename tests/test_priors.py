@@ -64,7 +64,7 @@ def forget(table):
 def depends_on(module, table):
     _, package, name = [*module.split("."), "", ""][:3]
     if table == "language":
-        return name in ("model", "scoring", "screening")
+        return name in ("islands", "model", "scoring", "screening")
     return package == table and name in (
         "evidence",
         "islands",
