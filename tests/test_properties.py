@@ -10,6 +10,7 @@ from scrapy.exporters import CsvItemExporter, JsonLinesItemExporter, XmlItemExpo
 
 from scrapy_charset import clean_text, decode, repair_text, scan_text
 from scrapy_charset.text.clean import Options, clean
+from scrapy_charset.text.links import without_links
 
 from .samples import LEGACY, html, labelled, misread
 
@@ -85,10 +86,10 @@ def test_honest_legacy_text_comes_back_exactly(sample, data):
 def test_cleaning_is_idempotent_and_normalized(text, chosen):
     cleaned = clean_text(text, **chosen)
     assert clean_text(cleaned, **chosen) == cleaned
-    # URLs and garble keep their code points.
+    # URLs, links and garble keep their code points.
     is_suspect = clean(cleaned, Options(**chosen)).suspect
     if chosen["normalization"] and "/" not in cleaned and not is_suspect:
-        assert unicodedata.is_normalized(chosen["normalization"], cleaned)
+        assert unicodedata.is_normalized(chosen["normalization"], without_links(cleaned)[0])
 
 
 @seeded
