@@ -67,6 +67,7 @@ class FeedGuard:
 
     def __init__(self, feeds: list[NarrowFeed]) -> None:
         self._feeds = feeds
+        self._encodings = {feed.encoding for feed in feeds}
         self._garblers: WeakKeyDictionary[Response, Garbler] = WeakKeyDictionary()
         self._has_warned = False
 
@@ -79,8 +80,10 @@ class FeedGuard:
         cleaned: Cleaned,
         options: Options,
     ) -> Cleaned:
+        if _fits(cleaned.text, self._encodings):
+            return cleaned
         # Every feed counts here, since a later pipeline may move the string to a field that it has.
-        holding = {feed.encoding for feed in self._feeds if not misfit([text], feed.encoding)}
+        holding = {encoding for encoding in self._encodings if not misfit([text], encoding)}
         if not _fits(cleaned.text, holding):
             if cleaned.layers:  # tidying would take bytes from the garble
                 return self._as_suspect(Cleaned(text), holding)
