@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import partial
 from typing import Any
 from weakref import WeakSet
 
@@ -16,7 +15,7 @@ from scrapy.signals import item_dropped
 
 from . import compat, signals
 from .items.debugging import support_check, support_parse
-from .items.feeds import FeedGuard, narrow_feeds
+from .items.feeds import FeedGuard, feed_encodings
 from .items.field import has_field, with_field, with_notes
 from .items.media import url_fields
 from .items.originals import originals_of, warn_of_xml_feeds
@@ -42,8 +41,8 @@ class CharsetPipeline:
         self._field, self._originals_field = self._added
         self._rules = self._make_rules(())
         has_feeds = crawler.settings.getdict("FEEDS") or crawler.settings["FEED_URI"]
-        narrow = [*narrow_feeds(crawler.settings)] if has_feeds else []
-        self._feeds = FeedGuard(narrow) if narrow else None
+        narrow = feed_encodings(crawler.settings) if has_feeds else None
+        self._fit = FeedGuard(narrow).fit if narrow else None
         self._drops: WeakSet[BaseException] = WeakSet()
         self._advice = RejectionAdvice(crawler, self._field) if self._field else None
         support_check(self._added)
@@ -114,8 +113,7 @@ class CharsetPipeline:
                 options = options._replace(**config.steps_for(response.url, meta))
             if config.repair_from:
                 stated = config.stated_for(response.url)
-        fit = partial(self._feeds.fit, item, response) if self._feeds else None
-        cleaned, walk = clean_item(item, options, self._rules, stated, fit)
+        cleaned, walk = clean_item(item, options, self._rules, stated, self._fit)
         problems = self._run.observer.item(item, response, walk)
         if not self._run.applies:
             return item, problems

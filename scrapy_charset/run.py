@@ -6,9 +6,11 @@ from collections.abc import Callable
 from typing import Any
 
 from scrapy.crawler import Crawler
+from scrapy.signals import spider_opened
 from twisted.python.failure import Failure
 
 from .config import Config, require_enabled, warn_of_unknown_settings
+from .items.exporters import keep_rows
 from .items.field import AddedFields
 from .items.origins import Origins
 from .language import store
@@ -31,6 +33,11 @@ class Run:
         names = (self.config.field, self.config.originals_field)
         self.added = AddedFields(*names) if self.applies else AddedFields()
         self.observer = (observer if self.applies else Audit)(crawler, self.config)
+        if self.applies:
+            crawler.signals.connect(self._keep_rows, spider_opened)
+
+    def _keep_rows(self) -> None:
+        keep_rows(self._crawler)
 
     @classmethod
     def of(cls, crawler: Crawler, observer: _MakeObserver = Observer) -> Run:

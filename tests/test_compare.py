@@ -140,7 +140,7 @@ def test_trouble_that_raises_no_error(everything, spider, message, setting):
 def test_decoded_text_that_a_feed_cannot_hold(everything):
     row, (example, _) = everything.rows["exports-latin1"], everything.examples["exports-latin1"]
     assert (row["verdict"], row["kinds"]) == ("look first", {"error": 1, "changed": 1})
-    lost = f"a feed in latin-1 would lose this item, over '{RUSSIAN[0]}'"
+    lost = f"a feed in latin-1 cannot hold this item's '{RUSSIAN[0]}'"
     assert example["explanation"].endswith(lost)
 
 

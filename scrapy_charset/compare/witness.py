@@ -16,7 +16,7 @@ from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
 from ..config import Config, field_name, originals_field_name
-from ..items.feeds import misfit, narrow_feeds
+from ..items.feeds import feed_encodings, misfit
 from ..items.leaves import leaves
 from ..items.walk import Walk, spell_path
 from ..recording import changes
@@ -59,7 +59,7 @@ class Witness(logging.Handler):
     def connect(self, crawler: Crawler) -> None:
         self.outcome.added_field = field_name(crawler.settings)
         self._originals_field = originals_field_name(crawler.settings)
-        self._feed_encodings = sorted({feed.encoding for feed in narrow_feeds(crawler.settings)})
+        self._feed_encodings = sorted(feed_encodings(crawler.settings))
         if self._trial.mode == "on":
             Run.of(crawler, partial(_PluginObserver, witness=self))
         logging.root.addHandler(self)
@@ -121,8 +121,8 @@ class Witness(logging.Handler):
         fields = {ITEM_CLASS: Value("class", type(item).__name__), **dict(self._values(item))}
         self.ledger.add(page, "item", Output(url, fields, self.misreading))
         for encoding in self._feed_encodings:
-            if lacked := misfit((value.text for value in fields.values()), encoding):
-                message = f"a feed in {encoding} would lose this item, over {lacked!r}"
+            if lacked := misfit("".join(value.text for value in fields.values()), encoding):
+                message = f"a feed in {encoding} cannot hold this item's {lacked!r}"
                 self._note_trouble(f"feed in {encoding}", message)
 
     def _values(self, item: Any) -> Iterator[tuple[str, Value]]:

@@ -36,10 +36,10 @@ _SETS = (set, frozenset)
 _NOTHING_DECLARED: Mapping[str, Steps] = {}
 
 Path = tuple[object, ...]
-# Has the last word on what a string of one of the item's fields becomes.
-Fit = Callable[[object, str, Cleaned, Options], Cleaned]
+# Has the last word on what a string becomes.
+Fit = Callable[[str, Cleaned, Options], Cleaned]
 # What strings that need no second look became, by all that went into cleaning them.
-Settled = dict[tuple[str, Options, tuple[bool, bool] | None], Cleaned]
+Settled = dict[tuple[str, Options], Cleaned]
 
 
 class Finding(NamedTuple):
@@ -99,11 +99,13 @@ class Walk:
             return value if type(value) in _PLAIN else self._visit_once(value)
         if type(value) is not str and isinstance(value, Enum):
             return value
-        cleaned = self.settled.get((value, self._options, ends)) if self.settled else None
+        cleaned = self.settled.get((value, self._options)) if self.settled else None
         if cleaned is None:
             cleaned = clean(value, self._options, self._evidence)
+            if cleaned.layers and is_settled(cleaned.layers[0]):
+                self.settled[value, self._options] = cleaned
         if self._fit:
-            cleaned = self._fit(self._path[0], value, cleaned, self._options)
+            cleaned = self._fit(value, cleaned, self._options)
         if ends:
             cleaned = trim_ends(cleaned, *ends)
         if value in self.kept:
@@ -112,8 +114,6 @@ class Walk:
             if not cleaned.suspect and "\ufffd" not in text:
                 return value
             text = value
-        elif cleaned.layers and is_settled(cleaned.layers[0]):
-            self.settled[value, self._options, ends] = cleaned
         self.findings.append(Finding(spell_path(self._path), value, cleaned))
         return text
 

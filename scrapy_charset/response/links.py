@@ -46,7 +46,7 @@ def needs_utf8(response: TextResponse, text: str, kind: Kind, label: str) -> boo
 def can_send(text: str, kind: Kind, label: str) -> bool:
     """Can all of the page's own links and forms go out under *label*?"""
     escapes = " ".join({found[0] for found in _ANY_ESCAPE.finditer(text)})
-    holds_all = holds(label, text) and holds(label, spell_out(escapes))
+    holds_all = holds(label, text) and holds(label, _spell_out(_as_references(escapes)))
     if holds_all and not _ACCEPT_CHARSET.search(text):
         return True  # and the page need not be parsed
     if len(text) > LONGEST_PARSED and kind != "html":
@@ -61,7 +61,7 @@ def requests_of(text: str, kind: Kind) -> tuple[list[str], list[str]]:
     page = Selector(text=text + "<br>", type="html")  # older parsel makes no tree of valid JSON
     if kind == "html":
         text = "\n".join(page.root.xpath("//text()", smart_strings=False))
-    sent = [*_sent_by(page), *QUERY_IN_TEXT.findall(spell_out(text))]
+    sent = [*_sent_by(page), *QUERY_IN_TEXT.findall(_spell_out(text))]
     return sent, page.xpath("//form/@accept-charset").re(r"^\s*([^\s,]+)")
 
 
@@ -69,9 +69,8 @@ def _as_references(text: str) -> str:
     return _JSON_ESCAPE.sub(r"&#x\1;", text)
 
 
-def spell_out(text: str) -> str:
+def _spell_out(text: str) -> str:
     """Twice, for the HTML inside feeds and JSON. `unescape` drops non-characters."""
-    text = _as_references(text)
     for _ in range(2):
         text = _REFERENCE.sub(lambda found: html.unescape(found[0]) or "\uffff", text)
     return text

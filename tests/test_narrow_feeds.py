@@ -1,0 +1,150 @@
+"""A feed in a legacy encoding loses no row, and spoils no text for anybody else."""
+
+import gzip
+import json
+import re
+
+import pytest
+from scrapy.exporters import BaseItemExporter, CsvItemExporter
+
+from .crawling import Spider, crawl
+from .samples import RUSSIAN, labelled
+from .server import Reply
+
+
+class Yielding(Spider):
+    def parse(self, response):
+        yield from ({"name": value} for value in self.values)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "value", "exported", "suspect"),
+    [
+        ("cp932", " 膜厚 500\u212b ", "膜厚 500\u212b", 0),
+        ("cp1258", "Tiê\u0301ng\xa0Viê\u0323t", "Tiê\u0301ng Viê\u0323t", 0),
+        ("cp1252", "WrocÅ‚aw i GdaÅ„sk", "WrocÅ‚aw i GdaÅ„sk", 1),
+        ("cp1252", " CafetiÃ¨re ", "Cafetière", 0),
+        ("utf-8", "500\u212b", "500\xc5", 0),
+    ],
+)
+def test_cleaning_keeps_a_string_within_its_feeds_encoding(
+    server, tmp_path, encoding, value, exported, suspect
+):
+    feed = tmp_path / "items.jl"
+    settings = {"FEEDS": {feed.as_uri(): {"format": "jl"}}, "FEED_EXPORT_ENCODING": encoding}
+    urls = server.serve({"page": Reply(b"ok", labelled("utf-8"))})
+    result = crawl(Yielding, settings, urls=urls, values=[value])
+    assert json.loads(feed.read_text(encoding=encoding))["name"] == exported
+    assert result.stats["charset/strings/suspect"] == suspect
+
+
+class Reading(Spider):
+    def parse(self, response):
+        name = re.search("<b>(.*)</b>", response.text)[1]
+        yield {"name": name, "sizes": {name: 1}}
+
+
+POLISH = "<p>Zażółć gęślą jaźń, a potem wróć do Gdańska i kup świeży chleb.</p>"
+IN_UTF8 = "<b>Wrocław, thé 👍</b>".encode()
+WARNING = "so it has references such as"
+
+
+def export(server, tmp_path, options, settings=None, body=IN_UTF8):
+    """What is written to one feed from a page that says it is Western."""
+    feed = tmp_path / "feed"
+    feeds = {"FEEDS": {feed.as_uri(): {"format": "csv", "encoding": "cp1252", **options}}}
+    urls = server.serve({"page": Reply(body, labelled("latin1"))})
+    result = crawl(Reading, feeds | (settings or {}), urls=urls)
+    return feed.read_bytes(), result
+
+
+@pytest.mark.parametrize("format_", ["json", "jsonlines"])
+@pytest.mark.parametrize(
+    ("name", "body"),
+    [
+        ("Wrocław, thé 👍", IN_UTF8),
+        ("Wrocław", f"{POLISH}<b>Wrocław</b>".encode("cp1250")),
+        ("чай", f"{RUSSIAN}<b>чай</b>".encode("cp1251")),
+    ],
+)
+def test_json_in_a_narrow_encoding_holds_the_real_text(server, tmp_path, format_, name, body):
+    data, result = export(server, tmp_path, {"format": format_}, body=body)
+    row = json.loads(data.decode("cp1252").strip("[]"))
+    assert (row["name"], row["sizes"]) == (name, {name: 1})
+    assert ("é".encode("cp1252") in data) == ("é" in name)
+    assert WARNING not in result.log
+
+
+class Semicolons(CsvItemExporter):
+    def __init__(self, file, **options):
+        super().__init__(file, **options | {"encoding": "cp1252", "delimiter": ";"})
+
+
+class Lines(BaseItemExporter):
+    def __init__(self, file, **options):
+        super().__init__(dont_fail=True, **options)
+        self.file = file
+
+    def export_item(self, item):
+        self.file.write(f"{item['name']}\n".encode(self.encoding))
+
+
+@pytest.mark.parametrize(
+    ("options", "settings"),
+    [
+        ({}, {}),
+        ({"postprocessing": ["scrapy.extensions.postprocessing.GzipPlugin"]}, {}),
+        ({"encoding": None}, {"FEED_EXPORTERS": {"csv": Semicolons}}),
+        ({}, {"FEED_EXPORTERS": {"csv": Lines}}),
+        ({}, {"ADDONS": {}, "DOWNLOADER_MIDDLEWARES": {"scrapy_charset.CharsetMiddleware": 585}}),
+    ],
+)
+def test_other_formats_get_references_and_the_item_stays_right(server, tmp_path, options, settings):
+    data, result = export(server, tmp_path, options, settings)
+    text = (gzip.decompress(data) if "postprocessing" in options else data).decode("cp1252")
+    assert "Wroc&#322;aw, thé &#128077;" in text
+    assert result.items[0]["name"] == "Wrocław, thé 👍"
+    assert result.log.count(WARNING) == 1
+
+
+def test_a_feed_keeps_its_own_way_with_what_it_lacks(server, tmp_path):
+    data, _ = export(server, tmp_path, {"item_export_kwargs": {"errors": "replace"}})
+    assert "Wroc?aw, thé ?" in data.decode("cp1252")
+
+
+def test_an_audit_leaves_a_feed_as_it_is(server, tmp_path):
+    feed = tmp_path / "feed"
+    feeds = {feed.as_uri(): {"format": "jl", "encoding": "cp1252"}}
+    urls = server.serve({"page": Reply(b"ok", labelled("utf-8"))})
+    settings = {"FEEDS": feeds, "CHARSET_AUDIT": True}
+    crawl(Yielding, settings, errors=True, urls=urls, values=["Wrocław", "Lyon"])
+    assert json.loads(feed.read_bytes()) == {"name": "Lyon"}
+
+
+class Renaming:
+    def process_item(self, item, spider=None):
+        return {"title": item["name"]}
+
+
+def test_a_string_fits_a_feed_that_gets_it_under_another_name(server, tmp_path):
+    feed = tmp_path / "items.csv"
+    feeds = {feed.as_uri(): {"format": "csv", "encoding": "cp932", "fields": ["title"]}}
+    urls = server.serve({"page": Reply("<b>100\u212b</b>".encode(), labelled("utf-8"))})
+    crawl(Reading, {"FEEDS": feeds, "ITEM_PIPELINES": {Renaming: 300}}, urls=urls)
+    assert feed.read_text(encoding="cp932").split() == ["title", "100\u212b"]
+
+
+def test_a_feed_that_cannot_hold_a_string_costs_no_other_feed_its_row(server, tmp_path):
+    feeds = {
+        (tmp_path / "all.jl").as_uri(): {"format": "jl", "encoding": "cp1252"},
+        (tmp_path / "ids.jl").as_uri(): {"format": "jl", "encoding": "ascii", "fields": ["id"]},
+    }
+    urls = server.serve({"page": Reply(b"ok", labelled("utf-8"))})
+    crawl(Yielding, {"FEEDS": feeds}, urls=urls, values=["WrocÅ‚aw"])
+    assert json.loads((tmp_path / "all.jl").read_text(encoding="cp1252"))["name"] == "WrocÅ‚aw"
+
+
+def test_a_feed_encoding_without_a_feed_holds_nothing_back(server):
+    urls = server.serve({"page": Reply(b"ok", labelled("utf-8"))})
+    result = crawl(Yielding, {"FEED_EXPORT_ENCODING": "cp1252"}, urls=urls, values=["WrocÅ‚aw"])
+    assert result.items[0]["name"] == "Wrocław"
