@@ -304,13 +304,23 @@ def test_spiders_own_charset_meta_is_kept(server):
 
 class Choosing:
     def process_response(self, request, response, spider=None):
-        return response.replace(encoding="windows-1250")
+        return response.replace(encoding=request.meta["chosen"])
 
 
-def test_encoding_chosen_by_an_earlier_middleware_is_a_label(server):
-    urls = server.serve({"page": Reply("Označi".encode("cp1250"), LATIN1)})
-    (page,) = crawl(PageSpider, {"DOWNLOADER_MIDDLEWARES": {Choosing: 587}}, urls=urls).items
-    assert page["text"].decode() == "Označi"
+@pytest.mark.parametrize(
+    ("text", "content_type", "chosen"),
+    [
+        ("Označi", LATIN1, "windows-1250"),
+        ("Şal", "text/html", "windows-1254"),
+        ("Größe wählen: 12 €", "text/html", "iso-8859-15"),
+        ("25元", "text/html", "gbk"),
+    ],
+)
+def test_encoding_chosen_by_an_earlier_middleware_is_a_label(server, text, content_type, chosen):
+    urls = server.serve({"page": Reply(text.encode(chosen), content_type)})
+    settings = {"DOWNLOADER_MIDDLEWARES": {Choosing: 587}}
+    (page,) = crawl(PageSpider, settings, urls=urls, meta={"chosen": chosen}).items
+    assert page["text"].decode() == text
 
 
 class Peeking:

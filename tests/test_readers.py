@@ -6,8 +6,10 @@ import io
 import json
 from urllib.parse import quote
 
+import lxml.html
 import pytest
 import scrapy
+from lxml import etree
 from PIL import Image
 from scrapy.http import XmlResponse
 from scrapy.http.request import NO_CALLBACK
@@ -128,6 +130,60 @@ def test_meta_refresh(server):
     for name, _, _, word, sent in cases:
         query = quote(word, encoding="utf-8" if always_utf8 else sent)
         assert f"/next-{name}?q={query}" in server.paths
+
+
+class Asking(Spider):
+    def parse(self, response):
+        yield {"css": response.css("p::text").get(), "body": response.body}
+        yield response.follow("/own?q=Müller", self.ignore)
+        yield from response.follow_all(css="a", callback=self.ignore)
+
+    def ignore(self, response):
+        pass
+
+
+@pytest.mark.parametrize(
+    ("text", "query", "sent"),
+    [
+        ("© 2020 Tea Ltd", "tea", "utf-8"),
+        ("It’s £5", "th&eacute;", "utf-8"),
+        ("Tea for £5", "£5", "cp1252"),
+        ("It’s “tea”, and it’s £5", "tea", "cp1252"),
+        ("Café", "tea", "cp1252"),
+    ],
+)
+def test_a_stray_sign_does_not_change_how_a_utf8_site_is_asked(server, text, query, sent):
+    body = f'<p>{text}</p><a href="/next?q={query}">next</a>'.encode("cp1252")
+    result = crawl(Asking, RAW, urls=server.serve({"page": Reply(body, UTF8)}))
+    assert (result.items[0]["css"], result.items[0]["body"]) == (text, body)
+    assert "/own?q=" + quote("Müller", encoding=sent) in server.paths
+    assert "/next?q=" + quote(query.replace("&eacute;", "é"), encoding=sent) in server.paths
+
+
+class ParsingBytes(Spider):
+    def parse(self, response):
+        found = lxml.html.fromstring(response.body).findtext(".//p")
+        texts = [found, response.css("p::text").get(), response.replace().css("p::text").get()]
+        yield {"page": page_name(response), "texts": texts, "start": response.text[:6].encode()}
+
+
+@pytest.mark.skipif(etree.LIBXML_VERSION < (2, 12), reason="its meta tag beats a BOM")
+def test_lxml_reads_a_body_that_became_utf8(server):
+    def page(text, label=None):
+        meta = f'<meta http-equiv="Content-Type" content="text/html; charset={label}">'
+        return f"<html><head>{meta if label else ''}</head><body><p>{text}</p>"
+
+    review = "<div>Avis de Łukasz: świetny produkt, très bien</div>".encode()
+    bodies = {
+        "stale": (RUSSIAN, page(RUSSIAN, "windows-1251").encode("cp1251") + review),
+        "bare": (FRENCH, page(FRENCH).encode("cp1252") + review),
+        "wide": (RUSSIAN, page(RUSSIAN, "utf-16").encode("utf-16")),
+        "doubled": (FRENCH, codecs.BOM_UTF8 + page(FRENCH, "latin1").encode("utf-8-sig")),
+    }
+    urls = server.serve({name: Reply(body, "text/html") for name, (_, body) in bodies.items()})
+    pages = crawl(ParsingBytes, RAW, urls=urls).pages
+    for name, (text, _) in bodies.items():
+        assert (pages[name]["texts"], pages[name]["start"]) == ([text] * 3, b"<html>"), name
 
 
 def test_unlabelled_ascii_page_sends_what_it_did_without_us(server):

@@ -24,7 +24,7 @@ from . import webcodecs
 from .content_type import declare, misleads, plain_label
 from .labels import exact_label, label_that_loses_no_items, next_best_label
 from .lacking import way_out
-from .links import needs_utf8
+from .links import has_only_stray_signs, needs_utf8
 from .plan import Plan
 from .rewriting import replace, rewrite
 from .triage import may_be_data, may_be_utf8, may_rewrite
@@ -71,6 +71,8 @@ def choose_label(plan: Plan, *, feed: bool, keep_bytes: bool) -> None:
         return
     if breaks_links and not (feed and kind == "xml"):
         label = UTF8
+    elif is_relabelled and has_only_stray_signs(response, decoded.text, kind):
+        label = UTF8  # the text is set beside it, so the signs are still read rightly
     plan.label = label or next_best_label(response.body, decoded.encoding, kind)
     if needs_rewriting and kind == "xml":
         plan.label = label_that_loses_no_items(response, decoded.text, plan.label)

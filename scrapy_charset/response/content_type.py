@@ -46,11 +46,15 @@ def with_chosen_encoding(response: TextResponse, content_type: str) -> str:
     """Put first an encoding that an earlier middleware chose."""
     if (chosen := compat.explicit_encoding(response)) is None:
         return content_type
-    # `replace()` and the cache fill this in unasked. If it defies the labels, someone chose it.
-    labelled = labelled_encoding(response)
-    if labelled and resolve_label(labelled) != resolve_label(chosen):
+    # `replace()` and the cache fill this in unasked. If Scrapy would differ, someone chose it.
+    unasked = labelled_encoding(response) or _guessed_encoding(response)
+    if resolve_label(unasked) != resolve_label(chosen):
         return f"{content_type}, charset={chosen}"
     return content_type
+
+
+def _guessed_encoding(response: TextResponse) -> str:
+    return TextResponse(response.url, headers=response.headers, body=response.body).encoding
 
 
 @lru_cache(maxsize=256)

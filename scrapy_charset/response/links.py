@@ -30,6 +30,9 @@ QUERY_IN_TEXT = re.compile(
 )
 # Parsing a longer feed would stall the crawl. Any character in it may then be a link's.
 LONGEST_PARSED = 1_000_000
+# So few can be a template's `©`, saved in a legacy encoding on a site that does use UTF-8.
+_MOST_STRAY_SIGNS = 3
+_BEYOND_ASCII = re.compile("[^\0-\x7f]")
 
 
 def needs_utf8(response: TextResponse, text: str, kind: Kind, label: str) -> bool:
@@ -41,6 +44,20 @@ def needs_utf8(response: TextResponse, text: str, kind: Kind, label: str) -> boo
     if label == UTF8 or (labelled_encoding(response) != UTF8 and not response.body.isascii()):
         return False
     return not can_send(text, kind, label) and resolve_label(response.encoding) == UTF8
+
+
+def has_only_stray_signs(response: TextResponse, text: str, kind: Kind) -> bool:
+    """Does a page that says UTF-8 show too little to doubt that its server expects it?"""
+    if (
+        kind != "html"
+        or not 0 < len(text) - len(text.encode("ascii", "ignore")) <= _MOST_STRAY_SIGNS
+    ):
+        return False
+    signs = set(_BEYOND_ASCII.findall(text))
+    if any(map(str.isalpha, signs)) or labelled_encoding(response) != UTF8:
+        return False
+    sent, _ = requests_of(text[:LONGEST_PARSED], kind)
+    return signs.isdisjoint("".join(sent)) and resolve_label(response.encoding) == UTF8
 
 
 def can_send(text: str, kind: Kind, label: str) -> bool:

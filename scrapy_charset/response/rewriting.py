@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import dataclasses
 from contextlib import suppress
 from typing import Any
@@ -9,9 +10,10 @@ from typing import Any
 from scrapy.http import Response, TextResponse
 
 from .. import compat
-from ..decoding.declarations import Kind, declare_utf8
+from ..decoding.binary import is_markup
+from ..decoding.declarations import ANY_BOM, META_WINDOW, Kind, declare_utf8, find_meta
 from ..decoding.result import GZIP, Decoded
-from ..language.encodings import UTF8, WIDE, to_text
+from ..language.encodings import UTF8, WIDE, resolve_label, to_text
 from ..responses import rewritten_flag
 from . import webcodecs
 from .content_type import declare
@@ -53,6 +55,8 @@ def rewrite(plan: Plan, decoded: Decoded, kind: Kind, *, in_utf8: bool) -> TextR
     if body is None:
         text = declare_utf8(text).lstrip("\ufeff")
         body = text.encode(errors="replace")
+        if kind == "html" and _needs_bom(response.body, body, decoded):
+            body = codecs.BOM_UTF8 + body
 
     headers = response.headers.copy()
     declare(headers, encoding, kind)
@@ -65,3 +69,12 @@ def rewrite(plan: Plan, decoded: Decoded, kind: Kind, *, in_utf8: bool) -> TextR
     )
     compat.set_reading(rewritten, label, text)
     return rewritten
+
+
+def _needs_bom(old: bytes, new: bytes, decoded: Decoded) -> bool:
+    """BeautifulSoup, lxml and a browser that opens the saved page see no header."""
+    was_plain_utf8 = decoded.encoding == UTF8 and not old.startswith(ANY_BOM)
+    if was_plain_utf8 or new.isascii() or not is_markup(new):
+        return False
+    meta = find_meta(new[:META_WINDOW], "html")
+    return not meta or resolve_label(meta.written) != UTF8
