@@ -26,6 +26,7 @@ from .misreadings import (
 )
 from .screening import Screened
 from .weighing import Word, proposer_for, weigh
+from .writers import may_be_two_words
 
 _ASCII_SIGNS = re.compile("[!-@[-`{-~]")
 _ASCII = re.compile("[\0-\x7f]+")
@@ -178,6 +179,8 @@ def _needed(judged: Judged, known: float | None) -> float:
         return priors.MARGIN_IF_VOUCHED_FOR
     if row.written == WESTERN and all(map(_is_only_wide, words)):
         return priors.MARGIN_OF_ODD_TEXT
+    if not byte_numbers(row.read_as) and may_be_two_words(word.text for word in words):
+        return priors.MARGIN_OF_A_NAME
     if row == WESTERN_CONTROLS:
         return priors.MARGIN
     if row in (MANGLED, CENTRAL_CONTROLS):

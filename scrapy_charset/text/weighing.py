@@ -30,19 +30,12 @@ from .misreadings import (
 )
 from .proposals import Proposer, Reading, Way
 from .utf8_misreadings import LowerCasedProposer, MangledProposer, MultiByteProposer, Utf8Proposer
+from .writers import GREEK_SYMBOLS, as_meant, may_mean_another
 
-# Typists and transliterators leave Cyrillic letters in Latin words: one that looks like the Latin
-# letter that was meant, or else one that sounds like it. Look-alikes stray the other way too.
-_LOOK_ALIKES = dict(zip("аеёіїјорсухѕАВЕІЈКМНОРСТХЅ", "aeëiïjopcyxsABEIJKMHOPCTXS", strict=True))
-_SOUND_ALIKES = dict(zip("бвгдзиклмнптфБГДЗИЛПУФ", "bvgdziklmnptfBGDZILPUF", strict=True))
-_AS_LATIN = str.maketrans(_LOOK_ALIKES | _SOUND_ALIKES)
-_AS_CYRILLIC = str.maketrans({latin: cyrillic for cyrillic, latin in _LOOK_ALIKES.items()})
-_CYRILLIC, _LATIN = re.compile("[Ѐ-ӿ]"), re.compile("[a-zA-Z]")
+_LATIN = re.compile("[a-zA-Z]")
 _WIDE = re.compile("[\u2e80-\uff60]")  # two bytes in their legacy encodings
 _to_western = codecs.getencoder("cp1252")
-# `Δ°C`, `(Γ²)`. The other capitals look Latin, so they are no symbols.
-_SYMBOL_AND_UNIT = re.compile(r"(\W*)[ΓΔΘΛΞΠΣΦΨΩ]([°²³][A-Z0-9]?(?:/.*|\W*))")
-_GREEK_SYMBOL = re.compile("(?<![Ά-ώ])[Α-Ωα-ω](?![Ά-ώ])")
+_GREEK_SYMBOL = re.compile(f"(?<![Ά-ώ])[{GREEK_SYMBOLS}α-ω](?![Ά-ώ])")
 
 
 class Word(NamedTuple):
@@ -132,15 +125,8 @@ def as_it_is(text: str, noise: float) -> Score:
     if undone and undone != text and to_bytes(undone, WESTERN):
         noise += priors.NOISE_THAT_FITS
     scored = score_at_most(text, noise)
-    if _LATIN.search(text) and (strays := _CYRILLIC.findall(text)):
-        slips = sum(priors.LOOK_ALIKE if c in _LOOK_ALIKES else priors.SOUND_ALIKE for c in strays)
-        as_latin = score_at_most(text.translate(_AS_LATIN), noise) + flat(slips)
-        slips = priors.LOOK_ALIKE * len(_LATIN.findall(text))
-        as_cyrillic = score_at_most(text.translate(_AS_CYRILLIC), noise) + flat(slips)
-        scored = min(scored, as_latin, as_cyrillic, key=least_cost)
-    elif symbol := _SYMBOL_AND_UNIT.fullmatch(text):
-        as_symbol = score_at_most(symbol[1] + symbol[2], noise) + flat(priors.GREEK_SYMBOL)
-        scored = min(scored, as_symbol, key=least_cost)
+    for plainer, cost in as_meant(text) if may_mean_another(text) else ():
+        scored = min(scored, score_at_most(plainer, noise) + flat(cost), key=least_cost)
     return scored + flat(priors.CONTROL * len(CONTROL.findall(text)))
 
 
