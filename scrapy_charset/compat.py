@@ -213,29 +213,25 @@ def build_storage(cls: Any, crawler: Crawler, uri: str) -> Any:
         _say_gone("feed_complete_default_values_from_settings", "gives storages only the format")
     else:
         options = complete(options, crawler.settings)
-    return build(cls, crawler, uri, feed_options=options)
-
-
-def build(cls: Any, crawler: Crawler, *arguments: Any, **options: Any) -> Any:
     misc: Any = scrapy.utils.misc
     if hasattr(misc, "build_from_crawler"):
-        return misc.build_from_crawler(cls, crawler, *arguments, **options)
-    return misc.create_instance(cls, None, crawler, *arguments, **options)  # Scrapy 2.11
+        return misc.build_from_crawler(cls, crawler, uri, feed_options=options)
+    return misc.create_instance(cls, None, crawler, uri, feed_options=options)  # Scrapy 2.11
 
 
-def feed_exporters(crawler: Crawler) -> list[dict[str, Any]]:
-    """The classes, by format, from which the crawl's feeds build their exporters as items come."""
+def feeds(crawler: Crawler) -> list[tuple[dict[str, Any], object]]:
+    """Each feed's options and exporter class. Scrapy builds the exporter at the first item."""
     try:
         extensions = crawler.extensions.middlewares if crawler.extensions else ()
-        return [found.exporters for found in extensions if isinstance(found, FeedExporter)]
+        return [
+            (options, found.exporters.get(options["format"]))
+            for found in extensions
+            if isinstance(found, FeedExporter)
+            for options in found.feeds.values()
+        ]
     except AttributeError:
-        _say_gone("FeedExporter.exporters", "cannot keep rows that a feed's encoding does not hold")
+        _say_gone("FeedExporter.feeds", "cannot keep rows that a feed's encoding does not hold")
         return []
-
-
-def exporter_writer(exporter: object) -> object:
-    """The text stream of Scrapy's CSV exporter, or the encoder of one for JSON."""
-    return getattr(exporter, "stream", None) or getattr(exporter, "encoder", None)
 
 
 def crawler_process(settings: Settings) -> Any:

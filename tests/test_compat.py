@@ -153,10 +153,9 @@ def test_a_private_name_that_is_gone_is_said_once(tmp_path, names, gone):
     assert crawl_on_edited_scrapy(tmp_path, edits) == (PRODUCTS, gone)
 
 
-def test_a_feed_is_written_without_the_table_of_exporters(tmp_path):
-    edit = {r"self\.exporters\b": "self.renamed"}
-    found = crawl_on_edited_scrapy(tmp_path, edit, FEED_EXPORTERS={"xml": None})
-    assert found == (PRODUCTS, ["FeedExporter.exporters"])
+def test_a_feed_is_written_without_the_table_of_feeds(tmp_path):
+    edit = {r"self\.feeds\b": "self.renamed"}
+    assert crawl_on_edited_scrapy(tmp_path, edit) == (PRODUCTS, ["FeedExporter.feeds"])
 
 
 def test_headers_need_not_be_in_title_case(tmp_path):

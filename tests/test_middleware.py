@@ -323,6 +323,21 @@ def test_encoding_chosen_by_an_earlier_middleware_is_a_label(server, text, conte
     assert page["text"].decode() == text
 
 
+class Unproxying:
+    def process_response(self, request, response, spider=None):
+        return response.replace(url=request.meta["real"])
+
+
+@pytest.mark.parametrize(
+    ("text", "codec", "domain"), [("£12.99", "cp1252", "uk"), ("東京", "cp932", "jp")]
+)
+def test_a_guess_that_replace_fills_in_is_no_label(server, text, codec, domain):
+    urls = server.serve({"page": Reply(f"<p>{text}</p>".encode(codec), "text/html")})
+    settings, meta = {"DOWNLOADER_MIDDLEWARES": {Unproxying: 600}}, {"real": f"http://a.{domain}/"}
+    (page,) = crawl(PageSpider, settings, urls=urls, meta=meta).items
+    assert (page["text"].decode(), page["record"]["source"]) == (f"<p>{text}</p>", "detected")
+
+
 class Peeking:
     """Looks at a page before we do, as a check for bans would."""
 

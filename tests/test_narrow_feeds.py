@@ -1,5 +1,6 @@
 """A feed in a legacy encoding loses no row, and spoils no text for anybody else."""
 
+import csv
 import gzip
 import json
 import re
@@ -41,19 +42,19 @@ def test_cleaning_keeps_a_string_within_its_feeds_encoding(
 class Reading(Spider):
     def parse(self, response):
         name = re.search("<b>(.*)</b>", response.text)[1]
-        yield {"name": name, "sizes": {name: 1}}
+        yield {"name": name, "sizes": {f"{name} 1": 1}}
 
 
 POLISH = "<p>Zażółć gęślą jaźń, a potem wróć do Gdańska i kup świeży chleb.</p>"
 IN_UTF8 = "<b>Wrocław, thé 👍</b>".encode()
-WARNING = "so it has references such as"
+WARNING = "so they are written as escapes"
 
 
-def export(server, tmp_path, options, settings=None, body=IN_UTF8):
-    """What is written to one feed from a page that says it is Western."""
+def export(server, tmp_path, options, settings=None, body=IN_UTF8, label="latin1"):
+    """What is written to one feed from one page."""
     feed = tmp_path / "feed"
     feeds = {"FEEDS": {feed.as_uri(): {"format": "csv", "encoding": "cp1252", **options}}}
-    urls = server.serve({"page": Reply(body, labelled("latin1"))})
+    urls = server.serve({"page": Reply(body, labelled(label))})
     result = crawl(Reading, feeds | (settings or {}), urls=urls)
     return feed.read_bytes(), result
 
@@ -68,25 +69,18 @@ def export(server, tmp_path, options, settings=None, body=IN_UTF8):
     ],
 )
 def test_json_in_a_narrow_encoding_holds_the_real_text(server, tmp_path, format_, name, body):
-    data, result = export(server, tmp_path, {"format": format_}, body=body)
+    data, _ = export(server, tmp_path, {"format": format_}, body=body)
     row = json.loads(data.decode("cp1252").strip("[]"))
-    assert (row["name"], row["sizes"]) == (name, {name: 1})
+    assert (row["name"], row["sizes"]) == (name, {f"{name} 1": 1})
     assert ("é".encode("cp1252") in data) == ("é" in name)
-    assert WARNING not in result.log
 
 
 class Semicolons(CsvItemExporter):
     def __init__(self, file, **options):
-        super().__init__(file, **options | {"encoding": "cp1252", "delimiter": ";"})
+        super().__init__(file, **options | {"delimiter": ";"})
 
 
-class Lines(BaseItemExporter):
-    def __init__(self, file, **options):
-        super().__init__(dont_fail=True, **options)
-        self.file = file
-
-    def export_item(self, item):
-        self.file.write(f"{item['name']}\n".encode(self.encoding))
+ESCAPED = r"Wroc\u0142aw, thé \ud83d\udc4d"
 
 
 @pytest.mark.parametrize(
@@ -94,17 +88,46 @@ class Lines(BaseItemExporter):
     [
         ({}, {}),
         ({"postprocessing": ["scrapy.extensions.postprocessing.GzipPlugin"]}, {}),
-        ({"encoding": None}, {"FEED_EXPORTERS": {"csv": Semicolons}}),
-        ({}, {"FEED_EXPORTERS": {"csv": Lines}}),
+        ({}, {"FEED_EXPORTERS": {"csv": Semicolons}}),
         ({}, {"ADDONS": {}, "DOWNLOADER_MIDDLEWARES": {"scrapy_charset.CharsetMiddleware": 585}}),
     ],
 )
-def test_other_formats_get_references_and_the_item_stays_right(server, tmp_path, options, settings):
+def test_csv_gets_escapes_and_the_item_stays_right(server, tmp_path, options, settings):
     data, result = export(server, tmp_path, options, settings)
     text = (gzip.decompress(data) if "postprocessing" in options else data).decode("cp1252")
-    assert "Wroc&#322;aw, thé &#128077;" in text
+    rows = csv.reader(text.splitlines(), delimiter=";" if "FEED_EXPORTERS" in settings else ",")
+    assert dict(zip(*rows, strict=True))["name"] == ESCAPED
     assert result.items[0]["name"] == "Wrocław, thé 👍"
     assert result.log.count(WARNING) == 1
+
+
+class Buffered(BaseItemExporter):
+    def __init__(self, file, **options):
+        super().__init__(dont_fail=True, **options)
+        self.file, self.names = file, []
+
+    def export_item(self, item):
+        self.names.append(item["name"])
+
+    def finish_exporting(self):
+        self.file.write("".join(self.names).encode(self.encoding))
+
+
+def test_a_projects_own_exporter_gets_escapes_in_the_item(server, tmp_path):
+    data, result = export(server, tmp_path, {}, {"FEED_EXPORTERS": {"csv": Buffered}})
+    assert data.decode("cp1252") == ESCAPED
+    assert "suspect" in result.items[0]["encoding_used"]
+
+
+class Transliterating(Buffered):
+    def finish_exporting(self):
+        self.file.write(self.names[0].replace("ł", "l").encode(self.encoding))
+
+
+def test_a_projects_own_exporter_gets_an_honest_pages_text_as_it_is(server, tmp_path):
+    settings = {"FEED_EXPORTERS": {"csv": Transliterating}}
+    data, _ = export(server, tmp_path, {}, settings, "<b>Wrocław</b>".encode(), "utf-8")
+    assert data == b"Wroclaw"
 
 
 def test_a_feed_keeps_its_own_way_with_what_it_lacks(server, tmp_path):

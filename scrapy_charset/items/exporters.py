@@ -6,79 +6,83 @@ A mislabelled page's garble may have fitted the feed, while its real text does n
 from __future__ import annotations
 
 import codecs
-import io
 import json
 import logging
-from collections.abc import Callable
-from functools import cache, partial
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
+from scrapy import exporters
 from scrapy.crawler import Crawler
 
 from .. import compat
-from ..text.clean import REPAIR_ONLY, Cleaned
-from ..text.evidence import NO_EVIDENCE
-from .feeds import feed_encodings, is_narrow, misfit
-from .paths import FieldRules
-from .walk import Walk
 
 logger = logging.getLogger(__name__)
 
-_REFERENCES = "scrapy_charset.references"  # the name of an error handler for codecs
-_NO_STEPS = REPAIR_ONLY._replace(repair=False)
+_ESCAPING = "scrapy_charset_escaping_"  # the name of an error handler, and how codecs' names start
+# These hand their encoding to Python's codecs, and to nothing else.
+_ENCODERS = (exporters.CsvItemExporter, exporters.JsonItemExporter, exporters.JsonLinesItemExporter)
 
 
-def keep_rows(crawler: Crawler) -> None:
-    # A project's own exporter may choose its encoding itself.
-    if feed_encodings(crawler.settings) or crawler.settings["FEED_EXPORTERS"]:
-        codecs.register_error(_REFERENCES, _as_references)
-        for exporters in compat.feed_exporters(crawler):
-            for name, cls in exporters.items():
-                exporters[name] = partial(_build_forgiving, cls, crawler)
+def is_narrow(encoding: str | None) -> bool:
+    return not (encoding or "utf-8").lower().startswith("utf")
 
 
-def _build_forgiving(cls: Any, crawler: Crawler, *arguments: Any, **options: Any) -> Any:
-    exporter = compat.build(cls, crawler, *arguments, **options)
-    writer, encoding = compat.exporter_writer(exporter), getattr(exporter, "encoding", None)
-    if isinstance(writer, io.TextIOWrapper):
-        if is_narrow(writer.encoding) and writer.errors == "strict":
-            writer.reconfigure(errors=_REFERENCES)
-    elif isinstance(encoding, str) and is_narrow(encoding):
-        if isinstance(writer, json.JSONEncoder):
-            vars(writer)["encode"] = partial(_json_with_escapes, writer.encode, encoding)
-        else:
-            exporter.export_item = partial(_export_or_retry, exporter.export_item, encoding)
-    return exporter
+def keep_rows(crawler: Crawler) -> set[str]:
+    """Returns the narrow encodings of a project's own exporters, which we cannot reach."""
+    beyond_reach = set()
+    for options, exporter in compat.feeds(crawler):
+        if not is_narrow(encoding := options.get("encoding")):
+            continue
+        export: Any = getattr(exporter, "export_item", None)
+        with suppress(LookupError):  # which stops the feed with or without the plugin
+            name = codecs.lookup(encoding or "").name
+            _register()
+            if export in (stock.export_item for stock in _ENCODERS):
+                options["encoding"] = _ESCAPING + name
+            elif getattr(export, "__module__", None) != exporters.__name__:
+                beyond_reach.add(name)
+    return beyond_reach
 
 
-def _as_references(error: UnicodeError) -> tuple[str | bytes, int]:
+def escaped(text: str, encoding: str) -> str:
+    return text.encode(_ESCAPING + encoding).decode(encoding)
+
+
+@cache
+def _register() -> None:
+    codecs.register_error(_ESCAPING, _escape)
+    codecs.register(_escaping_codec)
+
+
+def _escaping_codec(name: str) -> codecs.CodecInfo | None:
+    if not name.startswith(_ESCAPING):
+        return None
+    real = codecs.lookup(name.removeprefix(_ESCAPING))
+
+    def handler(errors: str) -> str:
+        return _ESCAPING if errors == "strict" else errors
+
+    return codecs.CodecInfo(
+        lambda text, errors="strict": real.encode(text, handler(errors)),
+        real.decode,
+        real.streamreader,
+        lambda stream, errors="strict": real.streamwriter(stream, handler(errors)),
+        lambda errors="strict": real.incrementalencoder(handler(errors)),
+        real.incrementaldecoder,
+        name,
+    )
+
+
+def _escape(error: Any) -> tuple[str, int]:
+    """As JSON does. `&#322;` would add a column to CSV that is divided by semicolons."""
     _warn_once()
-    return codecs.xmlcharrefreplace_errors(error)
+    return json.dumps(error.object[error.start : error.end])[1:-1], error.end
 
 
 @cache
 def _warn_once() -> None:
     logger.warning(
-        "A feed's encoding lacks some characters, so it has references such as &#322; for them. "
-        "Export in utf-8, or in utf-8-sig for Excel"
+        "A feed's encoding lacks some characters, so they are written as escapes such as \\u0142, "
+        "which only readers of JSON undo. Export in utf-8, or in utf-8-sig for Excel"
     )
-
-
-def _json_with_escapes(dump: Callable[[Any], str], encoding: str, row: Any) -> str:
-    text = dump(row)
-    if not misfit(text, encoding):
-        return text
-    lacked = (char for char in set(text) if misfit(char, encoding))
-    return text.translate({ord(char): json.dumps(char).strip('"') for char in lacked})
-
-
-def _export_or_retry(export: Callable[[Any], Any], encoding: str, item: Any) -> Any:
-    """A project's own exporter may write any format, so only its failure shows what it lacks."""
-
-    def escape(text: str, *_: object) -> Cleaned:
-        return Cleaned(text.encode(encoding, _REFERENCES).decode(encoding))
-
-    try:
-        return export(item)
-    except UnicodeEncodeError:
-        return export(Walk(_NO_STEPS, FieldRules((), {}), NO_EVIDENCE, escape, {}).visit(item))

@@ -57,7 +57,9 @@ def choose_label(plan: Plan, *, feed: bool, keep_bytes: bool) -> None:
         response, decoded.text, kind, label or webcodecs.nearest_codec(decoded.encoding)
     )
     is_in_the_body = mended or not _IN_THE_BODY.isdisjoint(decoded.problems)
-    needs_rewriting = label is None or breaks_links or is_in_the_body
+    is_guessed = is_relabelled and decoded.source == "detected"
+    in_utf8 = breaks_links or (is_guessed and has_only_stray_signs(response, decoded.text, kind))
+    needs_rewriting = label is None or in_utf8 or is_in_the_body
     if (
         needs_rewriting
         and is_text
@@ -66,13 +68,11 @@ def choose_label(plan: Plan, *, feed: bool, keep_bytes: bool) -> None:
         and not may_be_data(decoded, kind)
         and (mended or not may_be_utf8(response, decoded, kind))
     ):
-        plan.rewritten = rewrite(plan, decoded, kind, in_utf8=breaks_links)
+        plan.rewritten = rewrite(plan, decoded, kind, in_utf8=in_utf8)
         plan.label = plan.rewritten.encoding
         return
     if breaks_links and not (feed and kind == "xml"):
         label = UTF8
-    elif is_relabelled and has_only_stray_signs(response, decoded.text, kind):
-        label = UTF8  # the text is set beside it, so the signs are still read rightly
     plan.label = label or next_best_label(response.body, decoded.encoding, kind)
     if needs_rewriting and kind == "xml":
         plan.label = label_that_loses_no_items(response, decoded.text, plan.label)

@@ -6,6 +6,7 @@ web-poet, among others, rebuilds a response from its body and headers alone.
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from scrapy.http import Headers, TextResponse
@@ -14,7 +15,7 @@ from w3lib.encoding import html_body_declared_encoding, http_content_type_encodi
 from .. import compat
 from ..decoding.declarations import LONGEST_HEADER, Kind
 from ..decoding.result import Decoded
-from ..language.encodings import UTF8, resolve_label
+from ..language.encodings import UTF8, WESTERN, resolve_label
 from ..language.whatwg import is_panic
 
 _CHARSET_PARAMETER = re.compile(rb"[;,\s]{0,9}(?:accept-)?charset\s*[=:][^;]*", re.IGNORECASE)
@@ -47,14 +48,20 @@ def with_chosen_encoding(response: TextResponse, content_type: str) -> str:
     if (chosen := compat.explicit_encoding(response)) is None:
         return content_type
     # `replace()` and the cache fill this in unasked. If Scrapy would differ, someone chose it.
-    unasked = labelled_encoding(response) or _guessed_encoding(response)
-    if resolve_label(unasked) != resolve_label(chosen):
-        return f"{content_type}, charset={chosen}"
-    return content_type
+    if labelled := labelled_encoding(response):
+        is_chosen = resolve_label(labelled) != resolve_label(chosen)
+    else:
+        is_chosen = resolve_label(chosen) not in _guesses(response)
+    return f"{content_type}, charset={chosen}" if is_chosen else content_type
 
 
-def _guessed_encoding(response: TextResponse) -> str:
-    return TextResponse(response.url, headers=response.headers, body=response.body).encoding
+def _guesses(response: TextResponse) -> Iterator[str | None]:
+    """What `replace()` may have filled in, also before a proxy's URL or packing was undone."""
+    yield WESTERN
+    for url in (response.url, "data:,"):
+        yield resolve_label(
+            TextResponse(url, headers=response.headers, body=response.body).encoding
+        )
 
 
 @lru_cache(maxsize=256)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 import re
 from collections.abc import Iterator
+from unicodedata import category
 
 from scrapy import Selector
 from scrapy.http import TextResponse
@@ -54,10 +55,15 @@ def has_only_stray_signs(response: TextResponse, text: str, kind: Kind) -> bool:
     ):
         return False
     signs = set(_BEYOND_ASCII.findall(text))
-    if any(map(str.isalpha, signs)) or labelled_encoding(response) != UTF8:
+    if not all(map(_suits_a_template, signs)) or labelled_encoding(response) != UTF8:
         return False
     sent, _ = requests_of(text[:LONGEST_PARSED], kind)
     return signs.isdisjoint("".join(sent)) and resolve_label(response.encoding) == UTF8
+
+
+def _suits_a_template(sign: str) -> bool:
+    """As `©`, `•` and `»` do. Letters, quotes, dashes and currencies show legacy content."""
+    return category(sign) in ("So", "Po", "Zs") or sign in "«»"
 
 
 def can_send(text: str, kind: Kind, label: str) -> bool:
