@@ -165,6 +165,8 @@ def _judge(page: Page, encoding: str) -> list[_Word]:
             text, scored = words.as_damaged_utf8(word, page.cut, most)
         elif page.leans_utf8:
             text, scored = words.best_beside_utf8(word, encoding, page.cut, most)
+        elif page.encodings[:1] == (encoding,) and not page.claims_utf8:
+            text, scored = words.as_labelled(word, encoding, most)
         else:
             text, scored = words.as_legacy(word, encoding, most)
         judged.append(_Word(text, scored if is_hidden else scored * priors.VISIBLE_WEIGHT))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from functools import cache
 from itertools import chain, zip_longest
 
@@ -11,10 +12,12 @@ from ..language.encodings import ASCII_BYTES, CONTROL, byte_table, to_text
 from ..language.languages import is_latin
 from ..language.model import Score, flat, least_cost
 from ..language.scoring import noise_cost, score_at_most
+from ..language.writers import score_as_written
 from . import priors
 from .cuts import STRAY, VALID, escape
 from .splitting import DIVIDERS, SEPARATORS
 
+_Scorer = Callable[[str, float], Score]
 _SEPARATORS = re.escape(SEPARATORS.decode())
 _ASCII = f"[{re.escape(ASCII_BYTES.translate(None, SEPARATORS).decode())}]*"
 _START, _REST = f"(?<![^{_SEPARATORS}])", f"[^{_SEPARATORS}]*"
@@ -45,10 +48,10 @@ def _in_fields(text: str) -> str:
     return text.replace(text[0], " ") if text[1:] and text[0] in DIVIDERS else text
 
 
-def _score_part(text: str, noise: float) -> Score:
+def _score_part(text: str, noise: float, score: _Scorer = score_at_most) -> Score:
     # A comma below and a cedilla are one accent to writers, so neither shows an encoding.
     text = text.replace("ș", "ş").replace("ț", "ţ").replace("Ș", "Ş").replace("Ț", "Ţ")
-    return score_at_most(text, noise) + flat(priors.UNREADABLE * text.count("\ufffd"))
+    return score(text, noise) + flat(priors.UNREADABLE * text.count("\ufffd"))
 
 
 def as_damaged_utf8(word: bytes, cut: re.Pattern[str], noise: float) -> tuple[str, Score]:
@@ -64,6 +67,11 @@ def as_damaged_utf8(word: bytes, cut: re.Pattern[str], noise: float) -> tuple[st
 def as_legacy(word: bytes, legacy: str, noise: float) -> tuple[str, Score]:
     text = to_text(word, legacy)
     return text, score_word(text, noise)
+
+
+def as_labelled(word: bytes, label: str, noise: float) -> tuple[str, Score]:
+    text = to_text(word, label)
+    return text, _score_part(_in_fields(text), noise, score_as_written)
 
 
 def best_beside_utf8(

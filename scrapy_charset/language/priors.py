@@ -11,6 +11,15 @@ LIGATURE = 7.0  # each `ﬁ` or the like in place of its letters
 LOOSE_ACCENT = 12.0  # each accent that stands beside its letter
 DIVIDED_WORD = 20.0  # one sign divides it into fields, however many
 
+# Ways of writing that the model hardly knows: see `writers.py`.
+LOOK_ALIKE = 5.0  # a Cyrillic letter that was typed for the Latin one that it looks like
+SOUND_ALIKE = 11.0  # or for the one that it sounds like
+GREEK_SYMBOL = 5.0  # a Greek letter on its own in other text, as in `TNFα`
+CODE = 2.0  # a size, grade or amount that touches a script without spaces: `M號`, `500ml罐`,
+CODE_CHARACTER = 2.0  # and each of its characters, or each letter among dimensions: `4×Ø12`
+DOUBLED = 4.0  # a word that is one such character repeated, as many are
+INITIAL = 3.5  # each letter of initials, or of a Cyrillic acronym, which need not read like a word
+
 # A text in a language that the model does not know.
 UNKNOWN_LANGUAGE = 4.0
 UNKNOWN_IN_OTHER_SCRIPT = 8.0  # most such languages are written in Latin letters

@@ -50,16 +50,9 @@ ONE_SCRIPT_TWO_WAYS = 9.0  # Cyrillic, or Japanese as Chinese
 # What the model does not know about right and wrong text.
 CONTROL = 10.0  # each C1 control, on top of its shape: no text has those
 NOISE_THAT_FITS = 5.0  # codes and ornaments are hardly ever the exact garble of Western text
-LOOK_ALIKE = 5.0  # a Cyrillic letter that was typed for the Latin one that it looks like
-SOUND_ALIKE = 11.0  # or for the one that it sounds like
 JOINED_LETTER = 3.5  # a word of one letter becomes the next word's initial. Fewer words cost less
 JOINED_POWER = 8.0  # or it and its power become a lone letter, as the unit `Å³` would
-GREEK_SYMBOL = 5.0  # a Greek letter on its own in other text, as in `TNFα`
-CODE = 2.0  # a size, grade or amount that touches Chinese, Japanese or Korean: `M號`, `500ml罐`,
-CODE_CHARACTER = 2.0  # and each of its characters
-EVERYDAY_CHARACTER = 15.0  # the most that one costs alone. Beside a Latin word, it is like a name
-DOUBLED = 4.0  # a word that is one such character twice, as many are
-INITIAL = 3.5  # each further letter of a Cyrillic acronym, which need not read like a word
+EVERYDAY_CHARACTER = 15.0  # the most that a Chinese or Korean one costs alone
 
 # A string may hold bytes that are no text: a picture, a pickle, a digest.
 BINARY_CONTROLS = 0.03  # the least share of controls in it. Random bytes are 8% controls,

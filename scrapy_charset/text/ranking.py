@@ -7,9 +7,10 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ..language.encodings import CONTROL, UTF8, WESTERN, byte_numbers, to_bytes
-from ..language.model import look, model
+from ..language.model import least_cost, look, model, score_token
 from ..language.screen import is_common_by_chance
 from ..language.tokens import LETTERS, count_non_ascii
+from ..language.writers import UNSPACED
 from . import priors
 from .evidence import Evidence
 from .judge import Judged, drops_only_letters, judge, loses_to_noise
@@ -26,13 +27,14 @@ from .misreadings import (
 )
 from .screening import Screened
 from .weighing import Word, proposer_for, weigh
-from .writers import may_be_two_words
 
 _ASCII_SIGNS = re.compile("[!-@[-`{-~]")
 _ASCII = re.compile("[\0-\x7f]+")
 _LATIN = re.compile("[a-zA-Z]")
 _LAST_ELLIPSIS = re.compile(r"…(?!\w)")
 _BLANK_END = re.compile(r"\A\s|\s\W*\Z")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_AT_AN_END = re.compile(rf"[ -~]*[a-zA-Z][{UNSPACED}]\W*|\W*[{UNSPACED}][a-zA-Z][ -~]*")
 _TWO_SCRIPTS = re.compile("[a-zA-Z][\u0370-\u1cff\u3000-\uffef]")
 
 
@@ -179,7 +181,7 @@ def _needed(judged: Judged, known: float | None) -> float:
         return priors.MARGIN_IF_VOUCHED_FOR
     if row.written == WESTERN and all(map(_is_only_wide, words)):
         return priors.MARGIN_OF_ODD_TEXT
-    if not byte_numbers(row.read_as) and may_be_two_words(word.text for word in words):
+    if not byte_numbers(row.read_as) and _may_be_a_word_of_its_own(words, row):
         return priors.MARGIN_OF_A_NAME
     if row == WESTERN_CONTROLS:
         return priors.MARGIN
@@ -234,6 +236,16 @@ def _only_swaps_signs(word: Word) -> bool:
 def _is_only_wide(word: Word) -> bool:
     """A rare Chinese character reads better as any two letters. Real garble has more around it."""
     return not _LATIN.search(word.text) and len(word.reading.text) > len(word.text)
+
+
+def _may_be_a_word_of_its_own(words: list[Word], row: Misreading) -> bool:
+    """Is one character all that they show? Chinese puts no space in `mini包` or `USB轉hdmi`."""
+    found = {char for word in words for char in _UNSPACED.findall(word.text)}
+    if len(found) != 1:
+        return False
+    is_everyday = least_cost(score_token(found.pop())) <= priors.EVERYDAY_CHARACTER
+    signs = is_everyday, all(_AT_AN_END.fullmatch(word.text) for word in words)
+    return all(signs) if row.written == UTF8 else any(signs)
 
 
 def _may_be_a_headline(word: Word) -> bool:

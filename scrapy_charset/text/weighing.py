@@ -7,6 +7,7 @@ import re
 from functools import cache
 from typing import NamedTuple
 
+from ..language import priors as language
 from ..language.chance import UNIT_AND_POWER
 from ..language.encodings import (
     CONTROL,
@@ -18,6 +19,7 @@ from ..language.encodings import (
 )
 from ..language.model import Costs, Score, flat, least_cost, look
 from ..language.scoring import language_priors, noise_cost, score_at_most
+from ..language.writers import GREEK_SYMBOLS, score_as_written
 from . import priors
 from .legacy_misreadings import ControlProposer, LegacyProposer
 from .misreadings import (
@@ -30,7 +32,6 @@ from .misreadings import (
 )
 from .proposals import Proposer, Reading, Way
 from .utf8_misreadings import LowerCasedProposer, MangledProposer, MultiByteProposer, Utf8Proposer
-from .writers import GREEK_SYMBOLS, as_meant, may_mean_another
 
 _LATIN = re.compile("[a-zA-Z]")
 _WIDE = re.compile("[\u2e80-\uff60]")  # two bytes in their legacy encodings
@@ -124,10 +125,7 @@ def as_it_is(text: str, noise: float) -> Score:
     undone = reread_as_utf8(text, WESTERN)
     if undone and undone != text and to_bytes(undone, WESTERN):
         noise += priors.NOISE_THAT_FITS
-    scored = score_at_most(text, noise)
-    for plainer, cost in as_meant(text) if may_mean_another(text) else ():
-        scored = min(scored, score_at_most(plainer, noise) + flat(cost), key=least_cost)
-    return scored + flat(priors.CONTROL * len(CONTROL.findall(text)))
+    return score_as_written(text, noise) + flat(priors.CONTROL * len(CONTROL.findall(text)))
 
 
 def _beneath(text: str, row: Misreading, noise: float) -> Score:
@@ -142,7 +140,7 @@ def _beneath(text: str, row: Misreading, noise: float) -> Score:
         scores.append(score_at_most(rest, noise) + flat(priors.LOST_CHARACTER * lost))
     rest, symbols = _GREEK_SYMBOL.subn("", text)
     if symbols and rest and rest.isascii():
-        scores.append(score_at_most(rest, noise) + flat(priors.GREEK_SYMBOL * symbols))
+        scores.append(score_at_most(rest, noise) + flat(language.GREEK_SYMBOL * symbols))
     for again in dict.fromkeys((row, UTF8_AS_WESTERN, *[WESTERN_CONTROLS] * bool(controls))):
         if (reading := proposer_for(again).ways[0](text)) and reading.text != text:
             scores.append(_beneath(reading.text, again, noise) + flat(priors.UTF8_AS_WESTERN))

@@ -1,0 +1,71 @@
+"""What a writer may have meant by a word that the model finds odd.
+
+Only a string as it is, or a page as it is labelled, gets this benefit of the doubt. No rival does.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from . import priors
+from .model import Score, flat, least_cost
+from .scoring import score_at_most
+
+# Typists and transliterators leave Cyrillic letters in Latin words: one that looks like the Latin
+# letter that was meant, or else one that sounds like it. Look-alikes stray the other way too.
+_LOOK_ALIKES = dict(zip("аеёіїјорсухѕАВЕІЈКМНОРСТХЅ", "aeëiïjopcyxsABEIJKMHOPCTXS", strict=True))
+_SOUND_ALIKES = dict(zip("бвгдзиклмнптфБГДЗИЛПУФ", "bvgdziklmnptfBGDZILPUF", strict=True))
+_AS_LATIN = str.maketrans(_LOOK_ALIKES | _SOUND_ALIKES)
+_AS_CYRILLIC = str.maketrans({latin: cyrillic for cyrillic, latin in _LOOK_ALIKES.items()})
+_CYRILLIC, _LATIN = re.compile("[Ѐ-ӿ]"), re.compile("[a-zA-Z]")
+
+GREEK_SYMBOLS = "ΓΔΘΛΞΠΣΦΨΩ"  # the other capitals look Latin
+_SYMBOL_AND_UNIT = re.compile(rf"(\W*)[{GREEK_SYMBOLS}]([°²³][A-Z0-9]?(?:/.*|\W*))")  # `Δ°C`
+
+# Scripts that put no space beside a Latin word.
+UNSPACED = "ก-๎ぁ-ヿㄱ-ㆎ一-鿿가-힣"
+_CODE = re.compile(
+    r"(?<![a-zA-Z])(?:[0-9][0-9.]*[a-zA-Z]{1,3}[0-9]*|(?:[A-Z][0-9]*){1,4})(?![a-zA-Z])"
+)
+# No number goes before it, since `25掳C` is garble.
+_BESIDE_CODES = re.compile(rf"\W*(?:[{UNSPACED}]\W*){{1,2}}[0-9]*")
+_DOUBLED = re.compile(rf"(\W*([{UNSPACED}]))\2+(\W*)")
+_ACRONYM = re.compile(r"(\W*)([А-Я]{2,5})(\W*)")
+_INITIALS = re.compile(r"(?:[A-ZÀ-ÖØ-ÞĞİŞ](?:\.|\*+)){1,4},?")  # `Þ.Ó.`, or masked, `Ö***`
+_MEASURE = r"(?:[A-ZØø]?[0-9][0-9.,]*[a-z]{0,2}|[A-ZØø])"
+_DIMENSIONS = re.compile(rf"\(?{_MEASURE}?(?:[×x]{_MEASURE})+\)?")
+
+_may_mean_another = re.compile(f"[Α-ӿ{UNSPACED}×Øø]|[À-Ş][.*]").search
+
+
+def score_as_written(word: str, noise: float) -> Score:
+    scored = score_at_most(word, noise)
+    for plainer, cost in _as_meant(word) if _may_mean_another(word) else ():
+        scored = min(scored, score_at_most(plainer, noise) + flat(cost), key=least_cost)
+    return scored
+
+
+def _as_meant(word: str) -> Iterator[tuple[str, float]]:
+    """Plainer words that it may stand for, and what writing it so costs.
+
+    >>> [[text for text, _ in _as_meant(word)] for word in ("M號", "Δ°C", "Tеst")]
+    [['號'], ['°C'], ['Test', 'Теѕt']]
+    """
+    if _LATIN.search(word) and (strays := _CYRILLIC.findall(word)):
+        slips = sum(priors.LOOK_ALIKE if c in _LOOK_ALIKES else priors.SOUND_ALIKE for c in strays)
+        yield word.translate(_AS_LATIN), slips
+        yield word.translate(_AS_CYRILLIC), priors.LOOK_ALIKE * len(_LATIN.findall(word))
+    elif symbol := _SYMBOL_AND_UNIT.fullmatch(word):
+        yield symbol[1] + symbol[2], priors.GREEK_SYMBOL
+    elif doubled := _DOUBLED.fullmatch(word):
+        yield doubled[1] + doubled[3], priors.DOUBLED
+    elif acronym := _ACRONYM.fullmatch(word):  # one common letter still names the language
+        yield f"{acronym[1]}В{acronym[3]}", priors.INITIAL * (len(acronym[2]) - 1)
+    elif _INITIALS.fullmatch(word):
+        yield "A.", priors.INITIAL * sum(map(str.isalpha, word))
+    elif _DIMENSIONS.fullmatch(word):
+        yield "1×1", priors.CODE_CHARACTER * sum(map(str.isalpha, word))
+    elif (codes := _CODE.findall(word)) and _BESIDE_CODES.fullmatch(rest := _CODE.sub("", word)):
+        letters = len(_LATIN.findall(word))
+        yield rest, priors.CODE * len(codes) + priors.CODE_CHARACTER * letters
