@@ -213,25 +213,30 @@ def build_storage(cls: Any, crawler: Crawler, uri: str) -> Any:
         _say_gone("feed_complete_default_values_from_settings", "gives storages only the format")
     else:
         options = complete(options, crawler.settings)
+    return build(cls, crawler, uri, feed_options=options)
+
+
+def build(cls: Any, crawler: Crawler, /, *arguments: Any, **options: Any) -> Any:
     misc: Any = scrapy.utils.misc
     if hasattr(misc, "build_from_crawler"):
-        return misc.build_from_crawler(cls, crawler, uri, feed_options=options)
-    return misc.create_instance(cls, None, crawler, uri, feed_options=options)  # Scrapy 2.11
+        return misc.build_from_crawler(cls, crawler, *arguments, **options)
+    return misc.create_instance(cls, None, crawler, *arguments, **options)  # Scrapy 2.11
 
 
-def feeds(crawler: Crawler) -> list[tuple[dict[str, Any], object]]:
-    """Each feed's options and exporter class. Scrapy builds the exporter at the first item."""
+def feeds_and_exporters(crawler: Crawler) -> list[tuple[list[dict[str, Any]], dict[str, Any]]]:
+    """The options of the crawl's feeds, and by format, the classes to be built as items come."""
     try:
         extensions = crawler.extensions.middlewares if crawler.extensions else ()
-        return [
-            (options, found.exporters.get(options["format"]))
-            for found in extensions
-            if isinstance(found, FeedExporter)
-            for options in found.feeds.values()
-        ]
+        exporting = (found for found in extensions if isinstance(found, FeedExporter))
+        return [([*found.feeds.values()], found.exporters) for found in exporting]
     except AttributeError:
         _say_gone("FeedExporter.feeds", "cannot keep rows that a feed's encoding does not hold")
         return []
+
+
+def text_stream(exporter: object) -> object:
+    """What Scrapy's CSV exporter writes to."""
+    return getattr(exporter, "stream", None)
 
 
 def crawler_process(settings: Settings) -> Any:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from functools import partial
 from typing import Any
 from weakref import WeakSet
 
@@ -21,10 +20,9 @@ from .items.field import has_field, with_field, with_notes
 from .items.media import url_fields
 from .items.originals import originals_of, warn_of_xml_feeds
 from .items.paths import FieldRules
-from .items.walk import Fit, clean_item, with_cleaned_values
+from .items.walk import clean_item, with_cleaned_values
 from .recording.faults import is_fault, report_fault
 from .recording.rejections import RejectionAdvice
-from .response import verdict
 from .run import Run
 from .stamping import StampMiddleware
 from .text.evidence import NO_EVIDENCE
@@ -44,7 +42,7 @@ class CharsetPipeline:
         self._rules = self._make_rules(())
         has_feeds = crawler.settings.getdict("FEEDS") or crawler.settings["FEED_URI"]
         narrow = feed_encodings(crawler.settings) if has_feeds else None
-        self._feeds = FeedGuard(narrow) if narrow else None
+        self._fit = FeedGuard(narrow).fit if narrow else None
         self._drops: WeakSet[BaseException] = WeakSet()
         self._advice = RejectionAdvice(crawler, self._field) if self._field else None
         support_check(self._added)
@@ -104,12 +102,6 @@ class CharsetPipeline:
             report_fault(self._crawler, "item", response)
         return item, response, ()
 
-    def _fit(self, feeds: FeedGuard, response: Response | None) -> Fit:
-        unescaped = self._run.unescaped_feeds
-        if unescaped and response is not None and verdict.was_corrected(response):
-            return partial(feeds.fit_or_escape, unescaped)
-        return feeds.fit
-
     def _clean(
         self, item: Any, response: Response | None, label: str | None
     ) -> tuple[Any, tuple[str, ...]]:
@@ -121,8 +113,7 @@ class CharsetPipeline:
                 options = options._replace(**config.steps_for(response.url, meta))
             if config.repair_from:
                 stated = config.stated_for(response.url)
-        fit = self._fit(self._feeds, response) if self._feeds else None
-        cleaned, walk = clean_item(item, options, self._rules, stated, fit)
+        cleaned, walk = clean_item(item, options, self._rules, stated, self._fit)
         problems = self._run.observer.item(item, response, walk)
         if not self._run.applies:
             return item, problems

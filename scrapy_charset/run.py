@@ -33,12 +33,11 @@ class Run:
         names = (self.config.field, self.config.originals_field)
         self.added = AddedFields(*names) if self.applies else AddedFields()
         self.observer = (observer if self.applies else Audit)(crawler, self.config)
-        self.unescaped_feeds: set[str] = set()  # their encodings
         if self.applies:
             crawler.signals.connect(self._keep_rows, spider_opened)
 
     def _keep_rows(self) -> None:
-        self.unescaped_feeds = keep_rows(self._crawler)
+        keep_rows(self._crawler)
 
     @classmethod
     def of(cls, crawler: Crawler, observer: _MakeObserver = Observer) -> Run:

@@ -6,7 +6,7 @@ import json
 import re
 
 import pytest
-from scrapy.exporters import BaseItemExporter, CsvItemExporter
+from scrapy.exporters import BaseItemExporter, CsvItemExporter, XmlItemExporter
 
 from .crawling import Spider, crawl
 from .samples import RUSSIAN, labelled
@@ -50,11 +50,11 @@ IN_UTF8 = "<b>Wrocław, thé 👍</b>".encode()
 WARNING = "so they are written as escapes"
 
 
-def export(server, tmp_path, options, settings=None, body=IN_UTF8, label="latin1"):
-    """What is written to one feed from one page."""
+def export(server, tmp_path, options, settings=None, body=IN_UTF8):
+    """What is written to one feed from a page that says it is Western."""
     feed = tmp_path / "feed"
     feeds = {"FEEDS": {feed.as_uri(): {"format": "csv", "encoding": "cp1252", **options}}}
-    urls = server.serve({"page": Reply(body, labelled(label))})
+    urls = server.serve({"page": Reply(body, labelled("latin1"))})
     result = crawl(Reading, feeds | (settings or {}), urls=urls)
     return feed.read_bytes(), result
 
@@ -77,7 +77,7 @@ def test_json_in_a_narrow_encoding_holds_the_real_text(server, tmp_path, format_
 
 class Semicolons(CsvItemExporter):
     def __init__(self, file, **options):
-        super().__init__(file, **options | {"delimiter": ";"})
+        super().__init__(file, **options | {"encoding": "cp1252", "delimiter": ";"})
 
 
 ESCAPED = r"Wroc\u0142aw, thé \ud83d\udc4d"
@@ -113,21 +113,42 @@ class Buffered(BaseItemExporter):
         self.file.write("".join(self.names).encode(self.encoding))
 
 
-def test_a_projects_own_exporter_gets_escapes_in_the_item(server, tmp_path):
-    data, result = export(server, tmp_path, {}, {"FEED_EXPORTERS": {"csv": Buffered}})
-    assert data.decode("cp1252") == ESCAPED
-    assert "suspect" in result.items[0]["encoding_used"]
+class Lines(Buffered):
+    def export_item(self, item):
+        self.file.write(item["name"].encode(self.encoding))
 
 
-class Transliterating(Buffered):
-    def finish_exporting(self):
-        self.file.write(self.names[0].replace("ł", "l").encode(self.encoding))
+class Transliterating(Lines):
+    def export_item(self, item):
+        try:
+            super().export_item(item)
+        except UnicodeEncodeError:
+            self.file.write(f"{self.encoding}: Wroclaw".encode())
 
 
-def test_a_projects_own_exporter_gets_an_honest_pages_text_as_it_is(server, tmp_path):
-    settings = {"FEED_EXPORTERS": {"csv": Transliterating}}
-    data, _ = export(server, tmp_path, {}, settings, "<b>Wrocław</b>".encode(), "utf-8")
-    assert data == b"Wroclaw"
+class Catalogue(XmlItemExporter):
+    def export_item(self, item):
+        super().export_item({"name": item["name"]})
+
+
+@pytest.mark.parametrize(
+    ("exporter", "written"),
+    [
+        (Lines, ESCAPED),
+        (Buffered, ESCAPED),
+        (Transliterating, "cp1252: Wroclaw"),
+        (Catalogue, "<name>Wroc&#322;aw, thé &#128077;</name>"),
+    ],
+)
+def test_a_projects_own_exporter_gets_escapes_only_if_it_fails(server, tmp_path, exporter, written):
+    data, result = export(server, tmp_path, {}, {"FEED_EXPORTERS": {"csv": exporter}})
+    assert data.decode("cp1252").count(written) == 1
+    assert result.items[0]["name"] == "Wrocław, thé 👍"
+
+
+def test_a_header_that_the_feed_cannot_hold_is_kept(server, tmp_path):
+    data, _ = export(server, tmp_path, {"fields": {"name": "Miasto główne"}})
+    assert data.decode("cp1252").splitlines() == [r"Miasto g\u0142ówne", f'"{ESCAPED}"']
 
 
 def test_a_feed_keeps_its_own_way_with_what_it_lacks(server, tmp_path):

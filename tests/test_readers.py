@@ -134,7 +134,8 @@ def test_meta_refresh(server):
 
 class Asking(Spider):
     def parse(self, response):
-        yield {"css": response.css("p::text").get(), "raw": response.body.decode(response.encoding)}
+        raw = response.body.decode(response.encoding)
+        yield {"css": response.css("p::text").get(), "raw": raw.encode()}
         yield response.follow("/own?q=Müller", self.ignore)
         yield from response.follow_all(css="a", callback=self.ignore)
 
@@ -156,7 +157,10 @@ class Asking(Spider):
 def test_a_stray_sign_does_not_change_how_a_utf8_site_is_asked(server, text, query, sent):
     body = f'<p>{text}</p><a href="/next?q={query}">next</a>'.encode("cp1252")
     result = crawl(Asking, RAW, urls=server.serve({"page": Reply(body, UTF8)}))
-    assert (result.items[0]["css"], result.items[0]["raw"]) == (text, body.decode("cp1252"))
+    assert (result.items[0]["css"], result.items[0]["raw"]) == (
+        text,
+        body.decode("cp1252").encode(),
+    )
     assert "/own?q=" + quote("Müller", encoding=sent) in server.paths
     assert "/next?q=" + quote(query.replace("&eacute;", "é"), encoding=sent) in server.paths
 

@@ -6,47 +6,61 @@ A mislabelled page's garble may have fitted the feed, while its real text does n
 from __future__ import annotations
 
 import codecs
+import io
 import json
 import logging
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
-from scrapy import exporters
 from scrapy.crawler import Crawler
+from scrapy.exporters import CsvItemExporter
 
 from .. import compat
+from .feeds import is_narrow
 
 logger = logging.getLogger(__name__)
 
 _ESCAPING = "scrapy_charset_escaping_"  # the name of an error handler, and how codecs' names start
-# These hand their encoding to Python's codecs, and to nothing else.
-_ENCODERS = (exporters.CsvItemExporter, exporters.JsonItemExporter, exporters.JsonLinesItemExporter)
 
 
-def is_narrow(encoding: str | None) -> bool:
-    return not (encoding or "utf-8").lower().startswith("utf")
-
-
-def keep_rows(crawler: Crawler) -> set[str]:
-    """Returns the narrow encodings of a project's own exporters, which we cannot reach."""
-    beyond_reach = set()
-    for options, exporter in compat.feeds(crawler):
-        if not is_narrow(encoding := options.get("encoding")):
-            continue
-        export: Any = getattr(exporter, "export_item", None)
-        with suppress(LookupError):  # which stops the feed with or without the plugin
-            name = codecs.lookup(encoding or "").name
+def keep_rows(crawler: Crawler) -> None:
+    for feeds, exporters in compat.feeds_and_exporters(crawler):
+        for name in {feed["format"] for feed in feeds if is_narrow(feed.get("encoding"))}:
             _register()
-            if export in (stock.export_item for stock in _ENCODERS):
-                options["encoding"] = _ESCAPING + name
-            elif getattr(export, "__module__", None) != exporters.__name__:
-                beyond_reach.add(name)
-    return beyond_reach
+            exporters[name] = partial(_build_forgiving, exporters[name], crawler)
 
 
-def escaped(text: str, encoding: str) -> str:
-    return text.encode(_ESCAPING + encoding).decode(encoding)
+def _build_forgiving(cls: Any, crawler: Crawler, /, *arguments: Any, **options: Any) -> Any:
+    exporter = compat.build(cls, crawler, *arguments, **options)
+    with suppress(AttributeError):  # a project's exporter need not build on Scrapy's
+        if type(exporter).export_item is CsvItemExporter.export_item:
+            _escape_in_stream(exporter)  # at once, since it would not write its header again
+        for name in ("export_item", "finish_exporting"):
+            setattr(exporter, name, partial(_call_or_retry, exporter, getattr(exporter, name)))
+    return exporter
+
+
+def _call_or_retry(exporter: Any, method: Callable[..., Any], *arguments: Any) -> Any:
+    """An exporter may write any format, or have a way out of its own. Only failure shows."""
+    try:
+        return method(*arguments)
+    except UnicodeEncodeError:
+        if not (encoding := getattr(exporter, "encoding", None)):
+            raise
+    _escape_in_stream(exporter)
+    exporter.encoding = _ESCAPING + codecs.lookup(encoding).name
+    try:
+        return method(*arguments)
+    finally:
+        exporter.encoding = encoding
+
+
+def _escape_in_stream(exporter: object) -> None:
+    stream = compat.text_stream(exporter)
+    if isinstance(stream, io.TextIOWrapper) and stream.errors == "strict":
+        stream.reconfigure(errors=_ESCAPING)
 
 
 @cache
@@ -59,19 +73,7 @@ def _escaping_codec(name: str) -> codecs.CodecInfo | None:
     if not name.startswith(_ESCAPING):
         return None
     real = codecs.lookup(name.removeprefix(_ESCAPING))
-
-    def handler(errors: str) -> str:
-        return _ESCAPING if errors == "strict" else errors
-
-    return codecs.CodecInfo(
-        lambda text, errors="strict": real.encode(text, handler(errors)),
-        real.decode,
-        real.streamreader,
-        lambda stream, errors="strict": real.streamwriter(stream, handler(errors)),
-        lambda errors="strict": real.incrementalencoder(handler(errors)),
-        real.incrementaldecoder,
-        name,
-    )
+    return codecs.CodecInfo(lambda text, errors="": real.encode(text, _ESCAPING), real.decode)
 
 
 def _escape(error: Any) -> tuple[str, int]:

@@ -8,7 +8,6 @@ from collections.abc import Iterable
 from scrapy.settings import BaseSettings
 
 from ..text.clean import Cleaned, Options, clean
-from .exporters import escaped, is_narrow
 
 logger = logging.getLogger(__name__)
 
@@ -20,6 +19,10 @@ def feed_encodings(settings: BaseSettings) -> set[str]:
     limited = (feed for feed in feeds if feed.get("format") not in ("xml", "pickle", "marshal"))
     named = (feed.get("encoding", settings["FEED_EXPORT_ENCODING"]) for feed in limited)
     return set(filter(is_narrow, named))
+
+
+def is_narrow(encoding: str | None) -> bool:
+    return not (encoding or "utf-8").lower().startswith("utf")
 
 
 def misfit(text: str, encoding: str) -> str | None:
@@ -60,16 +63,6 @@ class FeedGuard:
             return Cleaned(text, suspect=1)
         tidied = clean(text, options._replace(repair=False, normalization=None, unescape=False))
         return tidied if _fits(tidied.text, holding) else Cleaned(text)
-
-    def fit_or_escape(
-        self, encodings: set[str], text: str, cleaned: Cleaned, options: Options
-    ) -> Cleaned:
-        """For text that stock Scrapy would have garbled, and feeds that do not escape it."""
-        cleaned = self.fit(text, cleaned, options)
-        for encoding in encodings:
-            if misfit(cleaned.text, encoding):
-                cleaned = cleaned._replace(text=escaped(cleaned.text, encoding), suspect=1)
-        return cleaned
 
     def _warn_once(self, encodings: list[str]) -> None:
         if not self._has_warned:

@@ -19,6 +19,10 @@ CODE = 2.0  # a size, grade or amount that touches a script without spaces: `M�
 CODE_CHARACTER = 2.0  # and each of its characters, or each letter among dimensions: `4×Ø12`
 DOUBLED = 4.0  # a word that is one such character repeated, as many are
 INITIAL = 3.5  # each letter of initials, or of a Cyrillic acronym, which need not read like a word
+UPPER_CASED = 8.0  # a word's ASCII letters were put in capitals, and its other letters were not
+LOWER_CASED = 12.0  # the reverse, which is also how Western text looks as MacRoman
+SEAM = 8.0  # two words lost the space between them
+ICON = 16.0  # a character of private use at a word's end
 
 # A text in a language that the model does not know.
 UNKNOWN_LANGUAGE = 4.0

@@ -16,7 +16,7 @@ from ..decoding.result import GZIP, Decoded
 from ..language.encodings import UTF8, WIDE, resolve_label, to_text
 from ..responses import rewritten_flag
 from . import webcodecs
-from .content_type import declare
+from .content_type import declare, labelled_encoding
 from .escaping import escape_lacking
 from .labels import exact_label
 from .plan import Plan
@@ -55,7 +55,7 @@ def rewrite(plan: Plan, decoded: Decoded, kind: Kind, *, in_utf8: bool) -> TextR
     if body is None:
         text = declare_utf8(text).lstrip("\ufeff")
         body = text.encode(errors="replace")
-        if kind == "html" and _needs_bom(response.body, body, decoded):
+        if kind == "html" and _needs_bom(response, body, decoded):
             body = codecs.BOM_UTF8 + body
 
     headers = response.headers.copy()
@@ -71,10 +71,11 @@ def rewrite(plan: Plan, decoded: Decoded, kind: Kind, *, in_utf8: bool) -> TextR
     return rewritten
 
 
-def _needs_bom(old: bytes, new: bytes, decoded: Decoded) -> bool:
+def _needs_bom(old: TextResponse, new: bytes, decoded: Decoded) -> bool:
     """BeautifulSoup, lxml and a browser that opens the saved page see no header."""
-    was_plain_utf8 = decoded.encoding == UTF8 and not old.startswith(ANY_BOM)
-    if was_plain_utf8 or new.isascii() or not is_markup(new):
+    had_bom = old.body.startswith(ANY_BOM)
+    if (decoded.encoding == UTF8 and not had_bom) or new.isascii() or not is_markup(new):
         return False
-    meta = find_meta(new[:META_WINDOW], "html")
-    return not meta or resolve_label(meta.written) != UTF8
+    if meta := find_meta(new[:META_WINDOW], "html"):
+        return resolve_label(meta.written) != UTF8
+    return had_bom or labelled_encoding(old) != UTF8

@@ -4,11 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from scrapy.http import Response
-
-from ..language.encodings import UTF8
 from .plan import Plan
-from .rewriting import REPAIRED
 
 KEY = "charset"
 # Used instead when a spider already keeps something of its own under KEY.
@@ -41,11 +37,3 @@ def recall(meta: dict[str, Any]) -> dict[str, Any] | None:
     """The record, if the middleware decoded the page."""
     record = meta.get(KEY)
     return record if _is_ours(record) else meta.get(SPARE_KEY)
-
-
-def was_corrected(response: Response) -> bool:
-    """Might stock Scrapy have given another text?"""
-    if not (record := response.request and recall(response.request.meta)):
-        return False
-    is_guessed = record["source"] == "detected" and record["encoding"] != UTF8
-    return bool(record["problems"]) or is_guessed or REPAIRED in response.flags

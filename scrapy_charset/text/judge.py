@@ -59,7 +59,7 @@ def judge(text: str, misreading: Misreading, prior: float) -> Judged | None:
         return None
 
     # The words have to agree on a language, which those around them help to name.
-    garbled = " ".join(word.text for word in better)
+    garbled = " ".join(word.text for word in words if word.gain >= 0 or better is words)
     others = (word for word in PROSE.findall(text) if word.isascii() or word[:12] not in garbled)
     context = score(
         w for w in islice(others, priors.CONTEXT_WORDS) if len(w) <= priors.JUDGED_CHARACTERS
