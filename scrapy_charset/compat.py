@@ -234,11 +234,6 @@ def feeds_and_exporters(crawler: Crawler) -> list[tuple[list[dict[str, Any]], di
         return []
 
 
-def text_stream(exporter: object) -> object:
-    """What Scrapy's CSV exporter writes to."""
-    return getattr(exporter, "stream", None)
-
-
 def crawler_process(settings: Settings) -> Any:
     """The one that `scrapy crawl` would use."""
     asynchronous = getattr(scrapy.crawler, "AsyncCrawlerProcess", None)

@@ -6,7 +6,12 @@ import json
 import re
 
 import pytest
-from scrapy.exporters import BaseItemExporter, CsvItemExporter, XmlItemExporter
+from scrapy.exporters import (
+    BaseItemExporter,
+    CsvItemExporter,
+    JsonLinesItemExporter,
+    XmlItemExporter,
+)
 
 from .crawling import Spider, crawl
 from .samples import RUSSIAN, labelled
@@ -126,6 +131,17 @@ class Transliterating(Lines):
             self.file.write(f"{self.encoding}: Wroclaw".encode())
 
 
+class Delegating(Buffered):
+    def start_exporting(self):
+        self.inner = JsonLinesItemExporter(self.file, encoding=self.encoding)
+
+    def export_item(self, item, *, is_part=False):
+        if is_part:
+            self.inner.export_item(item)
+        else:
+            self.export_item({"name": item["name"]}, is_part=True)
+
+
 class Catalogue(XmlItemExporter):
     def export_item(self, item):
         super().export_item({"name": item["name"]})
@@ -136,6 +152,7 @@ class Catalogue(XmlItemExporter):
     [
         (Lines, ESCAPED),
         (Buffered, ESCAPED),
+        (Delegating, ESCAPED),
         (Transliterating, "cp1252: Wroclaw"),
         (Catalogue, "<name>Wroc&#322;aw, thé &#128077;</name>"),
     ],

@@ -15,7 +15,7 @@ from functools import cache, partial
 from typing import Any
 
 from scrapy.crawler import Crawler
-from scrapy.exporters import CsvItemExporter
+from scrapy.exporters import BaseItemExporter, CsvItemExporter
 
 from .. import compat
 from .feeds import is_narrow
@@ -36,31 +36,40 @@ def _build_forgiving(cls: Any, crawler: Crawler, /, *arguments: Any, **options: 
     exporter = compat.build(cls, crawler, *arguments, **options)
     with suppress(AttributeError):  # a project's exporter need not build on Scrapy's
         if type(exporter).export_item is CsvItemExporter.export_item:
-            _escape_in_stream(exporter)  # at once, since it would not write its header again
+            _escape_in_streams(exporter)  # at once, since it would not write its header again
         for name in ("export_item", "finish_exporting"):
             setattr(exporter, name, partial(_call_or_retry, exporter, getattr(exporter, name)))
     return exporter
 
 
-def _call_or_retry(exporter: Any, method: Callable[..., Any], *arguments: Any) -> Any:
+def _call_or_retry(
+    exporter: object, method: Callable[..., Any], /, *args: Any, **kwargs: Any
+) -> Any:
     """An exporter may write any format, or have a way out of its own. Only failure shows."""
     try:
-        return method(*arguments)
+        return method(*args, **kwargs)
     except UnicodeEncodeError:
-        if not (encoding := getattr(exporter, "encoding", None)):
+        inner = (part for part in vars(exporter).values() if isinstance(part, BaseItemExporter))
+        if not sum(_escape_in_streams(e) + _escape_in_encoding(e) for e in (exporter, *inner)):
             raise
-    _escape_in_stream(exporter)
-    exporter.encoding = _ESCAPING + codecs.lookup(encoding).name
-    try:
-        return method(*arguments)
-    finally:
-        exporter.encoding = encoding
+    return method(*args, **kwargs)
 
 
-def _escape_in_stream(exporter: object) -> None:
-    stream = compat.text_stream(exporter)
-    if isinstance(stream, io.TextIOWrapper) and stream.errors == "strict":
+def _escape_in_streams(exporter: object) -> int:
+    """Returns how many it changed."""
+    streams = (part for part in vars(exporter).values() if isinstance(part, io.TextIOWrapper))
+    strict = [stream for stream in streams if stream.errors == "strict"]
+    for stream in strict:
         stream.reconfigure(errors=_ESCAPING)
+    return len(strict)
+
+
+def _escape_in_encoding(exporter: Any) -> bool:
+    encoding = getattr(exporter, "encoding", None)
+    if not encoding or encoding.startswith(_ESCAPING):
+        return False
+    exporter.encoding = _ESCAPING + codecs.lookup(encoding).name
+    return True
 
 
 @cache

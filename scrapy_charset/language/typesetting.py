@@ -18,11 +18,8 @@ _ACCENTS = dict(
 )
 _ACCENT, _LETTER = f"(?P<accent>[{''.join(_ACCENTS)}])", "(?P<letter>[a-zA-Zı])"
 _LOOSE_ACCENTS = (re.compile(_ACCENT + _LETTER), re.compile(_LETTER + _ACCENT))
-# `Þ.Ó.`, or masked, `Ö***`. Any letters will do, so they show no encoding.
-_INITIAL = r"[^\W\d\u0530-\U0010ffff]"  # Latin, Greek or Cyrillic
-are_initials = re.compile(rf"(?:(?:{_INITIAL}\.\xa0?){{2,4}}|{_INITIAL}\*{{2,}}),?").fullmatch
 
-may_be_typeset = re.compile(f"[\xad#@ﬀ-ﬆ{''.join(_ACCENTS)}*]|\\.\xa0?.\\.").search
+may_be_typeset = re.compile(f"[\xad#@ﬀ-ﬆ{''.join(_ACCENTS)}]").search
 
 
 def as_meant(word: str) -> Iterator[tuple[str, float]]:
@@ -39,8 +36,6 @@ def as_meant(word: str) -> Iterator[tuple[str, float]]:
     if _HASHTAG.fullmatch(word):
         word = _NEXT_WORD.sub(" ", word)
     yield word, cost
-    if are_initials(word):
-        yield "1.", priors.INITIAL * sum(map(str.isalpha, word))
     for loose in _LOOSE_ACCENTS:
         joined = loose.sub(_join, word)
         if accents := len(word) - len(joined):

@@ -18,7 +18,6 @@ from ..language.encodings import (
 from ..language.habits import gain_from_habits
 from ..language.model import Costs, least_cost, score
 from ..language.scoring import language_priors
-from ..language.typesetting import are_initials
 from . import priors
 from .binary import controls_of
 from .lead_letters import are_all_units, only_drops_a_letter
@@ -61,9 +60,7 @@ def judge(text: str, misreading: Misreading, prior: float) -> Judged | None:
 
     # The words have to agree on a language, which those around them help to name.
     garbled = " ".join(word.text for word in better)
-    others = (
-        w for w in PROSE.findall(text) if w.isascii() or not (w[:12] in garbled or are_initials(w))
-    )
+    others = (word for word in PROSE.findall(text) if word.isascii() or word[:12] not in garbled)
     context = score(
         w for w in islice(others, priors.CONTEXT_WORDS) if len(w) <= priors.JUDGED_CHARACTERS
     )
