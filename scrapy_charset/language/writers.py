@@ -40,11 +40,11 @@ _DIMENSIONS = re.compile(rf"\(?{_MEASURE}?(?:[×x]{_MEASURE})+\)?")
 _UPPER_CASED = re.compile(r"(?=.*[A-Z].*[A-Z])[ -`ß-öø-ž]+[^\w\0-\x7f]?")
 _LOWER_CASED = re.compile(r"(?=.*[a-z])(?=.*\w[À-Þ])[ -~ÀÁÄ-ÖØ-Þ]+")
 # Where two nodes' texts were joined: `TipoÁtico`.
-_SEAM = re.compile("(?<=[a-zß-ÿ]{2})(?=[À-ÖØ-Þ][a-zß-ÿ])")
+_SEAM = re.compile("(?<=[a-zß-ÿ]{2})(?=[À-ÖØ-ÞŒŠŽ][a-zß-ÿ])")
 _ICON = re.compile(r"\A[\ue000-\uf8ff]|[\ue000-\uf8ff]\Z")  # fonts keep them in private use
 
 _may_mean_another = re.compile(
-    f"[Α-ӿ{UNSPACED}×Øø\ue000-\uf8ff]|[a-zA-Z][À-Þ]|[A-Z][ß-ž]|[ß-ž][A-Z]"
+    f"[Α-ӿ{UNSPACED}×Øø\ue000-\uf8ff]|[a-zA-Z][À-ÞŒŠŽ]|[A-Z][ß-ž]|[ß-ž][A-Z]"
 ).search
 
 
