@@ -7,7 +7,6 @@ from scrapy_charset import decode, repair_text, scan_text
 
 FLAGGED = {
     "art": ["°º¤ø,¸¸,ø¤º°`°º¤ø,¸,ø¤°º¤ø,¸¸,ø¤º°`°º¤ø,¸", "é_è", "ô¿ô"],
-    "pycountry": ["RangérÞing iystra", "RangérÞing ytra"],
 }
 MISREAD = {}
 
