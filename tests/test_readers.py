@@ -132,15 +132,12 @@ def test_meta_refresh(server):
         assert f"/next-{name}?q={query}" in server.paths
 
 
-class Asking(Spider):
+class Asking(Browsing):
     def parse(self, response):
         raw = response.body.decode(response.encoding)
         yield {"css": response.css("p::text").get(), "raw": raw.encode()}
         yield response.follow("/own?q=Müller", self.ignore)
         yield from response.follow_all(css="a", callback=self.ignore)
-
-    def ignore(self, response):
-        pass
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,8 @@ from ..language.encodings import UTF8, WESTERN, to_text
 from ..language.habits import gain_from_habits
 from ..language.languages import is_latin
 from ..language.model import Costs, Score, flat, least_cost, score
-from ..language.scoring import language_priors
+from ..language.scoring import language_priors, score_at_most
+from ..language.writers import score_as_written
 from . import priors, sampling, words
 from .cuts import VALID, escape
 from .detectors import Detector, ask
@@ -158,6 +159,8 @@ def _noise(page: Page, chosen: str | None = None) -> float:
 
 
 def _judge(page: Page, encoding: str) -> list[_Word]:
+    is_the_label = page.encodings[:1] == (encoding,) and not page.claims_utf8
+    scorer = score_as_written if is_the_label else score_at_most
     judged = []
     for word, is_hidden in page.sample.words:
         most = words.most_cost(word, hidden=is_hidden)
@@ -165,10 +168,8 @@ def _judge(page: Page, encoding: str) -> list[_Word]:
             text, scored = words.as_damaged_utf8(word, page.cut, most)
         elif page.leans_utf8:
             text, scored = words.best_beside_utf8(word, encoding, page.cut, most)
-        elif page.encodings[:1] == (encoding,) and not page.claims_utf8:
-            text, scored = words.as_labelled(word, encoding, most)
         else:
-            text, scored = words.as_legacy(word, encoding, most)
+            text, scored = words.as_legacy(word, encoding, most, scorer)
         judged.append(_Word(text, scored if is_hidden else scored * priors.VISIBLE_WEIGHT))
     return judged
 

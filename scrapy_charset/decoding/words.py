@@ -12,7 +12,6 @@ from ..language.encodings import ASCII_BYTES, CONTROL, byte_table, to_text
 from ..language.languages import is_latin
 from ..language.model import Score, flat, least_cost
 from ..language.scoring import noise_cost, score_at_most
-from ..language.writers import score_as_written
 from . import priors
 from .cuts import STRAY, VALID, escape
 from .splitting import DIVIDERS, SEPARATORS
@@ -39,8 +38,8 @@ def most_cost(word: bytes, *, hidden: bool = False) -> float:
     return noise_cost(word) + (priors.HIDDEN_NOISE if hidden else priors.VISIBLE_NOISE)
 
 
-def score_word(text: str, noise: float) -> Score:
-    return _score_part(_in_fields(text), noise)
+def score_word(text: str, noise: float, score: _Scorer = score_at_most) -> Score:
+    return _score_part(_in_fields(text), noise, score)
 
 
 def _in_fields(text: str) -> str:
@@ -64,14 +63,11 @@ def as_damaged_utf8(word: bytes, cut: re.Pattern[str], noise: float) -> tuple[st
     return word.decode(errors="replace"), scored
 
 
-def as_legacy(word: bytes, legacy: str, noise: float) -> tuple[str, Score]:
+def as_legacy(
+    word: bytes, legacy: str, noise: float, score: _Scorer = score_at_most
+) -> tuple[str, Score]:
     text = to_text(word, legacy)
-    return text, score_word(text, noise)
-
-
-def as_labelled(word: bytes, label: str, noise: float) -> tuple[str, Score]:
-    text = to_text(word, label)
-    return text, _score_part(_in_fields(text), noise, score_as_written)
+    return text, score_word(text, noise, score)
 
 
 def best_beside_utf8(

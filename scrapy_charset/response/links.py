@@ -12,6 +12,7 @@ from scrapy.http import TextResponse
 
 from ..decoding.declarations import Kind
 from ..language.encodings import UTF8, resolve_label
+from ..language.tokens import count_non_ascii
 from .content_type import labelled_encoding
 
 _REFERENCE = re.compile(r"&#?\w{2,32};?")
@@ -49,13 +50,12 @@ def needs_utf8(response: TextResponse, text: str, kind: Kind, label: str) -> boo
 
 def has_only_stray_signs(response: TextResponse, text: str, kind: Kind) -> bool:
     """Does a page that says UTF-8 show too little to doubt that its server expects it?"""
-    if (
-        kind != "html"
-        or not 0 < len(text) - len(text.encode("ascii", "ignore")) <= _MOST_STRAY_SIGNS
-    ):
+    if kind != "html" or labelled_encoding(response) != UTF8:
+        return False
+    if not 0 < count_non_ascii(text) <= _MOST_STRAY_SIGNS:
         return False
     signs = set(_BEYOND_ASCII.findall(text))
-    if not all(map(_suits_a_template, signs)) or labelled_encoding(response) != UTF8:
+    if not all(map(_suits_a_template, signs)):
         return False
     sent, _ = requests_of(text[:LONGEST_PARSED], kind)
     return signs.isdisjoint("".join(sent)) and resolve_label(response.encoding) == UTF8
