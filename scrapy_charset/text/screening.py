@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from itertools import compress, count
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from ..language.encodings import (
     WESTERN,
     byte_numbers,
     reread_as_utf8,
+    to_bytes,
     to_text,
 )
 from ..language.gains import NOISE
@@ -24,6 +25,9 @@ _NOT_ASCII = re.compile("[^\x00-\x7f]")
 # A C1 control, or what two bytes of UTF-8 look like in windows-1252.
 _TAILS = to_text(bytes(range(0x80, 0xC0)), WESTERN)
 _COMMONEST_GARBLE = re.compile(f"[Â-ô\x80-\x9f](?:(?<=[\x80-\x9f])|[{_TAILS}\x80-\x9f])")
+# Beyond ASCII, the text starts with two wide characters of a longer word. Less is often valid.
+_starts_wide = re.compile(r"[\0-\x7f]*([^\0-\u2fff])(?!\1)[^\0-\x7f][^\0-@[-`{-\x7f]").match
+_starts_like_utf8 = re.compile(rb"[\xc2-\xf4](?:[\x80-\xbf]|\Z)").match
 
 
 class Screened(NamedTuple):
@@ -60,7 +64,8 @@ class Screened(NamedTuple):
     def valid(self) -> list[Misreading]:
         """Those with any gain under which the sample is UTF-8 throughout, which is a sign too."""
         lanes = _lanes()
-        return list(filter(self.is_valid, compress(lanes.rows, lanes.positive(self.worst))))
+        gaining = compress(lanes.rows, lanes.positive(self.worst))
+        return [*filter(self.is_valid, gaining), *_valid_in_multi_byte(self.unmarked)]
 
     def is_valid(self, row: Misreading) -> bool:
         if row.written != UTF8 or row.afterwards:
@@ -99,11 +104,25 @@ _lanes = cache(_Screen)
 def may_be_garbled(text: str) -> bool:
     if len(text) > MOST_CHARACTERS:
         return any(map(may_be_garbled, _pieces(text)))
+    if _starts_wide(text) and _valid_in_multi_byte(text):
+        return True
     lanes = _lanes()
     runs = lanes.runs(f" {text} ")
     if lanes.are_plain(runs) or not (_COMMONEST_GARBLE.search(text) or lanes.is_alarmed(runs)):
         return False
     return any(lanes.odd(runs))
+
+
+def _valid_in_multi_byte(text: str) -> list[Misreading]:
+    """Such garble can be all everyday characters, which the screen passes over."""
+    rows = _could_start_utf8(first[1]) if (first := _starts_wide(text)) else ()
+    return [row for row in rows if reread_as_utf8(text, row.read_as)]
+
+
+@lru_cache(maxsize=8192)
+def _could_start_utf8(char: str) -> list[Misreading]:
+    rows = UTF8_AS_MULTI_BYTE
+    return [row for row in rows if _starts_like_utf8(to_bytes(char, row.read_as) or b"")]
 
 
 def gain(word: str, row: Misreading) -> float:
