@@ -1,9 +1,12 @@
 """A feed in a legacy encoding loses no row, and spoils no text for anybody else."""
 
+import codecs
 import csv
 import gzip
+import io
 import json
 import re
+import warnings
 
 import pytest
 from scrapy.exporters import (
@@ -36,12 +39,29 @@ class Yielding(Spider):
 def test_cleaning_keeps_a_string_within_its_feeds_encoding(
     server, tmp_path, encoding, value, exported, suspect
 ):
+    feed = tmp_path / "items.csv"
+    settings = {"FEEDS": {feed.as_uri(): {"format": "csv"}}, "FEED_EXPORT_ENCODING": encoding}
+    urls = server.serve({"page": Reply(b"ok", labelled("utf-8"))})
+    result = crawl(Yielding, settings, urls=urls, values=[value])
+    assert names_in(feed, encoding) == [exported]
+    assert result.stats["charset/strings/suspect"] == suspect
+
+
+def names_in(feed, encoding):
+    lines = feed.read_text(encoding=encoding).splitlines()
+    return [row["name"] for row in csv.DictReader(lines)]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "value", "exported"),
+    [("cp1252", "WrocÅ‚aw", "Wrocław"), ("shift_jis", "特価 ¥1,200 😀", "特価 ¥1,200 😀")],
+)
+def test_json_holds_no_repair_back_and_stays_valid(server, tmp_path, encoding, value, exported):
     feed = tmp_path / "items.jl"
     settings = {"FEEDS": {feed.as_uri(): {"format": "jl"}}, "FEED_EXPORT_ENCODING": encoding}
     urls = server.serve({"page": Reply(b"ok", labelled("utf-8"))})
-    result = crawl(Yielding, settings, urls=urls, values=[value])
+    crawl(Yielding, settings, urls=urls, values=[value])
     assert json.loads(feed.read_text(encoding=encoding))["name"] == exported
-    assert result.stats["charset/strings/suspect"] == suspect
 
 
 class Reading(Spider):
@@ -106,6 +126,34 @@ def test_csv_gets_escapes_and_the_item_stays_right(server, tmp_path, options, se
     assert result.log.count(WARNING) == 1
 
 
+class OncePerName:
+    """It chooses its own encoding, and a second call for an item would write nothing."""
+
+    def __init__(self, file, **options):
+        super().__init__(file, **options | {"encoding": "cp1252"})
+        self.seen = set()
+
+    def export_item(self, item):
+        if item["name"] not in self.seen:
+            self.seen.add(item["name"])
+            super().export_item(item)
+
+
+class CsvOnce(OncePerName, CsvItemExporter):
+    pass
+
+
+class JsonOnce(OncePerName, JsonLinesItemExporter):
+    pass
+
+
+@pytest.mark.parametrize("exporter", [CsvOnce, JsonOnce])
+def test_a_subclass_with_its_own_encoding_and_state_keeps_its_row(server, tmp_path, exporter):
+    settings = {"FEED_EXPORTERS": {"csv": exporter}}
+    data, _ = export(server, tmp_path, {"encoding": "utf-8", "fields": ["name"]}, settings)
+    assert data.decode("cp1252").count(ESCAPED) == 1
+
+
 class Buffered(BaseItemExporter):
     def __init__(self, file, **options):
         super().__init__(dont_fail=True, **options)
@@ -121,6 +169,19 @@ class Buffered(BaseItemExporter):
 class Lines(Buffered):
     def export_item(self, item):
         self.file.write(item["name"].encode(self.encoding))
+
+
+class Streaming(Buffered):
+    def export_item(self, item):
+        codecs.getwriter(self.encoding)(self.file).write(item["name"])
+
+
+class Wrapping(Buffered):
+    def finish_exporting(self):
+        warnings.simplefilter("ignore", ResourceWarning)  # a failure leaves the stream open
+        stream = io.TextIOWrapper(self.file, self.encoding)
+        stream.writelines(self.names)
+        stream.detach()
 
 
 class Transliterating(Lines):
@@ -152,6 +213,8 @@ class Catalogue(XmlItemExporter):
     [
         (Lines, ESCAPED),
         (Buffered, ESCAPED),
+        (Streaming, ESCAPED),
+        (Wrapping, ESCAPED),
         (Delegating, ESCAPED),
         (Transliterating, "cp1252: Wroclaw"),
         (Catalogue, "<name>Wroc&#322;aw, thé &#128077;</name>"),
@@ -197,12 +260,12 @@ def test_a_string_fits_a_feed_that_gets_it_under_another_name(server, tmp_path):
 
 def test_a_feed_that_cannot_hold_a_string_costs_no_other_feed_its_row(server, tmp_path):
     feeds = {
-        (tmp_path / "all.jl").as_uri(): {"format": "jl", "encoding": "cp1252"},
-        (tmp_path / "ids.jl").as_uri(): {"format": "jl", "encoding": "ascii", "fields": ["id"]},
+        (tmp_path / "all.csv").as_uri(): {"format": "csv", "encoding": "cp1252"},
+        (tmp_path / "ids.csv").as_uri(): {"format": "csv", "encoding": "ascii", "fields": ["id"]},
     }
     urls = server.serve({"page": Reply(b"ok", labelled("utf-8"))})
     crawl(Yielding, {"FEEDS": feeds}, urls=urls, values=["WrocÅ‚aw"])
-    assert json.loads((tmp_path / "all.jl").read_text(encoding="cp1252"))["name"] == "WrocÅ‚aw"
+    assert names_in(tmp_path / "all.csv", "cp1252") == ["WrocÅ‚aw"]
 
 
 def test_a_feed_encoding_without_a_feed_holds_nothing_back(server):

@@ -6,6 +6,7 @@ A mislabelled page's garble may have fitted the feed, while its real text does n
 from __future__ import annotations
 
 import codecs
+import copy
 import io
 import json
 import logging
@@ -15,7 +16,12 @@ from functools import cache, partial
 from typing import Any
 
 from scrapy.crawler import Crawler
-from scrapy.exporters import BaseItemExporter, CsvItemExporter
+from scrapy.exporters import (
+    BaseItemExporter,
+    CsvItemExporter,
+    JsonItemExporter,
+    JsonLinesItemExporter,
+)
 
 from .. import compat
 from .feeds import is_narrow
@@ -27,7 +33,9 @@ _ESCAPING = "scrapy_charset_escaping_"  # the name of an error handler, and how 
 
 def keep_rows(crawler: Crawler) -> None:
     for feeds, exporters in compat.feeds_and_exporters(crawler):
-        for name in {feed["format"] for feed in feeds if is_narrow(feed.get("encoding"))}:
+        own = crawler.settings.getdict("FEED_EXPORTERS")  # these may choose their own encoding
+        at_risk = (f for f in feeds if is_narrow(f.get("encoding")) or f["format"] in own)
+        for name in {feed["format"] for feed in at_risk}:
             _register()
             exporters[name] = partial(_build_forgiving, exporters[name], crawler)
 
@@ -35,8 +43,11 @@ def keep_rows(crawler: Crawler) -> None:
 def _build_forgiving(cls: Any, crawler: Crawler, /, *arguments: Any, **options: Any) -> Any:
     exporter = compat.build(cls, crawler, *arguments, **options)
     with suppress(AttributeError):  # a project's exporter need not build on Scrapy's
-        if type(exporter).export_item is CsvItemExporter.export_item:
-            _escape_in_streams(exporter)  # at once, since it would not write its header again
+        # Where the format is known, at once: a call that is made again may repeat or skip rows.
+        if isinstance(exporter, CsvItemExporter):
+            _escape_in_streams(exporter)
+        elif isinstance(exporter, (JsonItemExporter, JsonLinesItemExporter)):
+            _escape_in_json(exporter)
         for name in ("export_item", "finish_exporting"):
             setattr(exporter, name, partial(_call_or_retry, exporter, getattr(exporter, name)))
     return exporter
@@ -52,7 +63,23 @@ def _call_or_retry(
         inner = (part for part in vars(exporter).values() if isinstance(part, BaseItemExporter))
         if not sum(_escape_in_streams(e) + _escape_in_encoding(e) for e in (exporter, *inner)):
             raise
-    return method(*args, **kwargs)
+        # In here, since a stream that the first call left behind closes the file once it is freed.
+        return method(*args, **kwargs)
+
+
+def _escape_in_json(exporter: Any) -> None:
+    encoding, as_json = exporter.encoding, exporter.encoder.encode
+
+    def survives(text: str) -> bool:  # Shift_JIS spells `¥` as a backslash
+        return text.encode(encoding, "ignore").decode(encoding, "ignore") == text
+
+    def as_fitting_json(value: object) -> str:
+        text: str = as_json(value)
+        return text if survives(text) else "".join(c if survives(c) else _escaped(c) for c in text)
+
+    if is_narrow(encoding):
+        exporter.encoder = copy.copy(exporter.encoder)
+        exporter.encoder.encode = as_fitting_json
 
 
 def _escape_in_streams(exporter: object) -> int:
@@ -82,18 +109,30 @@ def _escaping_codec(name: str) -> codecs.CodecInfo | None:
     if not name.startswith(_ESCAPING):
         return None
     real = codecs.lookup(name.removeprefix(_ESCAPING))
-    return codecs.CodecInfo(lambda text, errors="": real.encode(text, _ESCAPING), real.decode)
+    return codecs.CodecInfo(
+        encode=lambda text, errors="": real.encode(text, _ESCAPING),
+        decode=real.decode,
+        streamreader=real.streamreader,
+        streamwriter=lambda stream, errors="": real.streamwriter(stream, _ESCAPING),
+        incrementalencoder=lambda errors="": real.incrementalencoder(_ESCAPING),
+        incrementaldecoder=real.incrementaldecoder,
+        name=name,
+    )
 
 
 def _escape(error: Any) -> tuple[str, int]:
-    """As JSON does. `&#322;` would add a column to CSV that is divided by semicolons."""
     _warn_once()
-    return json.dumps(error.object[error.start : error.end])[1:-1], error.end
+    return _escaped(error.object[error.start : error.end]), error.end
+
+
+def _escaped(text: str) -> str:
+    """As JSON does. `&#322;` would add a column to CSV that is divided by semicolons."""
+    return json.dumps(text)[1:-1]
 
 
 @cache
 def _warn_once() -> None:
     logger.warning(
         "A feed's encoding lacks some characters, so they are written as escapes such as \\u0142, "
-        "which only readers of JSON undo. Export in utf-8, or in utf-8-sig for Excel"
+        "which only readers of JSON undo. Export in utf-8, or CSV for Excel in utf-8-sig"
     )

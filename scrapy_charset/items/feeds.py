@@ -11,12 +11,14 @@ from ..text.clean import Cleaned, Options, clean
 
 logger = logging.getLogger(__name__)
 
+# JSON does so in any encoding, with the escapes of `exporters.py`.
+_HOLD_ANY_TEXT = ("xml", "pickle", "marshal", "json", "jsonlines", "jsonl", "jl")
+
 
 def feed_encodings(settings: BaseSettings) -> set[str]:
     """The narrow ones. The default counts without any `FEEDS`, since `-o` uses it."""
     feeds = [*settings.getdict("FEEDS").values()] or [{}]
-    # These formats hold any text, and so does JSON without an encoding.
-    limited = (feed for feed in feeds if feed.get("format") not in ("xml", "pickle", "marshal"))
+    limited = (feed for feed in feeds if feed.get("format") not in _HOLD_ANY_TEXT)
     named = (feed.get("encoding", settings["FEED_EXPORT_ENCODING"]) for feed in limited)
     return set(filter(is_narrow, named))
 
@@ -69,6 +71,6 @@ class FeedGuard:
             self._has_warned = True
             logger.warning(
                 "Some text stays garbled, since a feed in %s could not hold it if it were right. "
-                "Export in utf-8, or in utf-8-sig for Excel",
+                "Export in utf-8, or CSV for Excel in utf-8-sig",
                 " or ".join(encodings),
             )
