@@ -116,7 +116,8 @@ def may_be_garbled(text: str) -> bool:
 def _valid_in_multi_byte(text: str) -> list[Misreading]:
     """Such garble can be all everyday characters, which the screen passes over."""
     rows = _could_start_utf8(first[1]) if (first := _starts_wide(text)) else ()
-    return [row for row in rows if reread_as_utf8(text, row.read_as)]
+    # Garbled U+FFFD has no text to give back.
+    return [row for row in rows if "\ufffd" not in (reread_as_utf8(text, row.read_as) or "\ufffd")]
 
 
 @lru_cache(maxsize=8192)
