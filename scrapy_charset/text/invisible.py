@@ -31,7 +31,8 @@ _HIDDEN = (
 _BLANK = r"[[\p{Zs}\x0b\x0c]--[ \u1680\u3000]]"
 _SHOWN = rf"[^\s{_HIDDEN}]"
 _PICTURE = r"\p{Extended_Pictographic}"
-_UNSPACED = r"\p{Line_Break=Complex_Context}"  # Thai, Lao, Khmer, Burmese
+# Scripts without spaces: Thai, Lao, Khmer and Burmese, and then Javanese, Balinese and their kin.
+_UNSPACED = r"[\p{Line_Break=Complex_Context}\p{Line_Break=Aksara}\p{Line_Break=Aksara_Start}]"
 _CURSIVE = r"[\p{Joining_Type=D}\p{Joining_Type=R}\p{Joining_Type=L}\u0640]"
 # Letters and signs of the scripts whose shapes depend on their neighbours.
 _SHAPED = (
@@ -57,6 +58,7 @@ _MEANINGFUL_SELECTORS = {
     ),
 }
 _WORD_BREAK = rf"(?<={_UNSPACED})\u200b(?={_SHOWN})|(?<={_SHOWN})\u200b(?={_UNSPACED})"
+_BROKEN_CONJUNCT = rf"(?<=\p{{Canonical_Combining_Class=Virama}})\u200b(?={_SHAPED})"
 _MEANINGFUL_OTHERS = {
     "flag tags": r"(?<=\U0001f3f4)[\U000e0020-\U000e007e]{1,30}\U000e007f",
     "mark order": rf"(?<={_SHOWN})\u034f(?=[\p{{M}}--{_HIDDEN}])",
@@ -84,7 +86,7 @@ def _pattern(source: str) -> regex.Pattern[str]:
 _MEANINGFUL = {
     _JOINER: "|".join(_MEANINGFUL_JOINERS.values()),
     r"\p{Variation_Selector}": "|".join(_MEANINGFUL_SELECTORS.values()),
-    r"\u200b": _WORD_BREAK,
+    r"\u200b": f"{_WORD_BREAK}|{_BROKEN_CONJUNCT}",
     r"[^\u200b-\u200d\p{Variation_Selector}]": "|".join(_MEANINGFUL_OTHERS.values()),
 }
 _KEPT = "|".join(f"(?={kind})(?:{rules})(*SKIP)(*FAIL)" for kind, rules in _MEANINGFUL.items())

@@ -22,7 +22,7 @@ from .proposals import BLANKS, DIVIDERS, MARKS, WORD, Reading, Way, word_finder
 
 # What software leaves in the place of a byte that it cannot spell.
 _LOSS_MARK = "[?_\ufffd]"
-_LETTER_AND_CONTROL = re.compile("[À-ß][\x80-\x9f]")
+_LETTER_AND_CONTROL = re.compile("[À-ſ][\x80-\x9f]")
 _ENDS_A_VALUE = re.compile(r'\Z|[>,;|]|["<](?!\w)')  # no space is lost before these
 _NOT_ASCII = re.compile("[^\x00-\x7f]+")
 
@@ -46,11 +46,8 @@ class Utf8Proposer:
         self.words = self._gapless_words = word_finder(word)
         self.ways: tuple[Way, ...] = (self._undo, self._drop_broken)
         if to_bytes("\xa0", read_as) == b"\xa0":
-            self._gaps = bytes(
-                b
-                for b in range(0x80, 0xA0)
-                if read_as == WESTERN and to_text(bytes([b]), read_as) == chr(b)
-            )
+            unused = (b for b in range(0x80, 0xA0) if to_text(bytes([b]), read_as) == chr(b))
+            self._gaps = bytes(unused) if read_as.startswith("windows") else b""
             gapped = self._character(f"(?:{self._tail}| |\\Z)")
             self._gapped = re.compile(f"{self._run.pattern}|(?={self._lead})({gapped})")
             after_gap = f"(?:[{MARKS}{DIVIDERS}]{{0,4}}{word})?"

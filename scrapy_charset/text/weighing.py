@@ -19,7 +19,7 @@ from ..language.encodings import (
 )
 from ..language.model import Costs, Score, flat, least_cost, look
 from ..language.scoring import language_priors, noise_cost, score_at_most
-from ..language.writers import GREEK_SYMBOLS, score_as_written
+from ..language.writers import GREEK_SYMBOL, score_as_written
 from . import priors
 from .legacy_misreadings import ControlProposer, LegacyProposer
 from .misreadings import (
@@ -36,7 +36,6 @@ from .utf8_misreadings import LowerCasedProposer, MangledProposer, MultiByteProp
 _LATIN = re.compile("[a-zA-Z]")
 _WIDE = re.compile("[\u2e80-\uff60]")  # two bytes in their legacy encodings
 _to_western = codecs.getencoder("cp1252")
-_GREEK_SYMBOL = re.compile(f"(?<![Ά-ώ])[{GREEK_SYMBOLS}α-ω](?![Ά-ώ])")
 
 
 class Word(NamedTuple):
@@ -138,7 +137,7 @@ def _beneath(text: str, row: Misreading, noise: float) -> Score:
     if lost := text.count("\ufffd"):
         rest = text.replace("\ufffd", "")
         scores.append(score_at_most(rest, noise) + flat(priors.LOST_CHARACTER * lost))
-    rest, symbols = _GREEK_SYMBOL.subn("", text)
+    rest, symbols = GREEK_SYMBOL.subn("", text)
     if symbols and rest and rest.isascii():
         scores.append(score_at_most(rest, noise) + flat(language.GREEK_SYMBOL * symbols))
     for again in dict.fromkeys((row, UTF8_AS_WESTERN, *[WESTERN_CONTROLS] * bool(controls))):
