@@ -44,8 +44,8 @@ def gain_from_habits(changes: Iterable[tuple[str, str, float]]) -> float:
             habit, repeated = "", gain
         elif old[:1] in bullets and old[1:].replace("\xa0", "").isascii():
             habit, repeated = old[0], gain
-        else:  # the same word may come with another number, or other punctuation
-            habit, repeated = bare, gain
+        else:  # the same word may come with another number, punctuation or ending
+            habit, repeated = bare[: priors.STEM], gain
         gains[habit] += max(0, repeated)
         uses[habit] += len(signs) or 1
     return sum(gain * (1 - 1 / uses[habit]) for habit, gain in gains.items())

@@ -40,6 +40,7 @@ NOISE_A_LISTED_BYTE = 3.0  # in a word whose bytes ascend, or all repeat one
 SHORTEST_LIST = 5  # bytes beyond ASCII: fewer ascend by chance
 BYTES_A_RESTART = 12  # a list may start again once in so many bytes
 LONGEST_ACRONYM = 3  # letters, none of them ASCII. All such words of a text are one finding
+STEM = 5  # letters. So are words that start with the same, as the cases of one name do
 
 # The screen, for strings. A pair of characters costs about 4 in ordinary text.
 NOISE_A_PAIR = 6.0  # what a pair costs beyond this is a sign of damage
@@ -47,8 +48,7 @@ CONTROL_PAIR = 12.0  # the cost of a pair with a C1 control, which no text has
 ELSEWHERE = 3.0  # the most that a pair costs over its cost where it is most usual
 UNCHANGED_PAIR = 1.5  # the most gain from a pair that stays: it tells only of the language
 LEAST_CHANGE = 0.5  # an alarm needs this much gain from pairs that do change
-ODD_RUN = 0.5  # and one run with this much gain, so that trifles do not add up,
-ODD_LEGACY_RUN = 0.35  # or this share of its bar for a legacy misreading, which any bytes fit
+ODD_RUN = 0.35  # and one run that gains this share of the bar, so that trifles do not add up
 FOREIGN_PAIR = -4.0  # the gain from a pair that a legacy misreading cannot have produced
 WORST_RUN = -8.0  # the least gain from one run, since only some of the words may be garbled
 CHANCE_RUN = 2.0  # taken off each run where chance alone gives some gain, lest it add up

@@ -46,8 +46,11 @@ class Utf8Proposer:
         self.words = self._gapless_words = word_finder(word)
         self.ways: tuple[Way, ...] = (self._undo, self._drop_broken)
         if to_bytes("\xa0", read_as) == b"\xa0":
-            unused = (b for b in range(0x80, 0xA0) if to_text(bytes([b]), read_as) == chr(b))
-            self._gaps = bytes(unused) if read_as.startswith("windows") else b""
+            self._gaps = bytes(
+                b
+                for b in range(0x80, 0xA0)
+                if read_as == WESTERN and to_text(bytes([b]), read_as) == chr(b)
+            )
             gapped = self._character(f"(?:{self._tail}| |\\Z)")
             self._gapped = re.compile(f"{self._run.pattern}|(?={self._lead})({gapped})")
             after_gap = f"(?:[{MARKS}{DIVIDERS}]{{0,4}}{word})?"
@@ -87,8 +90,10 @@ class Utf8Proposer:
         if whole := reread_as_utf8(word, self._read_as):
             return Reading(whole)
         # In `Минск—Брест—Гомель`, each dash is valid with the letter after it on a Mac.
-        repeats = 0 if self._read_as == WESTERN else len(self._run.findall(word)[1:])
-        prior = priors.FITTING_WORD_IN_PART * repeats
+        # In `МедиаМаркт`, two letters are valid in ISO-8859-5, and those show nothing even once.
+        runs = [] if self._read_as == WESTERN else self._run.findall(word)
+        is_faint = all(len(run) == 2 and run.isalpha() for run in runs)
+        prior = priors.FITTING_WORD_IN_PART * len(runs if is_faint else runs[1:])
         return Reading(self._undo_runs(word), prior, is_partial=True)
 
     def _drop_broken(self, word: str) -> Reading | None:
