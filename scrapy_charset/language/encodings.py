@@ -19,6 +19,8 @@ ASCII_BYTES, HIGH_BYTES = bytes(range(0x80)), bytes(range(0x80, 0x100))
 # ISO-2022 shifts with 0E and 0F, and some text formats separate fields with 1C to 1F.
 TEXT_BYTES = bytes([9, 10, 12, 13, 14, 15, *range(0x1B, 256)])
 CONTROL = re.compile("[\x80-\x9f]")  # C1: what Latin-1 makes of other encodings' bytes
+# What takes two bytes in the legacy encodings. `re` compiles the shorter list of others sooner.
+WIDE_CHARACTER = "[^\0-\u2fff\uff61-\U0010ffff]"
 LONGEST_LABEL = 40
 
 _NOT_CHARSETS = ("_codec", "rot_13", "mbcs", "oem")

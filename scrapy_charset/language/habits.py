@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import partial
 from itertools import groupby
 from unicodedata import normalize
 
@@ -24,9 +25,9 @@ _NO_HABIT = re.compile(f"!|[{LETTERS}]{_OTHER_SIGNS}[aeghko]|[AEG]{_OTHER_SIGNS}
 # Symbol fonts leave letters as bullets, as in `üParking`. Those are no part of the word.
 _BULLET = re.compile("[eg]A|[^aA]Aa|._[aA]")
 # An ASCII letter is part of a word, and a Chinese, Japanese or Korean character can be a whole one.
-_WIDE = "\u3040-\ud7a3"
-_has_word = re.compile(f"[a-zA-Z{_WIDE}]").search
-_has_wide = re.compile(f"[{_WIDE}]").search
+# These are compiled on first use, since each class of such characters takes milliseconds.
+_has_word = partial(re.search, "[a-zA-Z\u3040-\ud7a3]")
+_has_wide = partial(re.search, "[\u3040-\ud7a3]")
 _ASCII_SIGNS = re.compile("[!-@[-`{-~]")
 
 

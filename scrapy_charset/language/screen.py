@@ -19,7 +19,7 @@ from itertools import filterfalse
 from operator import itemgetter
 
 from . import priors, store
-from .encodings import UTF8, WESTERN, byte_numbers
+from .encodings import UTF8, WESTERN, WIDE_CHARACTER, byte_numbers
 from .gains import NOISE, PairGains
 from .store import LANE_BITS, UNITS
 
@@ -27,8 +27,7 @@ from .store import LANE_BITS, UNITS
 MOST_CHARACTERS = 250
 
 _ZERO = 1 << LANE_BITS - 1  # in a lane that may be negative
-# Two characters of two bytes each in the legacy encodings.
-_has_wide_pair = re.compile("[\u3000-\uff60][\u3000-\uff60]").search
+_has_wide_pair = re.compile(WIDE_CHARACTER * 2).search
 _WIDE_BLOCKS = ((0x3000, 0xA000), (0xAC00, 0xD7A4), (0xE000, 0xFFFE))
 _LONGEST_REMEMBERED = 4
 _MOST_PAIRS, _MOST_RUNS = 40_000, 16_000  # remembered, at about 500 bytes each

@@ -33,9 +33,9 @@ _ASCII = re.compile("[\0-\x7f]+")
 _LATIN = re.compile("[a-zA-Z]")
 _LAST_ELLIPSIS = re.compile(r"…(?!\w)")
 _BLANK_END = re.compile(r"\A\s|\s\W*\Z")
-_UNSPACED = re.compile(f"[{UNSPACED}]")
-_AT_AN_END = re.compile(rf"[ -~]*[a-zA-Z][{UNSPACED}]\W*|\W*[{UNSPACED}][a-zA-Z][ -~]*")
-_TWO_SCRIPTS = re.compile("[a-zA-Z][\u0370-\u1cff\u3000-\uffef]")
+# These are compiled on first use, since each class of Chinese characters takes milliseconds.
+_AT_AN_END = rf"[ -~]*[a-zA-Z][{UNSPACED}]\W*|\W*[{UNSPACED}][a-zA-Z][ -~]*"
+_TWO_SCRIPTS = "[a-zA-Z][\u0370-\u1cff\u3000-\uffef]"
 
 
 class Ranked(NamedTuple):
@@ -192,7 +192,7 @@ def _needed(judged: Judged, known: float | None) -> float:
     if row.written != UTF8:
         return priors.MARGIN_OF_A_GUESS
     is_shown = any(_has_whole_character(word.text, row) for word in words)
-    mixes_scripts = all(_TWO_SCRIPTS.search(word.reading.text) for word in words)
+    mixes_scripts = all(re.search(_TWO_SCRIPTS, word.reading.text) for word in words)
     is_doubtful = mixes_scripts or judged.misreading[:3] != UTF8_AS_WESTERN[:3]
     only_deletes = all(map(_only_deletes, words)) or drops_only_letters(words, row)
     if only_deletes or (is_doubtful and not is_shown):
@@ -240,11 +240,11 @@ def _is_only_wide(word: Word) -> bool:
 
 def _may_be_a_word_of_its_own(words: list[Word], row: Misreading) -> bool:
     """Is one character all that they show? Chinese puts no space in `mini包` or `USB轉hdmi`."""
-    found = {char for word in words for char in _UNSPACED.findall(word.text)}
+    found = {char for word in words for char in re.findall(f"[{UNSPACED}]", word.text)}
     if len(found) != 1:
         return False
     is_everyday = least_cost(score_token(found.pop())) <= priors.EVERYDAY_CHARACTER
-    signs = is_everyday, all(_AT_AN_END.fullmatch(word.text) for word in words)
+    signs = is_everyday, all(re.fullmatch(_AT_AN_END, word.text) for word in words)
     return all(signs) if row.written == UTF8 else any(signs)
 
 
@@ -277,7 +277,7 @@ def _is_name(word: str) -> bool:
     """Capitalized, with no odd case or sign, and in one script."""
     parts = _ASCII_SIGNS.sub(" ", word).split()
     is_plain = all(part.isalpha() and (part.istitle() or part.islower()) for part in parts)
-    return is_plain and not word.islower() and not _TWO_SCRIPTS.search(word)
+    return is_plain and not word.islower() and not re.search(_TWO_SCRIPTS, word)
 
 
 def _stays_odd(word: Word) -> bool:

@@ -13,6 +13,7 @@ from ..language.encodings import (
     CONTROL,
     UTF8,
     WESTERN,
+    WIDE_CHARACTER,
     byte_table,
     reread_as_utf8,
     to_bytes,
@@ -34,7 +35,7 @@ from .proposals import Proposer, Reading, Way
 from .utf8_misreadings import LowerCasedProposer, MangledProposer, MultiByteProposer, Utf8Proposer
 
 _LATIN = re.compile("[a-zA-Z]")
-_WIDE = re.compile("[\u2e80-\uff60]")  # two bytes in their legacy encodings
+_WIDE = re.compile(WIDE_CHARACTER)
 _to_western = codecs.getencoder("cp1252")
 
 
