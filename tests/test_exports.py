@@ -20,7 +20,7 @@ from .samples import JAPANESE, RUSSIAN
 
 # @ stands for a value that may be damaged.
 FILES = {
-    "a.jsonl": '{"z":1.10,  "CafÃ©" : "@", "z":[1E3,{"n":"@"}],"k":"\\u00e9\\/"}\r\n\r\n["@"]',
+    "a.jsonl": '{"z":1.10,  "ThÃ©" : "@", "z":[1E3,{"n":"@"}],"k":"\\u00e9\\/"}\r\n\r\n["@"]',
     "a.json": '[\n  {\n    "n": "@",\n    "p": 1.10\n  },\n  {"n": ["@"]}\n]\n',
     "appended.json": '[\n{"n": "@"}\n][\n{"n": "@"}\n]',
     "wrapped.json": '{\n "items": [\n  {"n": "@"}\n ]\n}',
@@ -263,6 +263,15 @@ def test_garbled_keys_are_kept_and_reported(name, text):
 def test_a_later_part_may_be_in_another_encoding():
     first, later = f"1,{RUSSIAN}\n" + f"2,{'x' * 5000}\n" * 300, f"3,{RUSSIAN}\n"
     assert repair(first.encode() + later.encode("cp1251"), "a.csv")[0] == first + later
+
+
+@pytest.mark.parametrize("is_nested", [False, True])
+def test_a_value_that_names_a_key_stays_like_it(is_nested):
+    def row(name):
+        table = {"columns": ["GrÃ¶ÃŸe", "Preis "], "rows": [{"GrÃ¶ÃŸe": name, "Preis ": 1}]}
+        return json.dumps({"table": json.dumps(table) if is_nested else table})
+
+    assert repair(row("CafÃ©").encode(), "a.jsonl")[0] == row("Café")
 
 
 def test_a_quoted_cell_past_the_limit_is_taken_for_a_missing_quote(monkeypatch):

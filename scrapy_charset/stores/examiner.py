@@ -141,9 +141,11 @@ class Examiner:
         is_counted = phptext.has_counted_strings(text)
         if (is_json or is_counted) and depth < _DEEPEST_DOCUMENT:
             inside = place._replace(trim=False, spreadsheet=False, unescape=False)
+            names = jsontext.keys_of(text) if is_json else ()
 
             def edit(inner: str, *where: object) -> str:
-                return self._edit(inner, inside, depth + 1) if self.is_suspect(inner) else inner
+                may_change = self.is_suspect(inner) and inner not in names
+                return self._edit(inner, inside, depth + 1) if may_change else inner
 
             edit_strings = jsontext.edit_strings if is_json else phptext.edit_strings
             if (new := edit_strings(text, edit, partial(self.visit_name, place=place))) is not None:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from ..items.rich_text import is_rich_text
 from ..items.running_text import is_running_text
 from .examiner import Examiner, Job, Place
-from .jsontext import STRING, contents, edit_strings, is_json, parse
+from .jsontext import STRING, contents, edit_strings, is_json, keys_of, parse
 from .lines import count_lines, lines_of, whole_lines
 from .rewritten import Rewritten, rewritten
 
@@ -197,13 +197,13 @@ def _in_running_text(row: str) -> Iterator[bool]:
 
 
 def _edit(row: str, place: Place, examiner: Examiner) -> str:
-    line, counted, since = place.line, 0, len(examiner.edits)
+    line, counted, since, names = place.line, 0, len(examiner.edits), keys_of(row)
     pieces = _in_running_text(row) if place.trim and "[" in row else repeat(False)
 
     def edit(text: str, keys: list[str], at: int) -> str:
         nonlocal line, counted
         trim = not next(pieces) and place.trim
-        if not examiner.is_suspect(text):
+        if not examiner.is_suspect(text) or text in names:
             return text
         line, counted = line and line + count_lines(row, counted, at), at
         return examiner.visit(text, place._replace(path=(*place.path, *keys), line=line, trim=trim))

@@ -29,6 +29,12 @@ def may_be_document(text: str) -> bool:
     return _DOCUMENT.match(text) is not None
 
 
+def keys_of(text: str) -> set[str]:
+    """A value may name one, as a table's list of columns does, and then has to stay like it."""
+    keys = {string for string, colon in _TOKEN.findall(text) if colon}
+    return set(json.loads(f"[{','.join(keys)}]"))
+
+
 def edit_strings(
     text: str, edit: Callable[[str, list[str], int], str], see_key: Callable[[str], None]
 ) -> str:
