@@ -14,6 +14,7 @@ from ..language.encodings import ASCII_BYTES, byte_table, to_text
 from ..language.languages import is_latin
 from ..language.model import Costs
 from ..language.scoring import language_priors
+from ..language.writers import UNSPACED
 from . import priors, words
 from .cuts import escape
 from .splitting import is_utf8, shorten, word_at, words_of_utf8_regions
@@ -71,8 +72,14 @@ def is_island(word: bytes, legacy: str, share: float = 1) -> bool:
 
 @lru_cache(maxsize=512)  # in some encodings, a few everyday words are valid UTF-8 by chance
 def _gains(word: bytes, legacy: str, prior: float) -> bool:
-    to_beat = _cost(to_text(word, legacy), word) - prior
+    to_beat = _cost(_spaced(to_text(word, legacy)), word) - prior
     return to_beat > 0 and _cost(words.patch(escape(word), legacy), word) < to_beat
+
+
+def _spaced(text: str) -> str:
+    """Some scripts put no space beside a Latin word, as in `รถToyota` or `Arial체`."""
+    joint = rf"[a-zA-Z](?=[{UNSPACED}]+\W*\Z)|\A\W*[{UNSPACED}]+(?=[a-zA-Z])"
+    return re.sub(joint, r"\g<0> ", text)
 
 
 def _prior(word: bytes, legacy: str) -> float:

@@ -10,7 +10,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import partial
-from itertools import groupby
+from itertools import filterfalse, groupby
 from unicodedata import normalize
 
 from . import priors
@@ -28,6 +28,7 @@ _BULLET = re.compile("[eg]A|[^aA]Aa|._[aA]")
 # These are compiled on first use, since each class of such characters takes milliseconds.
 _has_word = partial(re.search, "[a-zA-Z\u3040-\ud7a3]")
 _has_wide = partial(re.search, "[\u3040-\ud7a3]")
+_wide_ending = partial(re.fullmatch, "[a-zA-Z]+([\u3040-\ud7a3])")
 _ASCII_SIGNS = re.compile("[!-@[-`{-~]")
 
 
@@ -45,11 +46,23 @@ def gain_from_habits(changes: Iterable[tuple[str, str, float]]) -> float:
             habit, repeated = "", gain
         elif old[:1] in bullets and old[1:].replace("\xa0", "").isascii():
             habit, repeated = old[0], gain
+        elif ending := _wide_ending(bare):  # a word of its own, with no space before it
+            habit, repeated = ending[1], gain
         else:  # the same word may come with another number, punctuation or ending
-            habit, repeated = bare[: priors.STEM], gain
+            habit, repeated = _stem(old), gain
         gains[habit] += max(0, repeated)
         uses[habit] += len(signs) or 1
     return sum(gain * (1 - 1 / uses[habit]) for habit, gain in gains.items())
+
+
+def _stem(word: str) -> str:
+    """The start of its first part beyond ASCII, and all that it has beyond ASCII.
+
+    >>> _stem("Marie-Ève,") == _stem("Ève"), _stem("pieniądze") == _stem("pieniędzy")
+    (True, False)
+    """
+    part = next(filterfalse(str.isascii, _ASCII_SIGNS.split(word)), word)
+    return part[: priors.STEM] + "".join(sorted(set(filterfalse(str.isascii, word))))
 
 
 def _is_spelt_out(word: str) -> bool:

@@ -46,10 +46,13 @@ class TextScreen:
         self._zeros = _ZERO * self._ones
         self._bars = _pack([*bars.values(), *[priors.LEAST_CHANGE] * len(bars)])
         self._below_bars = self._zeros - self._bars
-        odd = (priors.ODD_RUN * bar for bar in bars.values())
-        self._below_odd = self._zeros - _pack([*odd, *[priors.LEAST_CHANGE] * len(bars)])
         # Valid UTF-8 says as much beside right text as alone, so nothing counts against it.
         is_legacy = [written not in (UTF8, NOISE) for written, _ in bars]
+        odd = (
+            priors.ODD_LEGACY_RUN * bar if legacy else priors.ODD_RUN
+            for bar, legacy in zip(bars.values(), is_legacy, strict=True)
+        )
+        self._below_odd = self._zeros - _pack([*odd, *[priors.LEAST_CHANGE] * len(bars)])
         self._worst_run = _pack(priors.WORST_RUN * legacy for legacy in is_legacy)
         by_chance = _pack(priors.CHANCE_RUN * is_common_by_chance(*pair) for pair in bars)
         self._above_worst = self._zeros - self._worst_run - by_chance

@@ -20,10 +20,10 @@ _AS_LATIN = str.maketrans(_LOOK_ALIKES | _SOUND_ALIKES)
 _AS_CYRILLIC = str.maketrans({latin: cyrillic for cyrillic, latin in _LOOK_ALIKES.items()})
 _CYRILLIC, _LATIN = re.compile("[Ѐ-ӿ]"), re.compile("[a-zA-Z]")
 
-_GREEK_CAPITALS = "ΓΔΘΛΞΠΣΦΨΩ"  # the others look Latin
-# `α-Pinene`, `TNFα`, `5kΩ` or `cosφ`, but no letter in the midst of a Latin word.
-GREEK_SYMBOL = re.compile(rf"[{_GREEK_CAPITALS}α-ω](?<![Ά-ώ].)(?<![a-z]{{4}}.)(?![Ά-ώ]|[a-z]{{4}})")
-_SYMBOL_AND_UNIT = re.compile(rf"(\W*)[{_GREEK_CAPITALS}]([°²³][A-Z0-9]?(?:/.*|\W*))")  # `Δ°C`
+GREEK_SYMBOLS = "ΓΔΘΛΞΠΣΦΨΩ"  # the other capitals look Latin
+# `α-Pinene`, `TNFα` or `Δt`. Among small letters it is rather a Western one, as in `mιtro`.
+_SYMBOL_APART = re.compile(rf"[{GREEK_SYMBOLS}α-ω](?<![Ά-ώa-z].)(?![Ά-ώ]|[a-z]{{2}})")
+_SYMBOL_AND_UNIT = re.compile(rf"(\W*)[{GREEK_SYMBOLS}]([°²³][A-Z0-9]?(?:/.*|\W*))")  # `Δ°C`
 
 # Scripts that put no space beside a Latin word.
 UNSPACED = "ก-๎ぁ-ヿㄱ-ㆎ一-鿿가-힣"
@@ -73,7 +73,7 @@ def _as_typed(word: str) -> Iterator[tuple[str, float]]:
         slips = sum(priors.LOOK_ALIKE if c in _LOOK_ALIKES else priors.SOUND_ALIKE for c in strays)
         yield word.translate(_AS_LATIN), slips
         yield word.translate(_AS_CYRILLIC), priors.LOOK_ALIKE * len(_LATIN.findall(word))
-    elif (symbols := GREEK_SYMBOL.subn("", word))[1] and symbols[0].isascii():
+    elif (symbols := _SYMBOL_APART.subn("", word))[1] and symbols[0].isascii():
         yield symbols[0], priors.GREEK_SYMBOL * symbols[1]
     elif symbol := _SYMBOL_AND_UNIT.fullmatch(word):
         yield symbol[1] + symbol[2], priors.GREEK_SYMBOL

@@ -25,8 +25,9 @@ _NOT_ASCII = re.compile("[^\x00-\x7f]")
 # A C1 control, or what two bytes of UTF-8 look like in windows-1252.
 _TAILS = to_text(bytes(range(0x80, 0xC0)), WESTERN)
 _COMMONEST_GARBLE = re.compile(f"[Â-ô\x80-\x9f](?:(?<=[\x80-\x9f])|[{_TAILS}\x80-\x9f])")
-# Beyond ASCII, the text starts with two wide characters of a longer word. Less is often valid.
-_starts_wide = re.compile(r"[\0-\x7f]*([^\0-\u2fff])(?!\1)[^\0-\x7f][^\0-@[-`{-\x7f]").match
+# Beyond ASCII, the text starts with two wide characters of a longer word, which does not only
+# repeat them. Less is often valid by chance.
+_starts_wide = re.compile(r"[\0-\x7f]*(([^\0-\u2fff])[^\0-\x7f])(?!\1)[^\0-@[-`{-\x7f]").match
 _starts_like_utf8 = re.compile(rb"[\xc2-\xf4](?:[\x80-\xbf]|\Z)").match
 
 
@@ -115,7 +116,7 @@ def may_be_garbled(text: str) -> bool:
 
 def _valid_in_multi_byte(text: str) -> list[Misreading]:
     """Such garble can be all everyday characters, which the screen passes over."""
-    rows = _could_start_utf8(first[1]) if (first := _starts_wide(text)) else ()
+    rows = _could_start_utf8(first[2]) if (first := _starts_wide(text)) else ()
     # Garbled U+FFFD has no text to give back.
     return [row for row in rows if "\ufffd" not in (reread_as_utf8(text, row.read_as) or "\ufffd")]
 

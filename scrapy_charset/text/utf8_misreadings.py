@@ -90,9 +90,9 @@ class Utf8Proposer:
         if whole := reread_as_utf8(word, self._read_as):
             return Reading(whole)
         # In `Минск—Брест—Гомель`, each dash is valid with the letter after it on a Mac.
-        # In `МедиаМаркт`, two letters are valid in ISO-8859-5, and those show nothing even once.
+        # Two bytes are valid so often that they show nothing even once: `аМ` in `МедиаМаркт`.
         runs = [] if self._read_as == WESTERN else self._run.findall(word)
-        is_faint = all(len(run) == 2 and run.isalpha() for run in runs)
+        is_faint = all(len(run) == 2 for run in runs)
         prior = priors.FITTING_WORD_IN_PART * len(runs if is_faint else runs[1:])
         return Reading(self._undo_runs(word), prior, is_partial=True)
 

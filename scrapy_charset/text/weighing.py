@@ -20,7 +20,7 @@ from ..language.encodings import (
 )
 from ..language.model import Costs, Score, flat, least_cost, look
 from ..language.scoring import language_priors, noise_cost, score_at_most
-from ..language.writers import GREEK_SYMBOL, score_as_written
+from ..language.writers import GREEK_SYMBOLS, score_as_written
 from . import priors
 from .legacy_misreadings import ControlProposer, LegacyProposer
 from .misreadings import (
@@ -37,6 +37,7 @@ from .utf8_misreadings import LowerCasedProposer, MangledProposer, MultiByteProp
 _LATIN = re.compile("[a-zA-Z]")
 _WIDE = re.compile(WIDE_CHARACTER)
 _to_western = codecs.getencoder("cp1252")
+_GREEK_SYMBOL = re.compile(f"(?<![Ά-ώ])[{GREEK_SYMBOLS}α-ω](?![Ά-ώ])")
 
 
 class Word(NamedTuple):
@@ -77,7 +78,7 @@ def weigh(word: str, row: Misreading) -> Word | None:
                 before, noise = before + as_it_is(part, most), noise + most
         if reading.prior < (least_cost(best.after) if best else least_cost(before)):
             story = reading.prior + (_shortening(word, reading.text) if row.written == UTF8 else 0)
-            after = _beneath(reading.text, row, noise) + flat(story)
+            after = _beneath(reading, row, noise) + flat(story)
             new = Word(word, way, reading, before, after, least_cost(before) - least_cost(after))
             if not best or _is_better(new, best):
                 best = new
@@ -128,8 +129,9 @@ def as_it_is(text: str, noise: float) -> Score:
     return score_as_written(text, noise) + flat(priors.CONTROL * len(CONTROL.findall(text)))
 
 
-def _beneath(text: str, row: Misreading, noise: float) -> Score:
+def _beneath(reading: Reading, row: Misreading, noise: float) -> Score:
     """The cost of a reading. Text that was garbled twice is judged by what lies beneath."""
+    text = reading.text
     controls = len(CONTROL.findall(text))
     scores = [score_at_most(text, noise) + flat(priors.CONTROL * controls)]
     if row.written != UTF8 or text.isascii():
@@ -138,11 +140,11 @@ def _beneath(text: str, row: Misreading, noise: float) -> Score:
     if lost := text.count("\ufffd"):
         rest = text.replace("\ufffd", "")
         scores.append(score_at_most(rest, noise) + flat(priors.LOST_CHARACTER * lost))
-    rest, symbols = GREEK_SYMBOL.subn("", text)
-    if symbols and rest and rest.isascii():
+    rest, symbols = _GREEK_SYMBOL.subn("", text)
+    if symbols and rest and rest.isascii() and not reading.afterwards:  # not if a byte is a guess
         scores.append(score_at_most(rest, noise) + flat(language.GREEK_SYMBOL * symbols))
     for again in dict.fromkeys((row, UTF8_AS_WESTERN, *[WESTERN_CONTROLS] * bool(controls))):
-        if (reading := proposer_for(again).ways[0](text)) and reading.text != text:
-            scores.append(_beneath(reading.text, again, noise) + flat(priors.UTF8_AS_WESTERN))
+        if (deeper := proposer_for(again).ways[0](text)) and deeper.text != text:
+            scores.append(_beneath(deeper, again, noise) + flat(priors.UTF8_AS_WESTERN))
             break
     return min(scores, key=least_cost)
