@@ -13,8 +13,8 @@ from ..language.chance import may_follow_a_letter
 from ..language.encodings import ASCII_BYTES, byte_table, to_text
 from ..language.languages import is_latin
 from ..language.model import Costs
-from ..language.scoring import language_priors
-from ..language.writers import UNSPACED
+from ..language.scoring import language_priors, score_at_most
+from ..language.writers import score_as_written
 from . import priors, words
 from .cuts import escape
 from .splitting import is_utf8, shorten, word_at, words_of_utf8_regions
@@ -37,6 +37,7 @@ SHORT_WORD = re.compile(f"[\x80-\u07ff](?<!{_LETTER}.)[\x80-\u07ff]?(?!{_LETTER}
 # Two characters beyond ASCII that no Latin letter touches, as it does in `cafГ©`.
 _LONE_PAIR = re.compile(r"[\0-\x7f]*(?<![a-zA-Z])[^\0-\x7f](\xa0|[^\0-\x7f](?![a-zA-Z]))[\0-\x7f]*")
 _LATIN1, _GREEK = b"\xc2\xc3", b"\xce\xcf"  # the first bytes of characters that often stand alone
+_THAI = "windows-874"
 _ASCII_LETTER = re.compile(b"[a-zA-Z]{2}")
 _BETWEEN_LETTERS = re.compile(rb"[a-zA-Z][\x80-\xff]{2}[a-zA-Z]")
 _KANA = re.compile(rb"\xe3[\x81-\x83][\x80-\xbf](?![\x80-\xbf])")
@@ -72,18 +73,13 @@ def is_island(word: bytes, legacy: str, share: float = 1) -> bool:
 
 @lru_cache(maxsize=512)  # in some encodings, a few everyday words are valid UTF-8 by chance
 def _gains(word: bytes, legacy: str, prior: float) -> bool:
-    to_beat = _cost(_spaced(to_text(word, legacy)), word) - prior
+    to_beat = _cost(to_text(word, legacy), word, score_as_written) - prior
     return to_beat > 0 and _cost(words.patch(escape(word), legacy), word) < to_beat
 
 
-def _spaced(text: str) -> str:
-    """Some scripts put no space beside a Latin word, as in `รถToyota` or `Arial체`."""
-    joint = rf"[a-zA-Z](?=[{UNSPACED}]+\W*\Z)|\A\W*[{UNSPACED}]+(?=[a-zA-Z])"
-    return re.sub(joint, r"\g<0> ", text)
-
-
 def _prior(word: bytes, legacy: str) -> float:
-    if not byte_table(legacy):  # these scripts do join Latin words, as in `Popup창`
+    # These scripts do join Latin words, as in `Popup창` and `รถToyota`.
+    if not byte_table(legacy) or (legacy == _THAI and _ASCII_LETTER.search(word)):
         is_inside = _BETWEEN_LETTERS.search(word)
         return priors.ISLAND_BETWEEN_LETTERS if is_inside else priors.ISLAND_IN_MULTI_BYTE
     if _is_a_letter_and_its_sign(word, legacy):
@@ -111,8 +107,8 @@ def has_long_run(data: bytes) -> bool:
     return any(run.count(b"L") >= priors.SHORTEST_RUN for run in runs)
 
 
-def _cost(text: str, word: bytes) -> float:
-    return Costs(words.score_word(text, words.most_cost(word))).least(language_priors())
+def _cost(text: str, word: bytes, score: words.Scorer = score_at_most) -> float:
+    return Costs(words.score_word(text, words.most_cost(word), score)).least(language_priors())
 
 
 def _possible_islands(page: Page, legacy: str) -> Iterator[bytes]:

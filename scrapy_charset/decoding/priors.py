@@ -40,7 +40,7 @@ SCRIPT_FROM_ONE_BYTE = 16.0  # in place of the last, if it is not for Latin scri
 # A legacy page has a word in UTF-8, if that reads better by:
 UTF8_ISLAND = 8.0
 ISLAND_IN_OTHER_SCRIPT = 14.0  # with no Latin letters in it, a word is often valid by chance
-ISLAND_IN_MULTI_BYTE = 22.0  # and in these encodings, very often
+ISLAND_IN_MULTI_BYTE = 22.0  # and in these encodings, very often. Thai joins Latin words as they do
 ISLAND_BETWEEN_LETTERS = 32.0  # the model hardly knows their `mg每kg`, which is UTF-8 for `mgÿkg`
 ISLAND_UNDER_ITS_LABEL = 5.0  # in place of those three, if the label is UTF-8 and may be true
 NEXT_LATIN_ISLAND = 0.75  # the share that further words need in Latin text, which is seldom valid

@@ -138,7 +138,7 @@ def _ranked(
         if is_legacy and encoding in labels and not labelled:  # the labels come first
             labelled = judged
         elif labelled and not is_trusted:
-            cost += gain_from_habits(map(_change, labelled, judged))
+            cost += gain_from_habits(map(_change, labelled, judged), encoding)
         noisiness = least_cost(scored) / (noise or 1)
         falls_back = is_fallback and encoding == UTF8
         ranking.append(_Ranked(cost + story, encoding, text, story, noisiness, falls_back))

@@ -16,7 +16,7 @@ from . import priors
 from .cuts import STRAY, VALID, escape
 from .splitting import DIVIDERS, SEPARATORS
 
-_Scorer = Callable[[str, float], Score]
+Scorer = Callable[[str, float], Score]
 _SEPARATORS = re.escape(SEPARATORS.decode())
 _ASCII = f"[{re.escape(ASCII_BYTES.translate(None, SEPARATORS).decode())}]*"
 _START, _REST = f"(?<![^{_SEPARATORS}])", f"[^{_SEPARATORS}]*"
@@ -38,7 +38,7 @@ def most_cost(word: bytes, *, hidden: bool = False) -> float:
     return noise_cost(word) + (priors.HIDDEN_NOISE if hidden else priors.VISIBLE_NOISE)
 
 
-def score_word(text: str, noise: float, score: _Scorer = score_at_most) -> Score:
+def score_word(text: str, noise: float, score: Scorer = score_at_most) -> Score:
     return _score_part(_in_fields(text), noise, score)
 
 
@@ -47,7 +47,7 @@ def _in_fields(text: str) -> str:
     return text.replace(text[0], " ") if text[1:] and text[0] in DIVIDERS else text
 
 
-def _score_part(text: str, noise: float, score: _Scorer = score_at_most) -> Score:
+def _score_part(text: str, noise: float, score: Scorer = score_at_most) -> Score:
     # A comma below and a cedilla are one accent to writers, so neither shows an encoding.
     text = text.replace("ș", "ş").replace("ț", "ţ").replace("Ș", "Ş").replace("Ț", "Ţ")
     return score(text, noise) + flat(priors.UNREADABLE * text.count("\ufffd"))
@@ -64,7 +64,7 @@ def as_damaged_utf8(word: bytes, cut: re.Pattern[str], noise: float) -> tuple[st
 
 
 def as_legacy(
-    word: bytes, legacy: str, noise: float, score: _Scorer = score_at_most
+    word: bytes, legacy: str, noise: float, score: Scorer = score_at_most
 ) -> tuple[str, Score]:
     text = to_text(word, legacy)
     return text, score_word(text, noise, score)

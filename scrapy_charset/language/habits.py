@@ -14,6 +14,7 @@ from itertools import filterfalse, groupby
 from unicodedata import normalize
 
 from . import priors
+from .languages import rarity_of
 from .model import look, model
 from .tokens import LETTERS
 
@@ -32,8 +33,12 @@ _wide_ending = partial(re.fullmatch, "[a-zA-Z]+([\u3040-\ud7a3])")
 _ASCII_SIGNS = re.compile("[!-@[-`{-~]")
 
 
-def gain_from_habits(changes: Iterable[tuple[str, str, float]]) -> float:
-    """How much of the words' gain only repeats a habit. Each is its old and new text, and gain."""
+def gain_from_habits(changes: Iterable[tuple[str, str, float]], *encodings: str) -> float:
+    """How much of the words' gain only repeats a habit. Each is its old and new text, and gain.
+
+    *encodings* are those that the new reading takes to have been used.
+    """
+    is_rare = any(map(rarity_of, encodings))
     changes = [(old, new, gain) for old, new, gain in changes if old != new]
     bullets = {old[0] for old, _, _ in changes if _BULLET.match(old.translate(model().classes))}
     gains: dict[str, float] = defaultdict(float)
@@ -48,6 +53,8 @@ def gain_from_habits(changes: Iterable[tuple[str, str, float]]) -> float:
             habit, repeated = old[0], gain
         elif ending := _wide_ending(bare):  # a word of its own, with no space before it
             habit, repeated = ending[1], gain
+        elif is_rare and bare.isalpha() and old.istitle() and len(odd := set(old) - set(new)) == 1:
+            habit, repeated = odd.pop(), gain  # a region spells its names alike: `Hœrdt`, `Wœrth`
         else:  # the same word may come with another number, punctuation or ending
             habit, repeated = _stem(old), gain
         gains[habit] += max(0, repeated)

@@ -49,7 +49,7 @@ class TextScreen:
         # Valid UTF-8 says as much beside right text as alone, so nothing counts against it.
         is_legacy = [written not in (UTF8, NOISE) for written, _ in bars]
         odd = (
-            priors.ODD_LEGACY_RUN * bar if legacy else priors.ODD_RUN
+            priors.ODD_LEGACY_RUN * bar if legacy else priors.LEAST_CHANGE
             for bar, legacy in zip(bars.values(), is_legacy, strict=True)
         )
         self._below_odd = self._zeros - _pack([*odd, *[priors.LEAST_CHANGE] * len(bars)])

@@ -83,7 +83,7 @@ def judge(text: str, misreading: Misreading, prior: float) -> Judged | None:
     before = Costs(context + sum(word.before for word in chosen))
     is_faint = not byte_table(row.read_as) or (row.read_as != WESTERN and _is_one_letter(chosen))
     if is_legacy_guess(row) or only_drops or is_faint:
-        story += _repeated_gain(chosen, before, language)
+        story += _repeated_gain(chosen, before, language, row)
     after = Costs(context + sum(word.after for word in chosen))
     cost = after.of(language) if misreading.language else after.least(languages)
     damage = next(filter(None, (word.reading.afterwards for word in chosen)), row.afterwards)
@@ -101,14 +101,14 @@ def _is_one_letter(words: list[Word]) -> bool:
     return all(found) and len({match[1] for match in found if match}) == 1
 
 
-def _repeated_gain(words: list[Word], before: Costs, language: str) -> float:
+def _repeated_gain(words: list[Word], before: Costs, language: str, row: Misreading) -> float:
     """A word also gains by no longer being foreign, and a habit repeats that too."""
     own = before.language(language_priors())
     changes = []
     for word in words:
         gain = Costs(word.before).of(own) - Costs(word.after).of(language)
         changes.append((word.text, word.reading.text, max(word.gain, gain)))
-    return gain_from_habits(changes)
+    return gain_from_habits(changes, row.written, row.read_as)
 
 
 def loses_to_noise(sample: str, judged: Judged) -> bool:
