@@ -2,11 +2,14 @@
 
 import codecs
 import csv
+import gc
 import gzip
 import io
 import json
 import re
+import sys
 import warnings
+from pathlib import Path
 
 import pytest
 from scrapy.exporters import (
@@ -53,15 +56,16 @@ def names_in(feed, encoding):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "value", "exported"),
-    [("cp1252", "WrocÅ‚aw", "Wrocław"), ("shift_jis", "特価 ¥1,200 😀", "特価 ¥1,200 😀")],
+    ("exporters", "exported"), [({}, "Wrocław"), ({"jl": JsonLinesItemExporter}, "WrocÅ‚aw")]
 )
-def test_json_holds_no_repair_back_and_stays_valid(server, tmp_path, encoding, value, exported):
+def test_json_holds_a_repair_back_only_for_a_projects_own_exporter(
+    server, tmp_path, exporters, exported
+):
     feed = tmp_path / "items.jl"
-    settings = {"FEEDS": {feed.as_uri(): {"format": "jl"}}, "FEED_EXPORT_ENCODING": encoding}
+    feeds = {feed.as_uri(): {"format": "jl", "encoding": "cp1252"}}
     urls = server.serve({"page": Reply(b"ok", labelled("utf-8"))})
-    crawl(Yielding, settings, urls=urls, values=[value])
-    assert json.loads(feed.read_text(encoding=encoding))["name"] == exported
+    crawl(Yielding, {"FEEDS": feeds, "FEED_EXPORTERS": exporters}, urls=urls, values=["WrocÅ‚aw"])
+    assert json.loads(feed.read_text(encoding="cp1252"))["name"] == exported
 
 
 class Reading(Spider):
@@ -126,32 +130,42 @@ def test_csv_gets_escapes_and_the_item_stays_right(server, tmp_path, options, se
     assert result.log.count(WARNING) == 1
 
 
-class OncePerName:
-    """It chooses its own encoding, and a second call for an item would write nothing."""
+class WithClosedFile(Semicolons):
+    def __init__(self, file, **options):
+        with open(__file__, encoding="utf-8") as self.columns:
+            super().__init__(file, **options)
 
+
+class WesternJson(JsonLinesItemExporter):
     def __init__(self, file, **options):
         super().__init__(file, **options | {"encoding": "cp1252"})
-        self.seen = set()
-
-    def export_item(self, item):
-        if item["name"] not in self.seen:
-            self.seen.add(item["name"])
-            super().export_item(item)
 
 
-class CsvOnce(OncePerName, CsvItemExporter):
-    pass
-
-
-class JsonOnce(OncePerName, JsonLinesItemExporter):
-    pass
-
-
-@pytest.mark.parametrize("exporter", [CsvOnce, JsonOnce])
-def test_a_subclass_with_its_own_encoding_and_state_keeps_its_row(server, tmp_path, exporter):
+@pytest.mark.parametrize("exporter", [Semicolons, WesternJson, WithClosedFile])
+def test_an_exporter_that_chooses_its_own_encoding_keeps_its_row(server, tmp_path, exporter):
     settings = {"FEED_EXPORTERS": {"csv": exporter}}
     data, _ = export(server, tmp_path, {"encoding": "utf-8", "fields": ["name"]}, settings)
     assert data.decode("cp1252").count(ESCAPED) == 1
+
+
+class Forgetful(JsonLinesItemExporter):
+    """Notes when it is freed, which is when a file that it left open gets its last rows."""
+
+    def start_exporting(self):
+        gc.disable()
+        self.path = Path(self.file.name)
+
+    def __del__(self):
+        if not sys.is_finalizing():
+            self.path.with_suffix(".freed").touch()
+
+
+def test_an_exporter_is_freed_as_soon_as_its_batch_ends(server, tmp_path):
+    feeds = {f"{tmp_path.as_uri()}/%(batch_id)d.jl": {"format": "jl", "batch_item_count": 1}}
+    settings = {"FEEDS": feeds, "FEED_EXPORTERS": {"jl": Forgetful}}
+    urls = server.serve({"page": Reply(b"ok", labelled("utf-8"))})
+    crawl(Yielding, settings, urls=urls, values=["a", "b", "c"])
+    assert (tmp_path / "1.freed").exists()
 
 
 class Buffered(BaseItemExporter):

@@ -145,9 +145,9 @@ class Asking(Browsing):
     [
         ("© 2020 Tea Ltd", "tea", "utf-8"),
         ("Home » Tea", "th&eacute;", "utf-8"),
-        ("Home » Shop » Drinks » Tea » Green • © 2020", "tea", "utf-8"),
         ("Tea®", "Tea®", "cp1252"),
         ("Tea for £5", "tea", "cp1252"),
+        ("Home » Shop » Drinks » Tea » Green", "tea", "cp1252"),
         ("Café", "tea", "cp1252"),
     ],
 )

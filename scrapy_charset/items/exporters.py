@@ -6,22 +6,17 @@ A mislabelled page's garble may have fitted the feed, while its real text does n
 from __future__ import annotations
 
 import codecs
-import copy
 import io
 import json
 import logging
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache, partial, update_wrapper
 from typing import Any
+from weakref import WeakMethod
 
 from scrapy.crawler import Crawler
-from scrapy.exporters import (
-    BaseItemExporter,
-    CsvItemExporter,
-    JsonItemExporter,
-    JsonLinesItemExporter,
-)
+from scrapy.exporters import BaseItemExporter, CsvItemExporter
 
 from .. import compat
 from .feeds import is_narrow
@@ -32,34 +27,34 @@ _ESCAPING = "scrapy_charset_escaping_"  # the name of an error handler, and how 
 
 
 def keep_rows(crawler: Crawler) -> None:
+    own = crawler.settings.getdict("FEED_EXPORTERS")  # these may choose their own encoding
     for feeds, exporters in compat.feeds_and_exporters(crawler):
-        own = crawler.settings.getdict("FEED_EXPORTERS")  # these may choose their own encoding
         at_risk = (f for f in feeds if is_narrow(f.get("encoding")) or f["format"] in own)
         for name in {feed["format"] for feed in at_risk}:
             _register()
-            exporters[name] = partial(_build_forgiving, exporters[name], crawler)
+            build = partial(_build_forgiving, exporters[name], crawler)
+            exporters[name] = update_wrapper(build, exporters[name], updated=())
 
 
 def _build_forgiving(cls: Any, crawler: Crawler, /, *arguments: Any, **options: Any) -> Any:
     exporter = compat.build(cls, crawler, *arguments, **options)
-    with suppress(AttributeError):  # a project's exporter need not build on Scrapy's
-        # Where the format is known, at once: a call that is made again may repeat or skip rows.
-        if isinstance(exporter, CsvItemExporter):
-            _escape_in_streams(exporter)
-        elif isinstance(exporter, (JsonItemExporter, JsonLinesItemExporter)):
-            _escape_in_json(exporter)
+    with suppress(AttributeError, TypeError):  # a project's exporter need not build on Scrapy's
+        is_csv = type(exporter).export_item is CsvItemExporter.export_item
+        if is_csv and is_narrow(exporter.encoding):
+            _escape_in_streams(exporter)  # at once, since it would not write its header again
         for name in ("export_item", "finish_exporting"):
-            setattr(exporter, name, partial(_call_or_retry, exporter, getattr(exporter, name)))
+            # Weakly: in a cycle, a file that the exporter never closes would lose its last rows.
+            setattr(exporter, name, partial(_call_or_retry, WeakMethod(getattr(exporter, name))))
     return exporter
 
 
-def _call_or_retry(
-    exporter: object, method: Callable[..., Any], /, *args: Any, **kwargs: Any
-) -> Any:
+def _call_or_retry(reference: Callable[[], Any], /, *args: Any, **kwargs: Any) -> Any:
     """An exporter may write any format, or have a way out of its own. Only failure shows."""
+    method = reference()
     try:
         return method(*args, **kwargs)
     except UnicodeEncodeError:
+        exporter = method.__self__
         inner = (part for part in vars(exporter).values() if isinstance(part, BaseItemExporter))
         if not sum(_escape_in_streams(e) + _escape_in_encoding(e) for e in (exporter, *inner)):
             raise
@@ -67,28 +62,15 @@ def _call_or_retry(
         return method(*args, **kwargs)
 
 
-def _escape_in_json(exporter: Any) -> None:
-    encoding, as_json = exporter.encoding, exporter.encoder.encode
-
-    def survives(text: str) -> bool:  # Shift_JIS spells `¥` as a backslash
-        return text.encode(encoding, "ignore").decode(encoding, "ignore") == text
-
-    def as_fitting_json(value: object) -> str:
-        text: str = as_json(value)
-        return text if survives(text) else "".join(c if survives(c) else _escaped(c) for c in text)
-
-    if is_narrow(encoding):
-        exporter.encoder = copy.copy(exporter.encoder)
-        exporter.encoder.encode = as_fitting_json
-
-
 def _escape_in_streams(exporter: object) -> int:
     """Returns how many it changed."""
-    streams = (part for part in vars(exporter).values() if isinstance(part, io.TextIOWrapper))
-    strict = [stream for stream in streams if stream.errors == "strict"]
-    for stream in strict:
-        stream.reconfigure(errors=_ESCAPING)
-    return len(strict)
+    changed = 0
+    for part in vars(exporter).values():
+        if isinstance(part, io.TextIOWrapper) and part.errors == "strict":
+            with suppress(ValueError):  # it is closed or detached, or was read from
+                part.reconfigure(errors=_ESCAPING)
+                changed += 1
+    return changed
 
 
 def _escape_in_encoding(exporter: Any) -> bool:
@@ -121,13 +103,9 @@ def _escaping_codec(name: str) -> codecs.CodecInfo | None:
 
 
 def _escape(error: Any) -> tuple[str, int]:
-    _warn_once()
-    return _escaped(error.object[error.start : error.end]), error.end
-
-
-def _escaped(text: str) -> str:
     """As JSON does. `&#322;` would add a column to CSV that is divided by semicolons."""
-    return json.dumps(text)[1:-1]
+    _warn_once()
+    return json.dumps(error.object[error.start : error.end])[1:-1], error.end
 
 
 @cache

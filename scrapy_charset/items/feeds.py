@@ -11,14 +11,15 @@ from ..text.clean import Cleaned, Options, clean
 
 logger = logging.getLogger(__name__)
 
-# JSON does so in any encoding, with the escapes of `exporters.py`.
-_HOLD_ANY_TEXT = ("xml", "pickle", "marshal", "json", "jsonlines", "jsonl", "jl")
+_JSON = frozenset(("json", "jsonlines", "jsonl", "jl"))
 
 
 def feed_encodings(settings: BaseSettings) -> set[str]:
     """The narrow ones. The default counts without any `FEEDS`, since `-o` uses it."""
     feeds = [*settings.getdict("FEEDS").values()] or [{}]
-    limited = (feed for feed in feeds if feed.get("format") not in _HOLD_ANY_TEXT)
+    # These formats hold any text. So does Scrapy's own JSON, with the escapes of `exporters.py`.
+    whole = {"xml", "pickle", "marshal", *_JSON.difference(settings.getdict("FEED_EXPORTERS"))}
+    limited = (feed for feed in feeds if feed.get("format") not in whole)
     named = (feed.get("encoding", settings["FEED_EXPORT_ENCODING"]) for feed in limited)
     return set(filter(is_narrow, named))
 

@@ -12,6 +12,7 @@ from scrapy.http import TextResponse
 
 from ..decoding.declarations import Kind
 from ..language.encodings import UTF8, resolve_label
+from ..language.tokens import count_non_ascii
 from .content_type import labelled_encoding
 
 _REFERENCE = re.compile(r"&#?\w{2,32};?")
@@ -31,6 +32,8 @@ QUERY_IN_TEXT = re.compile(
 )
 # Parsing a longer feed would stall the crawl. Any character in it may then be a link's.
 LONGEST_PARSED = 1_000_000
+# So few can be a template's `©`, saved in a legacy encoding on a site that does use UTF-8.
+_MOST_STRAY_SIGNS = 3
 _BEYOND_ASCII = re.compile("[^\0-\x7f]")
 
 
@@ -46,13 +49,15 @@ def needs_utf8(response: TextResponse, text: str, kind: Kind, label: str) -> boo
 
 
 def has_only_stray_signs(response: TextResponse, text: str, kind: Kind) -> bool:
-    """Could a page that says UTF-8 be an old template on a site that does expect UTF-8?"""
-    if kind != "html" or text.isascii() or labelled_encoding(response) != UTF8:
+    """Does a page that says UTF-8 show too little to doubt that its server expects it?"""
+    if kind != "html" or labelled_encoding(response) != UTF8:
         return False
-    if not all(_suits_a_template(found[0]) for found in _BEYOND_ASCII.finditer(text)):
+    if not 0 < count_non_ascii(text) <= _MOST_STRAY_SIGNS:
+        return False
+    signs = set(_BEYOND_ASCII.findall(text))
+    if not all(map(_suits_a_template, signs)):
         return False
     sent, _ = requests_of(text[:LONGEST_PARSED], kind)
-    signs = set(_BEYOND_ASCII.findall(text))
     return signs.isdisjoint("".join(sent)) and resolve_label(response.encoding) == UTF8
 
 
