@@ -271,7 +271,10 @@ def test_a_value_that_names_a_key_stays_like_it(is_nested):
         table = {"columns": ["GrÃ¶ÃŸe", "Preis "], "rows": [{"GrÃ¶ÃŸe": name, "Preis ": 1}]}
         return json.dumps({"table": json.dumps(table) if is_nested else table})
 
-    assert repair(row("CafÃ©").encode(), "a.jsonl")[0] == row("Café")
+    text, tally = repair(row("CafÃ©").encode(), "a.jsonl")
+    assert text == row("Café")
+    # The key, and the value that names it.
+    assert sum(kept["values"] for kept in tally.summary()["not_repaired"]) == 2
 
 
 def test_a_quoted_cell_past_the_limit_is_taken_for_a_missing_quote(monkeypatch):

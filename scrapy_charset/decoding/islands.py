@@ -40,6 +40,7 @@ _LATIN1, _GREEK = b"\xc2\xc3", b"\xce\xcf"  # the first bytes of characters that
 _THAI = "windows-874"
 _ASCII_LETTER = re.compile(b"[a-zA-Z]{2}")
 _BETWEEN_LETTERS = re.compile(rb"[a-zA-Z][\x80-\xff]{2}[a-zA-Z]")
+_BEFORE_LETTERS = re.compile(rb"(?<![\w\x80-\xff])[\x80-\xff]{2}[a-zA-Z]{2}")
 _KANA = re.compile(rb"\xe3[\x81-\x83][\x80-\xbf](?![\x80-\xbf])")
 _ACCENT_IN_A_WORD = re.compile(rb"\xc3(?<![\x80-\xff]\xc3)[\xa0-\xbf](?![\x80-\xff])")
 
@@ -79,7 +80,7 @@ def _gains(word: bytes, legacy: str, prior: float) -> bool:
 
 def _prior(word: bytes, legacy: str) -> float:
     # These scripts do join Latin words, as in `Popup창` and `รถToyota`.
-    if not byte_table(legacy) or (legacy == _THAI and _ASCII_LETTER.search(word)):
+    if not byte_table(legacy) or (legacy == _THAI and _BEFORE_LETTERS.search(word)):
         is_inside = _BETWEEN_LETTERS.search(word)
         return priors.ISLAND_BETWEEN_LETTERS if is_inside else priors.ISLAND_IN_MULTI_BYTE
     if _is_a_letter_and_its_sign(word, legacy):

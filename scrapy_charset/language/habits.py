@@ -29,7 +29,6 @@ _BULLET = re.compile("[eg]A|[^aA]Aa|._[aA]")
 # These are compiled on first use, since each class of such characters takes milliseconds.
 _has_word = partial(re.search, "[a-zA-Z\u3040-\ud7a3]")
 _has_wide = partial(re.search, "[\u3040-\ud7a3]")
-_wide_ending = partial(re.fullmatch, "[a-zA-Z]+([\u3040-\ud7a3])")
 _ASCII_SIGNS = re.compile("[!-@[-`{-~]")
 
 
@@ -51,8 +50,6 @@ def gain_from_habits(changes: Iterable[tuple[str, str, float]], *encodings: str)
             habit, repeated = "", gain
         elif old[:1] in bullets and old[1:].replace("\xa0", "").isascii():
             habit, repeated = old[0], gain
-        elif ending := _wide_ending(bare):  # a word of its own, with no space before it
-            habit, repeated = ending[1], gain
         elif is_rare and bare.isalpha() and old.istitle() and len(odd := set(old) - set(new)) == 1:
             habit, repeated = odd.pop(), gain  # a region spells its names alike: `Hœrdt`, `Wœrth`
         else:  # the same word may come with another number, punctuation or ending

@@ -144,8 +144,10 @@ class Examiner:
             names = jsontext.keys_of(text) if is_json else ()
 
             def edit(inner: str, *where: object) -> str:
-                may_change = self.is_suspect(inner) and inner not in names
-                return self._edit(inner, inside, depth + 1) if may_change else inner
+                if inner in names:
+                    self.visit_name(inner, place)
+                    return inner
+                return self._edit(inner, inside, depth + 1) if self.is_suspect(inner) else inner
 
             edit_strings = jsontext.edit_strings if is_json else phptext.edit_strings
             if (new := edit_strings(text, edit, partial(self.visit_name, place=place))) is not None:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from ..items.rich_text import is_rich_text
 from ..items.running_text import is_running_text
 from .examiner import Examiner, Job, Place
-from .jsontext import STRING, contents, edit_strings, is_json, keys_of, parse
+from .jsontext import NAMES_A_KEY, STRING, contents, edit_strings, is_json, keys_of, parse
 from .lines import count_lines, lines_of, whole_lines
 from .rewritten import Rewritten, rewritten
 
@@ -203,10 +203,11 @@ def _edit(row: str, place: Place, examiner: Examiner) -> str:
     def edit(text: str, keys: list[str], at: int) -> str:
         nonlocal line, counted
         trim = not next(pieces) and place.trim
-        if not examiner.is_suspect(text) or text in names:
+        if not examiner.is_suspect(text):
             return text
         line, counted = line and line + count_lines(row, counted, at), at
-        return examiner.visit(text, place._replace(path=(*place.path, *keys), line=line, trim=trim))
+        where = place._replace(path=(*place.path, *keys), line=line, trim=trim)
+        return examiner.visit(text, where, lambda new: NAMES_A_KEY if text in names else None)
 
     if (new := edit_strings(row, edit, partial(examiner.visit_name, place=place))) != row:
         where = f"line {place.line}" if place.line else place.field

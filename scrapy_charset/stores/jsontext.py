@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 STRING = r'"[^"\\]*(?:\\.[^"\\]*)*"'
+NAMES_A_KEY = "they name keys, which programs look up"
 _TOKEN = re.compile(rf"({STRING})(\s*:)?|[\[\]{{}}]")
 # A string on its own is a quotation, unless it has JSON's escapes.
 _DOCUMENT = re.compile(r'\s*(?:[\[{][^"]*"|".*\\u)')

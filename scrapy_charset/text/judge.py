@@ -81,8 +81,7 @@ def judge(text: str, misreading: Misreading, prior: float) -> Judged | None:
     if not chosen or (only_drops and prior > priors.VOUCHED_FOR and are_all_units(text, row)):
         return None
     before = Costs(context + sum(word.before for word in chosen))
-    is_faint = not byte_table(row.read_as) or (row.read_as != WESTERN and _is_one_letter(chosen))
-    if is_legacy_guess(row) or only_drops or is_faint:
+    if is_legacy_guess(row) or only_drops or (row.read_as != WESTERN and _is_one_letter(chosen)):
         story += _repeated_gain(chosen, before, language, row)
     after = Costs(context + sum(word.after for word in chosen))
     cost = after.of(language) if misreading.language else after.least(languages)

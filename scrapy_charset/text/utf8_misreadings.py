@@ -24,6 +24,7 @@ from .proposals import BLANKS, DIVIDERS, MARKS, WORD, Reading, Way, word_finder
 _LOSS_MARK = "[?_\ufffd]"
 _LETTER_AND_CONTROL = re.compile("[À-ſ][\x80-\x9f]")
 _ENDS_A_VALUE = re.compile(r'\Z|[>,;|]|["<](?!\w)')  # no space is lost before these
+_GREEK = "\u0370"  # the first script after Latin
 _NOT_ASCII = re.compile("[^\x00-\x7f]+")
 
 
@@ -90,9 +91,9 @@ class Utf8Proposer:
         if whole := reread_as_utf8(word, self._read_as):
             return Reading(whole)
         # In `Минск—Брест—Гомель`, each dash is valid with the letter after it on a Mac.
-        # Two bytes are valid so often that they show nothing even once: `аМ` in `МедиаМаркт`.
+        # A pair for another script's letter shows nothing even once, as `аМ` in `МедиаМаркт`.
         runs = [] if self._read_as == WESTERN else self._run.findall(word)
-        is_faint = all(len(run) == 2 for run in runs)
+        is_faint = all(len(run) == 2 and self._undo_runs(run) >= _GREEK for run in runs)
         prior = priors.FITTING_WORD_IN_PART * len(runs if is_faint else runs[1:])
         return Reading(self._undo_runs(word), prior, is_partial=True)
 
