@@ -34,9 +34,9 @@ def stories(
     if guesses and not (labels or bonus or page.leans_utf8):
         for name in _read_as_without_us(page, costs):
             costs[name] += priors.AS_WITHOUT_US
-    # A few bytes that are valid by chance are no reason to give up a label for U+FFFD.
     valid, strays = page.valid_utf8
-    if page.claims_utf8 or not costs or page.leans_utf8 or len(valid) > strays * bool(legacy):
+    by_chance = strays if legacy else 0  # so few are no reason to give up a label for U+FFFD
+    if page.claims_utf8 or not costs or page.leans_utf8 or len(valid) > by_chance:
         costs[UTF8] = 0.0 if page.claims_utf8 else priors.UTF8_UNLABELLED
         costs[UTF8] += priors.HARDLY_UTF8 * (not page.leans_utf8)
     return costs

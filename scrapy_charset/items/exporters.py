@@ -39,8 +39,7 @@ def keep_rows(crawler: Crawler) -> None:
 def _build_forgiving(cls: Any, crawler: Crawler, /, *arguments: Any, **options: Any) -> Any:
     exporter = compat.build(cls, crawler, *arguments, **options)
     with suppress(AttributeError, TypeError):  # a project's exporter need not build on Scrapy's
-        is_csv = type(exporter).export_item is CsvItemExporter.export_item
-        if is_csv and is_narrow(exporter.encoding):
+        if type(exporter).export_item is CsvItemExporter.export_item:
             _escape_in_streams(exporter)  # at once, since it would not write its header again
         for name in ("export_item", "finish_exporting"):
             # Weakly: in a cycle, a file that the exporter never closes would lose its last rows.
@@ -66,7 +65,8 @@ def _escape_in_streams(exporter: object) -> int:
     """Returns how many it changed."""
     changed = 0
     for part in vars(exporter).values():
-        if isinstance(part, io.TextIOWrapper) and part.errors == "strict":
+        is_strict = isinstance(part, io.TextIOWrapper) and part.errors == "strict"
+        if is_strict and is_narrow(part.encoding):
             with suppress(ValueError):  # it is closed or detached, or was read from
                 part.reconfigure(errors=_ESCAPING)
                 changed += 1
@@ -74,8 +74,8 @@ def _escape_in_streams(exporter: object) -> int:
 
 
 def _escape_in_encoding(exporter: Any) -> bool:
-    encoding = getattr(exporter, "encoding", None)
-    if not encoding or encoding.startswith(_ESCAPING):
+    encoding = getattr(exporter, "encoding", "")
+    if not is_narrow(encoding) or encoding.startswith(_ESCAPING):
         return False
     exporter.encoding = _ESCAPING + codecs.lookup(encoding).name
     return True
