@@ -25,9 +25,15 @@ _NOT_ASCII = re.compile("[^\x00-\x7f]")
 # A C1 control, or what two bytes of UTF-8 look like in windows-1252.
 _TAILS = to_text(bytes(range(0x80, 0xC0)), WESTERN)
 _COMMONEST_GARBLE = re.compile(f"[Â-ô\x80-\x9f](?:(?<=[\x80-\x9f])|[{_TAILS}\x80-\x9f])")
-# Beyond ASCII, the text starts with two wide characters of a longer word, which does not only
-# repeat them. Less is often valid by chance.
-_starts_wide = re.compile(r"[\0-\x7f]*(([^\0-\u2fff])[^\0-\x7f])(?!\1)[^\0-@[-`{-\x7f]").match
+# Less than this is often valid UTF-8 by chance.
+_starts_wide = re.compile(
+    r"""
+    (?! [\0-\x7f]* [\x80-\u2fff] )             # the first character beyond ASCII is wide,
+    [\0-\x7f]* ( ([^\0-\x7f]) [^\0-\x7f] )     # another follows it,
+    (?!\1) [^\0-@[-`{-\x7f]                    # and the word goes on, not just with a repeat
+    """,
+    re.VERBOSE,
+).match
 _starts_like_utf8 = re.compile(rb"[\xc2-\xf4](?:[\x80-\xbf]|\Z)").match
 
 
