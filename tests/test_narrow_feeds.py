@@ -132,7 +132,7 @@ def test_csv_gets_escapes_and_the_item_stays_right(server, tmp_path, options, se
 
 class WithClosedFile(Semicolons):
     def __init__(self, file, **options):
-        with open(__file__, encoding="utf-8") as self.columns:
+        with open(__file__, encoding="latin-1") as self.columns:
             super().__init__(file, **options)
 
 

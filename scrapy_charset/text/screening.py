@@ -28,9 +28,9 @@ _COMMONEST_GARBLE = re.compile(f"[Â-ô\x80-\x9f](?:(?<=[\x80-\x9f])|[{_TAILS}\x
 # Less than this is often valid UTF-8 by chance.
 _starts_wide = re.compile(
     r"""
-    (?! [\0-\x7f]* [\x80-\u2fff] )             # the first character beyond ASCII is wide,
-    [\0-\x7f]* ( ([^\0-\x7f]) [^\0-\x7f] )     # another follows it,
-    (?!\1) [^\0-@[-`{-\x7f]                    # and the word goes on, not just with a repeat
+    (?! [\0-\x7f]* [\x80-\u2fff] )                    # the first character beyond ASCII is wide,
+    [\0-\x7f]* ( (?P<first>[^\0-\x7f]) [^\0-\x7f] )   # another follows it,
+    (?!\1) [^\0-@[-`{-\x7f]                           # and the word goes on, not with a repeat
     """,
     re.VERBOSE,
 ).match
@@ -71,8 +71,10 @@ class Screened(NamedTuple):
     def valid(self) -> list[Misreading]:
         """Those with any gain under which the sample is UTF-8 throughout, which is a sign too."""
         lanes = _lanes()
-        gaining = compress(lanes.rows, lanes.positive(self.worst))
-        return [*filter(self.is_valid, gaining), *_valid_in_multi_byte(self.unmarked)]
+        rows = list(filter(self.is_valid, compress(lanes.rows, lanes.positive(self.worst))))
+        if start := _starts_wide(self.unmarked):
+            rows += _valid_in_multi_byte(self.unmarked, start["first"])
+        return rows
 
     def is_valid(self, row: Misreading) -> bool:
         if row.written != UTF8 or row.afterwards:
@@ -111,7 +113,7 @@ _lanes = cache(_Screen)
 def may_be_garbled(text: str) -> bool:
     if len(text) > MOST_CHARACTERS:
         return any(map(may_be_garbled, _pieces(text)))
-    if _starts_wide(text) and _valid_in_multi_byte(text):
+    if (start := _starts_wide(text)) and _valid_in_multi_byte(text, start["first"]):
         return True
     lanes = _lanes()
     runs = lanes.runs(f" {text} ")
@@ -120,11 +122,14 @@ def may_be_garbled(text: str) -> bool:
     return any(lanes.odd(runs))
 
 
-def _valid_in_multi_byte(text: str) -> list[Misreading]:
+def _valid_in_multi_byte(text: str, first: str) -> list[Misreading]:
     """Such garble can be all everyday characters, which the screen passes over."""
-    rows = _could_start_utf8(first[2]) if (first := _starts_wide(text)) else ()
-    # Garbled U+FFFD has no text to give back.
-    return [row for row in rows if "\ufffd" not in (reread_as_utf8(text, row.read_as) or "\ufffd")]
+    return [
+        row
+        for row in _could_start_utf8(first)
+        # Garbled U+FFFD has no text to give back.
+        if (undone := reread_as_utf8(text, row.read_as)) and "\ufffd" not in undone
+    ]
 
 
 @lru_cache(maxsize=8192)
