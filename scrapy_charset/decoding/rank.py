@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from ..language.alphabets import gain_from_alphabet
 from ..language.encodings import UTF8, WESTERN, to_text
 from ..language.habits import gain_from_habits
 from ..language.languages import is_latin
-from ..language.model import Costs, Score, flat, least_cost, score
+from ..language.model import Costs, Priors, Score, flat, least_cost, score
 from ..language.scoring import language_priors, score_at_most
 from ..language.writers import score_as_written
 from . import priors, sampling, words
@@ -103,15 +104,17 @@ def _ranked(
         context += score(sampling.utf8_words(page.body))
         named.add(WESTERN)  # what is pasted into pages in any language
 
-    def cost_of(scored: Score, encoding: str) -> float:
-        languages = language_priors(
+    def languages_of(encoding: str) -> Priors:
+        return language_priors(
             encoding,
             labelled=encoding in named,
             hint=page.language,
             scale=weight,
             mislabelled=None if encoding in (*labels, WESTERN) or page.leans_utf8 else first,
         )
-        return Costs(weight * context + scored).least(languages) / weight
+
+    def cost_of(scored: Score, encoding: str) -> float:
+        return Costs(weight * context + scored).least(languages_of(encoding)) / weight
 
     noise = _noise(page)
     is_legacy = page.utf8 is None and not page.leans_utf8
@@ -124,6 +127,7 @@ def _ranked(
     # Habits are those of the first legacy label's reading, or without one, of the usual reading.
     is_unlabelled = is_legacy and set(labels) <= {UTF8} and WESTERN in costs
     labelled: list[_Word] = []
+    label = None
     if is_unlabelled:
         labelled = known[to_text(sample.data, WESTERN)] = _judge(page, WESTERN)
     for encoding, story in costs.items():
@@ -136,9 +140,12 @@ def _ranked(
         # Beside Latin-1, a label for another script is hardly ever stale, so every word counts.
         is_trusted = not first and (is_unlabelled or encoding in labels) and not is_latin(encoding)
         if is_legacy and encoding in labels and not labelled:  # the labels come first
-            labelled = judged
+            labelled, label = judged, encoding
         elif labelled and not is_trusted:
-            cost += gain_from_habits(map(_change, labelled, judged), encoding)
+            repeated = gain_from_habits(map(_change, labelled, judged), encoding)
+            if label and encoding not in labels:
+                repeated = max(repeated, _alphabet(labelled, judged, context, languages_of(label)))
+            cost += repeated
         noisiness = least_cost(scored) / (noise or 1)
         falls_back = is_fallback and encoding == UTF8
         ranking.append(_Ranked(cost + story, encoding, text, story, noisiness, falls_back))
@@ -177,6 +184,13 @@ def _judge(page: Page, encoding: str) -> list[_Word]:
 def _change(old: _Word, new: _Word) -> tuple[str, str, float]:
     gain = (least_cost(old.score) - least_cost(new.score)) / priors.VISIBLE_WEIGHT
     return old.text, new.text, gain
+
+
+def _alphabet(old: list[_Word], new: list[_Word], context: Score, languages: Priors) -> float:
+    weight = priors.VISIBLE_WEIGHT
+    changes = ((a.text, b.text, a.score, b.score) for a, b in zip(old, new, strict=True))
+    text = Costs(weight * context + sum(word.score for word in old))
+    return gain_from_alphabet(changes, text, languages, weight)
 
 
 def _is_ample(page: Page) -> bool:

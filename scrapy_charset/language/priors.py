@@ -27,6 +27,7 @@ ICON = 16.0  # a character of private use at a word's end
 # A text in a language that the model does not know.
 UNKNOWN_LANGUAGE = 4.0
 UNKNOWN_IN_OTHER_SCRIPT = 8.0  # most such languages are written in Latin letters
+OWN_LETTER = 1.0  # what it saves on each further use of one of its letters: see `alphabets.py`
 UNUSUAL_ENCODING = 8.0  # for the language: English is hardly ever windows-1250, so `£5` is not `Ł5`
 UNUSUAL_LABELLED = 3.0  # the same, if a label names the encoding
 UNUSUAL_MISLABEL = 5.0  # even a wrong label suits the language: no Norwegian site says EUC-KR

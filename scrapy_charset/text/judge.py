@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from itertools import islice
 from typing import NamedTuple
 
+from ..language.alphabets import gain_from_alphabet
 from ..language.chance import CHANCE_WORD
 from ..language.encodings import (
     CONTROL,
@@ -107,7 +108,11 @@ def _repeated_gain(words: list[Word], before: Costs, language: str, row: Misread
     for word in words:
         gain = Costs(word.before).of(own) - Costs(word.after).of(language)
         changes.append((word.text, word.reading.text, max(word.gain, gain)))
-    return gain_from_habits(changes, row.written, row.read_as)
+    scored = ((word.text, word.reading.text, word.before, word.after) for word in words)
+    return max(
+        gain_from_habits(changes, row.written, row.read_as),
+        gain_from_alphabet(scored, before, language_priors()),
+    )
 
 
 def loses_to_noise(sample: str, judged: Judged) -> bool:
