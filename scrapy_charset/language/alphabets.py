@@ -19,7 +19,7 @@ _UNKNOWN = "und-Latin"
 def gain_from_alphabet(
     changes: Iterable[tuple[str, str, Score, Score]], text: Costs, languages: Priors, scale: int = 1
 ) -> float:
-    """How much less the old *text* costs in such a language, where an odd letter is odd only once.
+    """How much less the old *text* costs in such a language, where a letter soon stops being odd.
 
     Each change is a word's old and new text, and their scores. All of them count *scale* times.
     """
@@ -31,7 +31,9 @@ def gain_from_alphabet(
             uses.update(letters)
             for letter in letters:
                 gains[letter] += gain / len(letters) + priors.OWN_LETTER
-    repeated = sum(gain * (1 - 1 / uses[letter]) for letter, gain in gains.items())
+    repeated = sum(
+        gain * max(0, 1 - priors.ODD_USES / uses[letter]) for letter, gain in gains.items()
+    )
     if not repeated:
         return 0
     unknown = text.of(_UNKNOWN) + languages[model().languages.index(_UNKNOWN)] / UNITS

@@ -27,7 +27,8 @@ ICON = 16.0  # a character of private use at a word's end
 # A text in a language that the model does not know.
 UNKNOWN_LANGUAGE = 4.0
 UNKNOWN_IN_OTHER_SCRIPT = 8.0  # most such languages are written in Latin letters
-OWN_LETTER = 1.0  # what it saves on each further use of one of its letters: see `alphabets.py`
+ODD_USES = 2  # so many uses of a letter count against it: see `alphabets.py`
+OWN_LETTER = 2.0  # what it saves on each further use, beyond reading as well as the rival letter
 UNUSUAL_ENCODING = 8.0  # for the language: English is hardly ever windows-1250, so `£5` is not `Ł5`
 UNUSUAL_LABELLED = 3.0  # the same, if a label names the encoding
 UNUSUAL_MISLABEL = 5.0  # even a wrong label suits the language: no Norwegian site says EUC-KR
