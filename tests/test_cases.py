@@ -73,3 +73,15 @@ def test_a_page_that_is_known_to_fail_still_does(name):
 def test_a_string_that_is_known_to_fail_still_does(name):
     given, right = STRINGS["known_failures"][name]
     assert repair_text(given) != right
+
+
+@pytest.mark.parametrize(
+    ("garbled", "mended", "suspect"),
+    [
+        ("Dá»¯ liá»‡u vá» trang", "Dữ liệu vá» trang", 1),
+        ("«Aquí está» Dá¹›á¹£á¹\xadi cafÃ©", "«Aquí está» Dṛṣṭi café", 0),
+        ("Zażółć: b³êdne, w³¹cz obs³ugê, siê", "Zażółć: błędne, włącz obsługę, siê", 1),
+    ],
+)
+def test_what_a_repair_leaves_of_the_same_garble_is_reported(garbled, mended, suspect):
+    assert (repair_text(garbled), scan_text(garbled).suspect) == (mended, suspect)

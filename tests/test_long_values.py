@@ -111,10 +111,13 @@ def test_words_that_are_spared_outside_the_sample_are_suspect():
     assert scan_text(garbled).suspect
 
 
-def test_a_right_word_beside_long_garble_is_not_suspect():
-    text = " ".join([as_western("cp1251")(RUSSIAN)] * 3 + [FRENCH] + [RUSSIAN] * 3)
-    assert repair_text(text).count("Новый чайник") == 6
-    assert not scan_text(text).suspect
+@pytest.mark.parametrize(
+    ("russian", "left"), [("Новый чайник поступит следующей весной.", 0), (RUSSIAN, 6)]
+)
+def test_beside_right_words_only_short_garble_is_left_and_suspect(russian, left):
+    text = " ".join([as_western("cp1251")(russian)] * 3 + ["Café crème, prête."] + [RUSSIAN] * 4)
+    assert repair_text(text).count("Новый чайник") == 7
+    assert scan_text(text).suspect == left
 
 
 def test_each_word_with_the_remains_of_a_character_is_looked_at():

@@ -16,7 +16,8 @@ from ..language.encodings import (
     to_bytes,
     to_text,
 )
-from ..language.model import least_cost, score
+from ..language.model import Costs, look, score
+from ..language.scoring import language_priors
 from . import priors
 from .proposals import BLANKS, DIVIDERS, MARKS, WORD, Reading, Way, word_finder
 
@@ -24,6 +25,8 @@ from .proposals import BLANKS, DIVIDERS, MARKS, WORD, Reading, Way, word_finder
 _LOSS_MARK = "[?_\ufffd]"
 _LETTER_AND_CONTROL = re.compile("[À-ſ][\x80-\x9f]")
 _ENDS_A_VALUE = re.compile(r'\Z|[>,;|]|["<](?!\w)')  # no space is lost before these
+# Thai and its neighbours, Chinese and Japanese put no blanks between words.
+_ENDS_A_WORD = re.compile("(?![\u0e00-\u109f\u1780-\u17ff\u3000-\u9fff])[^\\W\\d] ")
 _GREEK = "\u0370"  # the first script after Latin
 _NOT_ASCII = re.compile("[^\x00-\x7f]+")
 
@@ -129,6 +132,10 @@ class Utf8Proposer:
         gaps = b"" if CONTROL.search(word) else self._gaps
         restored, guesses = [], []
 
+        def guess(match: re.Match[str]) -> str:
+            found = self._completions(match[1], blanks) if match[1] else ()
+            return found[0] if found else self._undo_runs(match[0])
+
         def restore(match: re.Match[str]) -> str:
             if not match[1]:
                 return self._undo_runs(match[0])
@@ -137,7 +144,7 @@ class Utf8Proposer:
                 restored.append(False)
                 return match[0]
             lost = [char + " " * (not is_last) for char in self._completions(match[1], gaps)]
-            best = _likeliest(found + lost, match, self._undo_runs)
+            best = _likeliest(found + lost, match, lambda part: self._gapped.sub(guess, part))
             restored.append(best in found)
             guesses.extend(found + lost)
             return best if best in found else match[0]
@@ -246,6 +253,9 @@ def _likeliest(choices: Iterable[str], match: re.Match[str], undo: Callable[[str
 
     def cost(text: str) -> float:
         joining = priors.JOINED_LETTER * (may_be_initial and text[-1].isupper())
-        return least_cost(score((left + text + right).split(" "))) + joining
+        scored = score((left + text + right).split(" "))
+        # Each word pays for its script, which would count against a blank between two.
+        script = look(text[0].lower()) if _ENDS_A_WORD.fullmatch(text) else 0
+        return Costs(scored).least(language_priors()) + joining - script
 
     return min(choices, key=cost)

@@ -1,0 +1,29 @@
+"""Garble that a repair left, since it reads like right text: `bá» qua`, `Zaloguj siê`."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+
+from ..language.encodings import UTF8, WESTERN, to_text
+from ..language.languages import is_latin
+from .undoing import Layer
+
+# One byte of UTF-8 looks like any letter or sign, but two of a longer character seldom do.
+_TWO_OF_THREE = re.compile(f"[à-ô][{to_text(bytes(range(0x80, 0xC0)), WESTERN)}]")
+_NOT_ASCII = re.compile("[^\x00-\x7f]+")
+# Garble of another script fills its word, unlike the `é` of `Café`.
+_WHOLE_WORD = re.compile("(?<![^\x00-@[-`{-\x7f])[^\x00-\x7f]+(?![^\x00-@[-`{-\x7f])")
+
+
+def count_remains(layer: Layer, final: str) -> int:
+    """How often the *final* text has what the layer took for garble in other places."""
+    if layer.misreading.read_as != WESTERN or layer.chosen is None:
+        return 0
+    if layer.misreading.written == UTF8:
+        left = Counter(_TWO_OF_THREE.findall(final))
+        had = Counter(_TWO_OF_THREE.findall(layer.before) if left else ())
+        return sum(count for pair, count in left.items() if had[pair] > count)
+    garble = set("".join(layer.chosen)).difference(*layer.chosen.values())
+    found = _NOT_ASCII if is_latin(layer.misreading.written) else _WHOLE_WORD
+    return sum(map(garble.issuperset, found.findall(final))) if garble else 0
