@@ -15,7 +15,7 @@ from scrapy.signals import item_dropped
 
 from . import compat, signals
 from .items.debugging import support_check, support_parse
-from .items.feeds import FeedGuard, feed_encodings
+from .items.feeds import FeedGuard
 from .items.field import has_field, with_field, with_notes
 from .items.media import url_fields
 from .items.originals import originals_of, warn_of_xml_feeds
@@ -40,9 +40,8 @@ class CharsetPipeline:
         self._added = self._run.added
         self._field, self._originals_field = self._added
         self._rules = self._make_rules(())
-        has_feeds = crawler.settings.getdict("FEEDS") or crawler.settings["FEED_URI"]
-        narrow = feed_encodings(crawler.settings) if has_feeds else None
-        self._fit = FeedGuard(narrow).fit if narrow else None
+        guard = FeedGuard(crawler.settings)
+        self._fit = guard.fit if guard.is_needed else None
         self._drops: WeakSet[BaseException] = WeakSet()
         self._advice = RejectionAdvice(crawler, self._field) if self._field else None
         support_check(self._added)

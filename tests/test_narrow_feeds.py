@@ -50,6 +50,15 @@ def test_cleaning_keeps_a_string_within_its_feeds_encoding(
     assert result.stats["charset/strings/suspect"] == suspect
 
 
+@pytest.mark.parametrize(("kind", "arrow"), [("csv", " => Café"), ("jl", "=> Café")])
+def test_cleaning_makes_no_formula_for_a_spreadsheet(server, tmp_path, kind, arrow):
+    settings = {"FEEDS": {(tmp_path / "items").as_uri(): {"format": kind}}}
+    urls = server.serve({"page": Reply(b"ok", labelled("utf-8"))})
+    values = ["\n  => CafÃ© ", "\u200b=> Café", "=1 ", " -20% "]
+    items = crawl(Yielding, settings, urls=urls, values=values).items
+    assert sorted(item["name"] for item in items) == sorted([arrow, arrow, "=1", "-20%"])
+
+
 def names_in(feed, encoding):
     lines = feed.read_text(encoding=encoding).splitlines()
     return [row["name"] for row in csv.DictReader(lines)]

@@ -1,4 +1,4 @@
-"""Cleaning does not make a string that a feed in a narrow encoding cannot hold."""
+"""Cleaning does not make a string that a feed cannot hold as text."""
 
 from __future__ import annotations
 
@@ -22,6 +22,10 @@ def feed_encodings(settings: BaseSettings) -> set[str]:
     limited = (feed for feed in feeds if feed.get("format") not in whole)
     named = (feed.get("encoding", settings["FEED_EXPORT_ENCODING"]) for feed in limited)
     return set(filter(is_narrow, named))
+
+
+def has_spreadsheet(settings: BaseSettings) -> bool:
+    return any(feed.get("format") in ("csv", "xlsx") for feed in settings.getdict("FEEDS").values())
 
 
 def is_narrow(encoding: str | None) -> bool:
@@ -50,14 +54,23 @@ def _fits(text: str, encodings: Iterable[str]) -> bool:
 class FeedGuard:
     """Every feed counts for every string, since a later pipeline may move it to any field."""
 
-    def __init__(self, encodings: set[str]) -> None:
-        self._encodings = sorted(encodings)
+    def __init__(self, settings: BaseSettings) -> None:
+        has_feeds = settings.getdict("FEEDS") or settings["FEED_URI"]
+        self._encodings = sorted(feed_encodings(settings)) if has_feeds else []
+        self._has_spreadsheet = has_spreadsheet(settings)
+        self.is_needed = bool(self._encodings) or self._has_spreadsheet
         self._has_warned = False
 
     def fit(self, text: str, cleaned: Cleaned, options: Options) -> Cleaned:
         """*text* with less done to it, if that is what it takes to stay within the feeds."""
         if cleaned.text == text:
             return cleaned
+        cleaned = self._within_encodings(text, cleaned, options)
+        if self._has_spreadsheet and cleaned.text.startswith("=") and not text.startswith("="):
+            return cleaned._replace(text=f" {cleaned.text}")  # or it would be a formula
+        return cleaned
+
+    def _within_encodings(self, text: str, cleaned: Cleaned, options: Options) -> Cleaned:
         holding = [encoding for encoding in self._encodings if not misfit(text, encoding)]
         if _fits(cleaned.text, holding):
             return cleaned
