@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import dataclasses
+import weakref
 from collections import OrderedDict
 from collections.abc import Collection, Container, Mapping
 from contextlib import suppress
@@ -27,6 +28,12 @@ def is_pydantic(cls: type) -> bool:
     )
 
 
+def model_metaclass(cls: type) -> Any:
+    """Pydantic's own, on which a library may have built the class's."""
+    own = (base for base in type(cls).__mro__ if base.__module__.startswith("pydantic."))
+    return next(own, type(cls))
+
+
 def is_root_model(item: object) -> bool:
     """A pydantic model that is one bare value, and can have no second field."""
     cls = type(item)
@@ -36,8 +43,14 @@ def is_root_model(item: object) -> bool:
 
 
 def is_database_row(item: object) -> bool:
-    """SQLAlchemy tracks each object and maps each subclass, so it can be given neither copy."""
-    return "_sa_instance_state" in getattr(item, "__dict__", ())
+    """SQLAlchemy and ormar track each object, so its session or relatives would miss a copy."""
+    if isinstance(item, weakref.ProxyTypes) or "_sa_instance_state" in getattr(
+        item, "__dict__", ()
+    ):
+        return True
+    cls = type(item)
+    is_tracked = weakref.getweakrefcount(item) and is_pydantic(cls)
+    return bool(is_tracked) and type(cls).__new__ is not model_metaclass(cls).__new__
 
 
 @lru_cache(maxsize=1024)

@@ -16,7 +16,7 @@ from typing import Any
 from scrapy import Field, Item
 
 from .caches import ATTRS_HASH
-from .copying import is_attrs, is_pydantic, without_values
+from .copying import is_attrs, is_pydantic, model_metaclass, without_values
 
 _COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__")
 
@@ -91,15 +91,36 @@ def _derive_attrs(cls: Any, fields: Collection[str]) -> Any:
 
 def _derive_model(cls: Any, fields: Mapping[str, object]) -> Any:
     defaults = {name: _pydantic_default(cls) for name in fields}
-    subclass = _derive(cls, {"__annotations__": dict(fields), **defaults})
+    derive = _derive_document if _is_mapped(cls) else _derive
+    subclass = derive(cls, {"__annotations__": dict(fields), **defaults})
     if subclass.__hash__ not in (None, cls.__hash__):  # a frozen model would hash our fields too
         subclass.__hash__ = lambda item: hash(without_values(item, fields, cls))
     return subclass
 
 
+def _is_mapped(cls: Any) -> bool:
+    """Beanie, ODMantic and Redis OM put a query term on the class under each field's name."""
+    return not vars(cls).keys().isdisjoint(getattr(cls, "model_fields", ()))
+
+
+def _derive_document(cls: Any, namespace: Mapping[str, Any]) -> Any:
+    """The library's metaclass would make it another kind of record, so only pydantic's runs."""
+    contents = {**_names_of(cls), **namespace}
+    subclass = model_metaclass(cls).__new__(_twin_of(cls), cls.__name__, (cls,), contents)
+    # Pydantic took each query term for a new default, and forgot the field's alias and the rest.
+    subclass.model_fields.update(cls.model_fields)
+    subclass.model_rebuild(force=True, raise_errors=False)
+    for unlisted in subclass.model_fields.keys() - cls.model_fields.keys() - namespace.keys():
+        del subclass.model_fields[unlisted]  # as the library did, once the class was built
+    return subclass
+
+
+def _names_of(cls: type) -> dict[str, Any]:
+    return {key: getattr(cls, key) for key in ("__module__", "__qualname__", "__doc__")}
+
+
 def _derive(cls: type, namespace: Mapping[str, Any]) -> Any:
-    names = {key: getattr(cls, key) for key in ("__module__", "__qualname__", "__doc__")}
-    contents, options = {**names, **namespace}, {"metaclass": _twin_of(cls)}
+    contents, options = {**_names_of(cls), **namespace}, {"metaclass": _twin_of(cls)}
     subclass = types.new_class(cls.__name__, (cls,), options, lambda body: body.update(contents))
     if is_pydantic(cls):  # whose hooks see the added fields, and may build on them
         return subclass
