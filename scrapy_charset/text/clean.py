@@ -19,6 +19,7 @@ from .links import differ_only_in_links, with_links, without_links
 from .losses import count_lost, may_have_lost
 from .normalization import Form, normalize
 from .proposals import BLANKS
+from .remains import count_remains
 from .repair import repair
 from .screening import may_be_garbled
 from .undoing import Layer
@@ -122,6 +123,8 @@ def clean(text: str, options: Options, evidence: Evidence = NO_EVIDENCE) -> Clea
         or _may_need_tidying(text, options.normalization)
     ):
         cleaned = _clean(text, options, evidence, alarmed)
+        if cleaned.layers and not cleaned.suspect:  # too unsure a sign to hold back tidying
+            cleaned = cleaned._replace(suspect=count_remains(cleaned.layers[0], cleaned.text))
     else:
         trimmed = text.strip() if options.trim else text
         cleaned = Cleaned(trimmed, (), 0, False, len(trimmed) != len(text))

@@ -30,6 +30,8 @@ MANGLED = 2.0  # windows-1252, and then its bytes were changed in some other way
 # Damage to garbled UTF-8.
 LOST_BLANK = 3.0  # each byte that looked like white space, and was trimmed or became a space
 CUT_SHORT = 2.0  # in place of that, the last byte was any byte, and the string was cut there
+# If such a space also ended a word, the next word need not pay for the same script again.
+SCRIPT_AGAIN = 0.65  # that is this share of what a plain word's shape costs
 HALF_MENDED = 8.0  # each first byte that somebody replaced with the right letter
 BROKEN_WORD = 2.5  # a word lacks other bytes, so that nobody can say what it was
 LOST_CHARACTER = 7.0  # added for each of its characters of which two bytes are left,

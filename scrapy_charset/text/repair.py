@@ -17,7 +17,6 @@ from .evidence import NO_EVIDENCE, Evidence, stated, vouched_for
 from .judge import Judged
 from .misreadings import UTF8_AS_WESTERN, is_legacy_guess
 from .ranking import decide
-from .remains import count_remains
 from .screening import may_be_garbled, screen
 from .undoing import Layer, plainly_western, undo
 
@@ -143,8 +142,7 @@ def repair(
         if len(text) <= MOST_CHARACTERS:  # in a long text, one word does not hold back the rest
             return Repaired(text, (), len(broken))
         suspect = len(broken)
-    suspect = suspect or len(unsure) or (count_remains(layers[0], current) if layers else 0)
-    return Repaired(current, tuple(layers), suspect)
+    return Repaired(current, tuple(layers), suspect or len(unsure))
 
 
 def _may_hide_more(text: str, last: Layer) -> bool:

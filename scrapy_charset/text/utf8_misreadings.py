@@ -254,8 +254,8 @@ def _likeliest(choices: Iterable[str], match: re.Match[str], undo: Callable[[str
     def cost(text: str) -> float:
         joining = priors.JOINED_LETTER * (may_be_initial and text[-1].isupper())
         scored = score((left + text + right).split(" "))
-        # Each word pays for its script, which would count against a blank between two.
-        script = look(text[0].lower()) if _ENDS_A_WORD.fullmatch(text) else 0
-        return Costs(scored).least(language_priors()) + joining - script
+        is_split = right[:1].isalpha() and _ENDS_A_WORD.fullmatch(text)
+        refund = priors.SCRIPT_AGAIN * look(text[0].lower()) if is_split else 0
+        return Costs(scored).least(language_priors()) + joining - refund
 
     return min(choices, key=cost)
