@@ -356,6 +356,11 @@ class Mapped(orm.MappedAsDataclass, orm.DeclarativeBase):
 class Row(Mapped):
     __tablename__ = "row"
     name: orm.Mapped[str] = orm.mapped_column(primary_key=True)
+    note: orm.Mapped[str]
+
+    @orm.validates("note")
+    def escape(self, key, value):
+        return value.replace("&", "&amp;")
 
 
 class Storing:
@@ -364,17 +369,17 @@ class Storing:
         Mapped.metadata.create_all(engine)
         with orm.Session(engine) as session:
             session.add(item)
-            return {"stored": session.scalars(select(Row.name)).all()}
+            return {"stored": [*session.execute(select(Row.name, Row.note)).one()]}
 
 
 class Rows(Spider):
     def parse(self, response):
-        yield Row(DIRTY)
+        yield Row(DIRTY, " Black & Decker ")
 
 
-def test_database_rows_are_cleaned_and_still_stored(server):
+def test_database_rows_are_cleaned_and_stored_and_validated_once(server):
     result = crawl(Rows, {"ITEM_PIPELINES": {Storing: 300}}, urls=server.serve(ONE_PAGE))
-    assert result.items == [{"stored": [CLEAN]}]
+    assert result.items == [{"stored": [CLEAN, "Black &amp; Decker"]}]
 
 
 class SharingOneItem(Spider):

@@ -8,7 +8,7 @@ from typing import Any
 
 from itemadapter import ItemAdapter
 
-from .copying import is_attrs
+from .kinds import is_attrs
 
 ATTRS_HASH = "_attrs_cached_hash"
 

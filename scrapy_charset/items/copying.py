@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 import dataclasses
-import weakref
 from collections import OrderedDict
 from collections.abc import Collection, Container, Mapping
 from contextlib import suppress
@@ -16,41 +15,7 @@ from itemadapter import ItemAdapter
 from scrapy import Item
 
 from .. import compat
-
-
-def is_attrs(cls: type) -> bool:
-    return hasattr(cls, "__attrs_attrs__")
-
-
-def is_pydantic(cls: type) -> bool:
-    return not dataclasses.is_dataclass(cls) and (
-        hasattr(cls, "model_fields") or hasattr(cls, "__fields_set__")
-    )
-
-
-def model_metaclass(cls: type) -> Any:
-    """Pydantic's own, on which a library may have built the class's."""
-    own = (base for base in type(cls).__mro__ if base.__module__.startswith("pydantic."))
-    return next(own, type(cls))
-
-
-def is_root_model(item: object) -> bool:
-    """A pydantic model that is one bare value, and can have no second field."""
-    cls = type(item)
-    return getattr(cls, "__pydantic_root_model__", False) or getattr(
-        cls, "__custom_root_type__", False
-    )
-
-
-def is_database_row(item: object) -> bool:
-    """SQLAlchemy and ormar track each object, so its session or relatives would miss a copy."""
-    if isinstance(item, weakref.ProxyTypes) or "_sa_instance_state" in getattr(
-        item, "__dict__", ()
-    ):
-        return True
-    cls = type(item)
-    is_tracked = weakref.getweakrefcount(item) and is_pydantic(cls)
-    return bool(is_tracked) and type(cls).__new__ is not model_metaclass(cls).__new__
+from .kinds import is_attrs, is_pydantic, is_tracked
 
 
 @lru_cache(maxsize=1024)
@@ -95,9 +60,9 @@ def with_values(item: Any, values: Mapping[Any, Any], cls: type | None = None) -
     if type(item) is dict:
         return {**item, **values}
     cls = cls or type(item)
-    if is_database_row(item):
+    if is_tracked(item):
         twin = item
-        ItemAdapter(item).update(values)
+        _set_in_place(item, values, cls)
     elif isinstance(item, Item):
         twin = _twin(item, cls)
         compat.set_item_values(twin, {**compat.item_values(item), **values})
@@ -107,9 +72,7 @@ def with_values(item: Any, values: Mapping[Any, Any], cls: type | None = None) -
         twin = MappingProxyType({**item, **values})
     elif is_pydantic(cls):
         twin = _twin(item, cls)
-        extras = getattr(twin, "__pydantic_extra__", None) or {}
-        for name, value in values.items():
-            (extras if name in extras else twin.__dict__)[name] = value
+        _fill_model(twin, values)
     elif dataclasses.is_dataclass(cls) or is_attrs(cls):
         twin = _twin(item, cls)
         declared = getattr(cls, "__dataclass_fields__", None) or {
@@ -126,6 +89,28 @@ def with_values(item: Any, values: Mapping[Any, Any], cls: type | None = None) -
         _own_the_dicts(twin, ())
         ItemAdapter(twin).update(values)
     return twin
+
+
+def _fill_model(model: Any, values: Mapping[str, Any]) -> None:
+    extras = getattr(model, "__pydantic_extra__", None) or {}
+    for name, value in values.items():
+        (extras if name in extras else model.__dict__)[name] = value
+
+
+def _set_in_place(item: Any, values: Mapping[str, Any], cls: type) -> None:
+    if not (state := item.__dict__.get("_sa_instance_state")):
+        if cls is not type(item):
+            object.__setattr__(item, "__class__", cls)
+        _fill_model(item, values)
+        return
+    from sqlalchemy.orm.attributes import flag_modified
+
+    for name, value in values.items():
+        if name in state.mapper.validators:  # one that escapes HTML would do so twice
+            item.__dict__[name] = value
+            flag_modified(item, name)
+        else:
+            ItemAdapter(item)[name] = value
 
 
 def without_values(item: Any, names: Collection[str], cls: type) -> Any:

@@ -10,18 +10,9 @@ from typing import Any, NamedTuple
 from itemadapter import ItemAdapter
 from scrapy import Item
 
-from .copying import (
-    blank,
-    fields_set,
-    get_state,
-    is_attrs,
-    is_database_row,
-    is_pydantic,
-    is_root_model,
-    set_state,
-    with_values,
-)
-from .subclass import added_names, make_subclass, stood_in_for
+from .copying import blank, fields_set, get_state, set_state, with_values
+from .kinds import has_fixed_fields, is_attrs, is_pydantic, is_root_model, stood_in_for
+from .subclass import added_names, make_subclass
 
 _NOTES = {"lost": "replacement chars", "suspect": "suspect text"}
 
@@ -37,10 +28,11 @@ def with_field(item: Any, name: str, value: object, added: AddedFields) -> Any:
     """A copy of *item* with one of the *added* fields set. The spider's own value is kept."""
     if isinstance(item, dict):
         return item if item.get(name) else with_values(item, {name: value})
-    if is_root_model(item) or (is_database_row(item) and not has_field(item, name)):
+    is_fixed = has_fixed_fields(item)
+    if is_root_model(item) or (is_fixed and not has_field(item, name)):
         return item
     base: type = type(item)
-    cls = class_with_fields(base, added)
+    cls = base if is_fixed else class_with_fields(base, added)
     if cls is base or name not in added_names(cls):
         current = ItemAdapter(item).get(name)
         if current and current != _default(base, name):

@@ -16,7 +16,8 @@ from typing import Any
 from scrapy import Field, Item
 
 from .caches import ATTRS_HASH
-from .copying import is_attrs, is_pydantic, model_metaclass, without_values
+from .copying import without_values
+from .kinds import is_attrs, is_document, is_pydantic, stood_in_for
 
 _COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__")
 
@@ -55,11 +56,6 @@ def added_names(cls: type) -> Collection[str]:
     return getattr(type(cls), "added", ())
 
 
-def stood_in_for(cls: type) -> type:
-    """The user's class, given it or our subclass of it."""
-    return cls.__bases__[0] if getattr(type(cls), "stand_in", None) is cls else cls
-
-
 def _derive_dataclass(cls: Any, fields: Mapping[str, object]) -> Any:
     params = cls.__dataclass_params__
     defaults = {
@@ -91,22 +87,18 @@ def _derive_attrs(cls: Any, fields: Collection[str]) -> Any:
 
 def _derive_model(cls: Any, fields: Mapping[str, object]) -> Any:
     defaults = {name: _pydantic_default(cls) for name in fields}
-    derive = _derive_document if _is_mapped(cls) else _derive
+    derive = _derive_document if is_document(cls) else _derive
     subclass = derive(cls, {"__annotations__": dict(fields), **defaults})
     if subclass.__hash__ not in (None, cls.__hash__):  # a frozen model would hash our fields too
         subclass.__hash__ = lambda item: hash(without_values(item, fields, cls))
     return subclass
 
 
-def _is_mapped(cls: Any) -> bool:
-    """Beanie, ODMantic and Redis OM put a query term on the class under each field's name."""
-    return not vars(cls).keys().isdisjoint(getattr(cls, "model_fields", ()))
-
-
 def _derive_document(cls: Any, namespace: Mapping[str, Any]) -> Any:
     """The library's metaclass would make it another kind of record, so only pydantic's runs."""
     contents = {**_names_of(cls), **namespace}
-    subclass = model_metaclass(cls).__new__(_twin_of(cls), cls.__name__, (cls,), contents)
+    plain: Any = type(import_module("pydantic").BaseModel)
+    subclass = plain.__new__(_twin_of(cls), cls.__name__, (cls,), contents)
     # Pydantic took each query term for a new default, and forgot the field's alias and the rest.
     subclass.model_fields.update(cls.model_fields)
     subclass.model_rebuild(force=True, raise_errors=False)

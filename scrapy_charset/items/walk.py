@@ -19,7 +19,8 @@ from ..text.evidence import Evidence, is_settled, vouched_for
 from ..text.unescape import unescape
 from ..values import Steps
 from .caches import forget_cached
-from .copying import is_database_row, with_values
+from .copying import with_values
+from .kinds import is_tracked
 from .metadata import declared_steps
 from .paths import FieldRules
 from .paths import spell_path as spell_path
@@ -201,7 +202,7 @@ class Walk:
                 changes[name] = new
         if not changes:
             return item
-        if is_database_row(item):
+        if is_tracked(item):
             self.in_place.append((item, changes))
             return item
         return with_cleaned_values(item, changes)

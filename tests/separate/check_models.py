@@ -1,12 +1,16 @@
-"""`tox -e models`: items that are a database library's models are saved as without the plugin."""
+"""`tox -e models`: items that are another library's models are saved as without the plugin."""
 
 import sqlite3
 import subprocess
 from contextlib import closing
+from dataclasses import dataclass
 from functools import cache
 
+import betterproto
 import odmantic
 import ormar
+import pydantic
+import pydantic_xml
 import pytest
 import redis
 import redis_om
@@ -58,6 +62,10 @@ def relatives(path):
         name: str = ormar.String(max_length=99)
         shop: Shop | None = ormar.ForeignKey(Shop)
 
+        @pydantic.field_validator("name")
+        def escape(cls, value):
+            return value.replace("&", "&amp;")
+
     config.metadata.create_all(sa.create_engine(f"sqlite:///{path}", poolclass=sa.NullPool))
     return Shop, Product
 
@@ -66,9 +74,9 @@ class Related(Spider):
     def parse(self, response):
         shop, product = relatives(self.path)
         if self.yields == "parent":
-            yield shop(name=" CafÃ© ", products=[product(name=" CrÃ¨me ")])
+            yield shop(name=" CafÃ© ", products=[product(name=" CrÃ¨me & co ")])
         else:
-            yield product(name=" CrÃ¨me ", shop=shop(name=" CafÃ© "))
+            yield product(name=" CrÃ¨me & co ", shop=shop(name=" CafÃ© "))
 
     async def save(self, item):
         async with item.ormar_config.database:
@@ -82,7 +90,7 @@ def test_an_ormar_model_keeps_its_relatives(urls, tmp_path, yields):
     crawl(Related, SAVING, urls=urls, path=path, yields=yields)
     query = "select shops.name, products.name from shops join products on shop = shops.id"
     with closing(sqlite3.connect(path)) as connection:
-        assert connection.execute(query).fetchall() == [("Café", "Crème")]
+        assert connection.execute(query).fetchall() == [("Café", "Crème &amp; co")]
 
 
 class Document(odmantic.Model):
@@ -91,9 +99,11 @@ class Document(odmantic.Model):
 
 class Documents(Spider):
     def parse(self, response):
-        yield Document(name=" CafÃ© ")
+        self.yielded = Document(name=" CafÃ© ")
+        yield self.yielded
 
     async def save(self, item):
+        assert item is self.yielded  # or what links to it would not see it saved
         stored = item.model_dump_doc(include=item.__fields_modified__ - {"id"})
         return {"stored": stored, "collection": item.__collection__, "label": item.encoding_used}
 
@@ -102,6 +112,31 @@ def test_an_odmantic_model_gives_the_same_document_cleaned(urls):
     assert crawl(Documents, SAVING, urls=urls).items == [
         {"stored": {"productName": "Café"}, "collection": "document", "label": "utf-8"}
     ]
+
+
+class Element(pydantic_xml.BaseXmlModel, tag="product"):
+    name: str
+
+
+@dataclass
+class Message(betterproto.Message):
+    name: str = betterproto.string_field(1)
+
+
+class Layouts(Spider):
+    def parse(self, response):
+        yield self.kind(name=" CafÃ© ")
+
+    async def save(self, item):
+        return {"bytes": item.to_xml() if self.kind is Element else bytes(item)}
+
+
+@pytest.mark.parametrize(
+    ("kind", "expected"),
+    [(Element, b"<product>Caf&#233;</product>"), (Message, b"\n\5Caf\xc3\xa9")],
+)
+def test_a_fixed_layout_is_cleaned_and_gains_no_field(urls, kind, expected):
+    assert crawl(Layouts, SAVING, urls=urls, kind=kind).items == [{"bytes": expected}]
 
 
 def connect(path):
