@@ -11,8 +11,8 @@ from itemadapter import ItemAdapter
 from scrapy import Item
 
 from .copying import blank, fields_set, get_state, set_state, with_values
-from .kinds import has_fixed_fields, is_attrs, is_pydantic, is_root_model, stood_in_for
-from .subclass import added_names, make_subclass
+from .kinds import has_fixed_fields, is_attrs, is_pydantic, is_root_model
+from .subclass import added_names, make_subclass, stood_in_for
 
 _NOTES = {"lost": "replacement chars", "suspect": "suspect text"}
 

@@ -6,6 +6,8 @@ import dataclasses
 from functools import lru_cache
 from typing import Any
 
+# Their models are pydantic's, with a query term on the class under each field's name.
+_DOCUMENTS = frozenset(("aredis_om", "beanie", "bunnet", "odmantic", "redis_om"))
 # Their classes' fields are the layout of a message, a document or a table, which one more breaks.
 _FIXED_LAYOUTS = frozenset(
     ("betterproto", "edgy", "elasticsearch", "lancedb", "ormar", "patito", "pydantic_xml")
@@ -22,11 +24,6 @@ def is_pydantic(cls: type) -> bool:
     )
 
 
-def stood_in_for(cls: type) -> type:
-    """The user's class, given it or our subclass of it."""
-    return cls.__bases__[0] if getattr(type(cls), "stand_in", None) is cls else cls
-
-
 def is_root_model(item: object) -> bool:
     """A pydantic model that is one bare value, and can have no second field."""
     cls = type(item)
@@ -36,9 +33,7 @@ def is_root_model(item: object) -> bool:
 
 
 def is_document(cls: Any) -> bool:
-    """Beanie, ODMantic and Redis OM put a query term on the class under each field's name."""
-    fields = getattr(cls, "model_fields", None)
-    return isinstance(fields, dict) and not vars(stood_in_for(cls)).keys().isdisjoint(fields)
+    return not _DOCUMENTS.isdisjoint(_libraries(cls)) and hasattr(cls, "model_fields")
 
 
 def is_tracked(item: object) -> bool:

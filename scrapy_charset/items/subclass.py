@@ -17,7 +17,7 @@ from scrapy import Field, Item
 
 from .caches import ATTRS_HASH
 from .copying import without_values
-from .kinds import is_attrs, is_document, is_pydantic, stood_in_for
+from .kinds import is_attrs, is_document, is_pydantic
 
 _COMPARISONS = ("__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__")
 
@@ -54,6 +54,11 @@ def make_subclass(cls: Any, fields: Mapping[str, object]) -> Any:
 
 def added_names(cls: type) -> Collection[str]:
     return getattr(type(cls), "added", ())
+
+
+def stood_in_for(cls: type) -> type:
+    """The user's class, given it or our subclass of it."""
+    return cls.__bases__[0] if getattr(type(cls), "stand_in", None) is cls else cls
 
 
 def _derive_dataclass(cls: Any, fields: Mapping[str, object]) -> Any:
