@@ -358,7 +358,7 @@ class Row(Mapped):
     name: orm.Mapped[str] = orm.mapped_column(primary_key=True)
     note: orm.Mapped[str]
 
-    @orm.validates("note")
+    @orm.validates("name", "note")
     def escape(self, key, value):
         return value.replace("&", "&amp;")
 
@@ -380,6 +380,55 @@ class Rows(Spider):
 def test_database_rows_are_cleaned_and_stored_and_validated_once(server):
     result = crawl(Rows, {"ITEM_PIPELINES": {Storing: 300}}, urls=server.serve(ONE_PAGE))
     assert result.items == [{"stored": [CLEAN, "Black &amp; Decker"]}]
+
+
+class SavedRows(Spider):
+    def parse(self, response):
+        self.session = orm.Session(create_engine("sqlite://"))
+        Mapped.metadata.create_all(self.session.bind)
+        self.session.add(row := Row(DIRTY, " A & B "))
+        self.session.commit()
+        yield row
+
+
+class Committing:
+    def process_item(self, item, spider=None):
+        with orm.object_session(item) as session:
+            session.commit()
+            return {"stored": [*session.execute(select(Row.name, Row.note)).one()]}
+
+
+def test_a_saved_row_is_updated_under_its_old_key(server):
+    result = crawl(SavedRows, {"ITEM_PIPELINES": {Committing: 300}}, urls=server.serve(ONE_PAGE))
+    assert result.items == [{"stored": [CLEAN, "A &amp; B"]}]
+
+
+class Tabled(pydantic.BaseModel):
+    def __init_subclass__(cls, table="default"):
+        cls.table = table
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **keywords):
+        cls.columns = tuple(cls.model_fields)
+
+
+class Listing(Tabled, table="listings"):
+    name: str
+
+
+class Listings(Spider):
+    def parse(self, response):
+        yield Listing(name=DIRTY)
+
+
+class Naming:
+    def process_item(self, item, spider=None):
+        return {"table": item.table, "columns": item.columns}
+
+
+def test_a_model_keeps_its_class_keywords_and_its_hooks_see_the_field(server):
+    result = crawl(Listings, {"ITEM_PIPELINES": {Naming: 300}}, urls=server.serve(ONE_PAGE))
+    assert result.items == [{"table": "listings", "columns": ("name", "encoding_used")}]
 
 
 class SharingOneItem(Spider):

@@ -18,6 +18,9 @@ from scrapy.exporters import (
     JsonLinesItemExporter,
     XmlItemExporter,
 )
+from scrapy.settings import Settings
+
+from scrapy_charset.items.feeds import has_spreadsheet
 
 from .crawling import Spider, crawl
 from .samples import RUSSIAN, labelled
@@ -57,6 +60,11 @@ def test_cleaning_makes_no_formula_for_a_spreadsheet(server, tmp_path, kind, arr
     values = ["\n  => CafÃ© ", "\u200b=> Café", "=1 ", " -20% "]
     items = crawl(Yielding, settings, urls=urls, values=values).items
     assert sorted(item["name"] for item in items) == sorted([arrow, arrow, "=1", "-20%"])
+
+
+def test_a_spreadsheet_is_known_by_the_old_settings_too():
+    settings = Settings({"FEED_URI": "items", "FEED_FORMAT": "csv"})
+    assert (has_spreadsheet(settings), has_spreadsheet(Settings())) == (True, False)
 
 
 def names_in(feed, encoding):

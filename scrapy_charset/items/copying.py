@@ -62,7 +62,7 @@ def with_values(item: Any, values: Mapping[Any, Any], cls: type | None = None) -
     cls = cls or type(item)
     if is_tracked(item):
         twin = item
-        _set_in_place(item, values, cls)
+        _set_in_place(item, values)
     elif isinstance(item, Item):
         twin = _twin(item, cls)
         compat.set_item_values(twin, {**compat.item_values(item), **values})
@@ -97,20 +97,21 @@ def _fill_model(model: Any, values: Mapping[str, Any]) -> None:
         (extras if name in extras else model.__dict__)[name] = value
 
 
-def _set_in_place(item: Any, values: Mapping[str, Any], cls: type) -> None:
-    if not (state := item.__dict__.get("_sa_instance_state")):
-        if cls is not type(item):
-            object.__setattr__(item, "__class__", cls)
-        _fill_model(item, values)
+def _set_in_place(row: Any, values: Mapping[str, Any]) -> None:
+    if not (state := row.__dict__.get("_sa_instance_state")):
+        _fill_model(row, values)
         return
     from sqlalchemy.orm.attributes import flag_modified
 
+    # A validator that escapes HTML would do so twice. But only an assignment keeps the old value
+    # of a key, and tracks a container.
+    keys = {state.mapper.get_property_by_column(column).key for column in state.mapper.primary_key}
     for name, value in values.items():
-        if name in state.mapper.validators:  # one that escapes HTML would do so twice
-            item.__dict__[name] = value
-            flag_modified(item, name)
+        if name in state.mapper.validators and name not in keys and isinstance(value, str):
+            row.__dict__[name] = value
+            flag_modified(row, name)
         else:
-            ItemAdapter(item)[name] = value
+            ItemAdapter(row)[name] = value
 
 
 def without_values(item: Any, names: Collection[str], cls: type) -> Any:

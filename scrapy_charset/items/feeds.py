@@ -25,7 +25,9 @@ def feed_encodings(settings: BaseSettings) -> set[str]:
 
 
 def has_spreadsheet(settings: BaseSettings) -> bool:
-    return any(feed.get("format") in ("csv", "xlsx") for feed in settings.getdict("FEEDS").values())
+    feeds = settings.getdict("FEEDS").items()
+    formats = {feed.get("format") or str(uri).rpartition(".")[2] for uri, feed in feeds}
+    return not formats.union([settings["FEED_FORMAT"]]).isdisjoint(("csv", "xlsx"))
 
 
 def is_narrow(encoding: str | None) -> bool:
@@ -66,8 +68,9 @@ class FeedGuard:
         if cleaned.text == text:
             return cleaned
         cleaned = self._within_encodings(text, cleaned, options)
-        if self._has_spreadsheet and cleaned.text.startswith("=") and not text.startswith("="):
-            return cleaned._replace(text=f" {cleaned.text}")  # or it would be a formula
+        is_new_formula = cleaned.text.startswith("=") and not text.startswith("=")
+        if is_new_formula and self._has_spreadsheet and options.trim:
+            return cleaned._replace(text=f" {cleaned.text}")
         return cleaned
 
     def _within_encodings(self, text: str, cleaned: Cleaned, options: Options) -> Cleaned:

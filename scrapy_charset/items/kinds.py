@@ -39,7 +39,7 @@ def is_document(cls: Any) -> bool:
 def is_tracked(item: object) -> bool:
     """A database library's object. Its session, or whatever links to it, would miss a copy."""
     cls: type = item.__class__  # ormar's relatives are weak proxies
-    return _is_sqlalchemy_row(item) or "ormar" in _libraries(cls) or is_document(cls)
+    return _is_sqlalchemy_row(item) or "ormar" in _libraries(cls)
 
 
 def has_fixed_fields(item: object) -> bool:

@@ -119,14 +119,27 @@ def _names_of(cls: type) -> dict[str, Any]:
 def _derive(cls: type, namespace: Mapping[str, Any]) -> Any:
     contents, options = {**_names_of(cls), **namespace}, {"metaclass": _twin_of(cls)}
     subclass = types.new_class(cls.__name__, (cls,), options, lambda body: body.update(contents))
-    if is_pydantic(cls):  # whose hooks see the added fields, and may build on them
+    # Pydantic's hooks see the added fields, and may build on them.
+    added = namespace.get("__annotations__", ()) if is_pydantic(cls) else ()
+    if added and not _takes_keywords(cls):
         return subclass
     # `__init_subclass__` ran again, without the keywords that the user's class gave it.
     # What is not a plain value may be a cache, which the two must not share.
     for name in vars(subclass).keys() & vars(cls).keys() - contents.keys():
-        if not name.startswith("__") and isinstance(value := vars(cls)[name], (str, Number, tuple)):
+        if name.startswith("__") or any(field in str(vars(subclass)[name]) for field in added):
+            continue
+        if isinstance(value := vars(cls)[name], (str, Number, tuple)):
             setattr(subclass, name, value)
     return subclass
+
+
+def _takes_keywords(cls: type) -> bool:
+    names = "__init_subclass__", "__pydantic_init_subclass__"
+    hooks = (vars(base).get(name) for base in cls.__mro__[1:] for name in names)
+    functions = (hook.__func__ for hook in hooks if isinstance(hook, classmethod))
+    return any(
+        getattr(f, "__defaults__", None) or getattr(f, "__kwdefaults__", None) for f in functions
+    )
 
 
 def _twin_of(cls: type) -> Any:

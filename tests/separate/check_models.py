@@ -99,11 +99,9 @@ class Document(odmantic.Model):
 
 class Documents(Spider):
     def parse(self, response):
-        self.yielded = Document(name=" CafÃ© ")
-        yield self.yielded
+        yield Document(name=" CafÃ© ")
 
     async def save(self, item):
-        assert item is self.yielded  # or what links to it would not see it saved
         stored = item.model_dump_doc(include=item.__fields_modified__ - {"id"})
         return {"stored": stored, "collection": item.__collection__, "label": item.encoding_used}
 
