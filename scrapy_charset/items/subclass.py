@@ -10,6 +10,7 @@ import dataclasses
 import types
 from collections.abc import Callable, Collection, Mapping
 from importlib import import_module
+from inspect import signature
 from numbers import Number
 from typing import Any
 
@@ -137,9 +138,8 @@ def _takes_keywords(cls: type) -> bool:
     names = "__init_subclass__", "__pydantic_init_subclass__"
     hooks = (vars(base).get(name) for base in cls.__mro__[1:] for name in names)
     functions = (hook.__func__ for hook in hooks if isinstance(hook, classmethod))
-    return any(
-        getattr(f, "__defaults__", None) or getattr(f, "__kwdefaults__", None) for f in functions
-    )
+    parameters = (p for function in functions for p in signature(function).parameters.values())
+    return any(parameter.default is not parameter.empty for parameter in parameters)
 
 
 def _twin_of(cls: type) -> Any:
