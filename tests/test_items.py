@@ -356,7 +356,7 @@ class Mapped(orm.MappedAsDataclass, orm.DeclarativeBase):
 class Row(Mapped):
     __tablename__ = "row"
     name: orm.Mapped[str] = orm.mapped_column(primary_key=True)
-    note: orm.Mapped[str]
+    note: orm.Mapped[str] = orm.mapped_column(default="")
 
     @orm.validates("name", "note")
     def escape(self, key, value):
