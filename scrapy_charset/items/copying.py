@@ -15,7 +15,7 @@ from itemadapter import ItemAdapter
 from scrapy import Item
 
 from .. import compat
-from .kinds import is_attrs, is_pydantic, is_tracked
+from .kinds import is_attrs, is_pydantic, is_sqlalchemy_row, is_tracked
 
 
 @lru_cache(maxsize=1024)
@@ -62,7 +62,7 @@ def with_values(item: Any, values: Mapping[Any, Any], cls: type | None = None) -
     cls = cls or type(item)
     if is_tracked(item):
         twin = item
-        _set_in_place(item, values)
+        (_fill_row if is_sqlalchemy_row(item) else _fill_model)(item, values)
     elif isinstance(item, Item):
         twin = _twin(item, cls)
         compat.set_item_values(twin, {**compat.item_values(item), **values})
@@ -97,17 +97,16 @@ def _fill_model(model: Any, values: Mapping[str, Any]) -> None:
         (extras if name in extras else model.__dict__)[name] = value
 
 
-def _set_in_place(row: Any, values: Mapping[str, Any]) -> None:
-    if not (state := row.__dict__.get("_sa_instance_state")):
-        _fill_model(row, values)
-        return
+def _fill_row(row: Any, values: Mapping[str, Any]) -> None:
+    from sqlalchemy.orm import object_mapper
     from sqlalchemy.orm.attributes import flag_modified
 
+    mapper = object_mapper(row)
     # A validator that escapes HTML would do so twice. But only an assignment keeps the old value
     # of a key, and tracks a container.
-    keys = {state.mapper.get_property_by_column(column).key for column in state.mapper.primary_key}
+    keys = {mapper.get_property_by_column(column).key for column in mapper.primary_key}
     for name, value in values.items():
-        if name in state.mapper.validators and name not in keys and isinstance(value, str):
+        if name in mapper.validators and name not in keys and isinstance(value, str):
             row.__dict__[name] = value
             flag_modified(row, name)
         else:

@@ -39,16 +39,16 @@ def is_document(cls: Any) -> bool:
 def is_tracked(item: object) -> bool:
     """A database library's object. Its session, or whatever links to it, would miss a copy."""
     cls: type = item.__class__  # ormar's relatives are weak proxies
-    return _is_sqlalchemy_row(item) or "ormar" in _libraries(cls)
+    return is_sqlalchemy_row(item) or "ormar" in _libraries(cls)
 
 
 def has_fixed_fields(item: object) -> bool:
     """It is labelled only if it declares the field. SQLAlchemy would map a subclass too."""
     cls: type = item.__class__
-    return _is_sqlalchemy_row(item) or not _FIXED_LAYOUTS.isdisjoint(_libraries(cls))
+    return is_sqlalchemy_row(item) or not _FIXED_LAYOUTS.isdisjoint(_libraries(cls))
 
 
-def _is_sqlalchemy_row(item: object) -> bool:
+def is_sqlalchemy_row(item: object) -> bool:
     return "_sa_instance_state" in getattr(item, "__dict__", ())
 
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from ..language.encodings import UTF8, WESTERN, to_text
+from ..language.encodings import UTF8, WESTERN
 from ..language.languages import is_latin
+from .screening import TAILS
 from .undoing import Layer
 
 # One byte of UTF-8 looks like any letter or sign, but two of a longer character seldom do.
-_TWO_OF_THREE = re.compile(f"[à-ô][{to_text(bytes(range(0x80, 0xC0)), WESTERN)}]")
+_TWO_OF_THREE = re.compile(f"[à-ô][{TAILS}]")
 _NOT_ASCII = re.compile("[^\x00-\x7f]+")
 # Garble of another script fills its word, unlike the `é` of `Café`.
 _WHOLE_WORD = re.compile("(?<![^\x00-@[-`{-\x7f])[^\x00-\x7f]+(?![^\x00-@[-`{-\x7f])")

@@ -22,9 +22,9 @@ from .misreadings import DAMAGED, MANGLED, UTF8_AS_MULTI_BYTE, UTF8_AS_WESTERN, 
 from .proposals import without_outer_marks
 
 _NOT_ASCII = re.compile("[^\x00-\x7f]")
+TAILS = to_text(bytes(range(0x80, 0xC0)), WESTERN)  # UTF-8's continuation bytes, so read
 # A C1 control, or what two bytes of UTF-8 look like in windows-1252.
-_TAILS = to_text(bytes(range(0x80, 0xC0)), WESTERN)
-_COMMONEST_GARBLE = re.compile(f"[Â-ô\x80-\x9f](?:(?<=[\x80-\x9f])|[{_TAILS}\x80-\x9f])")
+_COMMONEST_GARBLE = re.compile(f"[Â-ô\x80-\x9f](?:(?<=[\x80-\x9f])|[{TAILS}\x80-\x9f])")
 # Less than this is often valid UTF-8 by chance.
 _starts_wide = re.compile(
     r"""
