@@ -20,6 +20,7 @@ from . import values
 from .decoding.detectors import Detector
 from .decoding.resolve import MAX_RECOVERY_SIZE
 from .language.encodings import resolve_label
+from .reflection import signature
 from .text.clean import Options, Repairs
 from .text.evidence import NO_EVIDENCE, Evidence, repairable, stated
 from .values import SettingError as SettingError
@@ -227,7 +228,7 @@ def _detector(value: Any) -> Detector:
         if not callable(function):
             raise TypeError("not callable")
         if inspect.isfunction(function):
-            inspect.signature(function).bind(b"")
+            signature(function).bind(b"")
     except Exception as error:
         accepted = (
             '"auto", "charset-normalizer", "none", or the import path of a function '

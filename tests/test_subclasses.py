@@ -3,6 +3,7 @@
 import dataclasses
 import enum
 import functools
+import inspect
 import pickle
 import typing
 
@@ -177,6 +178,11 @@ class FrozenBook:
     name: str
 
 
+@attrs.define
+class AttrsBook:
+    name: str
+
+
 class Table(pydantic.BaseModel):
     @classmethod
     def __pydantic_init_subclass__(cls):
@@ -194,7 +200,11 @@ class Writing:
         seen = {
             "class": type(item).__name__,
             "orjson": orjson.loads(orjson.dumps(item)) if dataclasses.is_dataclass(item) else None,
-            "annotations": [[*item.__annotations__], [*type(item).__annotations__]],
+            "annotations": [
+                [*item.__annotations__],
+                [*type(item).__annotations__],
+                [*inspect.get_annotations(type(item), eval_str=True)],
+            ],
             "hints": [*typing.get_type_hints(type(item))],
             "table": getattr(item, "table", None),
             "shares_cache": getattr(item, "cache", None) is Book.cache,
@@ -207,7 +217,9 @@ class Writing:
 
 class Books(Spider):
     def parse(self, response):
-        yield from (cls(name=DIRTY) for cls in (Book, SlottedBook, FrozenBook, ModelBook))
+        yield from (
+            cls(name=DIRTY) for cls in (Book, SlottedBook, FrozenBook, AttrsBook, ModelBook)
+        )
 
 
 def test_a_labelled_item_shows_all_its_fields(server):
@@ -216,10 +228,10 @@ def test_a_labelled_item_shows_all_its_fields(server):
     seen = {item["class"]: item for item in items}
     values = {"name": CLEAN, "encoding_used": "utf-8"}
     book = seen.pop("Book")
-    assert [item["annotations"] for item in seen.values()] == [[[*values]] * 2] * 3
+    assert [item["annotations"] for item in seen.values()] == [[[*values]] * 3] * 4
     assert [seen[name]["orjson"] for name in ("SlottedBook", "FrozenBook")] == [values] * 2
     assert seen["SlottedBook"]["without"] == {"name": CLEAN, "encoding_used": None}
-    assert [book["hints"], *book["annotations"]] == [["name", "state", "encoding_used"]] * 3
+    assert [book["hints"], *book["annotations"]] == [["name", "state", "encoding_used"]] * 4
     assert seen["ModelBook"]["table"] == "name, encoding_used"
     assert (book["table"], book["shares_cache"]) == ("books", False)
 

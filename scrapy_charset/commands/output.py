@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import sys
 from array import array
 from bisect import bisect_left
@@ -12,6 +11,7 @@ from itertools import islice
 from typing import IO, TYPE_CHECKING, Any
 
 from ..printable import printable
+from ..recording.cutting import first_difference
 from . import complain
 
 if TYPE_CHECKING:
@@ -89,7 +89,7 @@ def snippet(text: str, other: str) -> str:
     if text == other:
         at = next((index for index, char in enumerate(text) if not char.isascii()), 0)
     else:
-        at = len(os.path.commonprefix([text, other]))  # noqa: RUF071
+        at = first_difference(text, other)
     return excerpt(text, at)
 
 

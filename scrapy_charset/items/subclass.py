@@ -10,12 +10,13 @@ import dataclasses
 import types
 from collections.abc import Callable, Collection, Mapping
 from importlib import import_module
-from inspect import signature
 from numbers import Number
 from typing import Any
 
 from scrapy import Field, Item
 
+from ..reflection import signature
+from .annotations import annotate
 from .caches import ATTRS_HASH
 from .copying import without_values
 from .kinds import is_attrs, is_document, is_pydantic
@@ -42,8 +43,7 @@ def make_subclass(cls: Any, fields: Mapping[str, object]) -> Any:
             f"declare {' and '.join(map(repr, fields))} on {cls.__name__}, "
             "or empty CHARSET_FIELD and CHARSET_ORIGINALS_FIELD"
         )
-    if own := vars(subclass).get("__annotations__"):
-        subclass.__annotations__ = _Annotations(own)
+    annotate(subclass, cls, fields)
     for method in _COMPARISONS:
         if getattr(cls, method) is not getattr(object, method):
             setattr(subclass, method, _comparison(cls, fields, method))
@@ -175,18 +175,6 @@ def _pydantic_default(cls: Any) -> Any:
     from pydantic import Field as ModelField
 
     return ModelField(None, exclude=True)
-
-
-class _Annotations(dict[str, object]):
-    """Pipelines list an item's fields by this attribute, so it shows the class's own too.
-
-    `get_type_hints` reads the dict itself. Copied there, a name might not be found.
-    """
-
-    def __get__(self, item: object, owner: type) -> dict[str, object]:
-        bases = owner.__mro__[1 : 2 if item is None else None]  # only an instance inherits them
-        inherited = filter(None, (vars(base).get("__annotations__") for base in bases))
-        return {**next(inherited, {}), **self}
 
 
 class _LiveFields:

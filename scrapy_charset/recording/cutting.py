@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import os
 import re
 from difflib import SequenceMatcher
+from itertools import takewhile
+from operator import eq
 
 LONGEST_TEXT = 160
 
@@ -21,7 +22,7 @@ def cut(before: str, after: str, size: int = LONGEST_TEXT) -> tuple[str, str]:
     """
     if max(len(before), len(after)) <= size:
         return before, after
-    at = _first_trouble(before) if before == after else _first_difference(before, after)
+    at = _first_trouble(before) if before == after else first_difference(before, after)
     start = at - size // 3 if at > size // 2 else 0
     texts = before[start:], after[start:]
     old, new = (
@@ -36,11 +37,12 @@ def _first_trouble(text: str) -> int:
     return match.start() if match else 0
 
 
-def _first_difference(before: str, after: str) -> int:
+def first_difference(before: str, after: str) -> int:
+    """Of two texts that differ."""
     at = 0
     while before[at : at + _STEP] == after[at : at + _STEP]:
         at += _STEP
-    return at + len(os.path.commonprefix([before[at : at + _STEP], after[at : at + _STEP]]))  # noqa: RUF071
+    return at + sum(takewhile(bool, map(eq, before[at : at + _STEP], after[at : at + _STEP])))
 
 
 def _ends(before: str, after: str, same: int, size: int) -> tuple[int, int]:
