@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import copy
 from collections import deque
 from collections.abc import Callable, Container, Iterable, Mapping
 from enum import Enum
-from operator import is_
 from types import MappingProxyType
 from typing import Any, NamedTuple
+from urllib.parse import DefragResult, ParseResult, SplitResult
 
 from itemadapter import ItemAdapter
 from scrapy import Item
@@ -19,7 +18,7 @@ from ..text.evidence import Evidence, is_settled, vouched_for
 from ..text.unescape import unescape
 from ..values import Steps
 from .caches import forget_cached
-from .copying import with_values
+from .copying import with_members, with_text, with_values
 from .kinds import is_tracked
 from .metadata import declared_steps
 from .paths import FieldRules
@@ -34,6 +33,7 @@ _PLAIN = frozenset((int, float, bool, bytes, type(None)))
 _MAPPINGS = (dict, MappingProxyType)
 _SEQUENCES = (list, tuple, deque)
 _SETS = (set, frozenset)
+_URL_PARTS = (DefragResult, ParseResult, SplitResult)
 _NOTHING_DECLARED: Mapping[str, Steps] = {}
 
 Path = tuple[object, ...]
@@ -98,8 +98,8 @@ class Walk:
         """*ends* says which ends of a string to trim, where the options trim neither."""
         if not isinstance(value, str):
             return value if type(value) in _PLAIN else self._visit_once(value)
-        if type(value) is not str and isinstance(value, Enum):
-            return value
+        if type(value) is not str:
+            return self._visit_subclass(value, ends)
         cleaned = self.settled.get((value, self._options)) if self.settled else None
         if cleaned is None:
             cleaned = clean(value, self._options, self._evidence)
@@ -117,6 +117,13 @@ class Walk:
             text = value
         self.findings.append(Finding(spell_path(self._path), value, cleaned))
         return text
+
+    def _visit_subclass(self, value: str, ends: tuple[bool, bool] | None) -> str:
+        if isinstance(value, Enum) or not issubclass(type(value), str):  # a proxy only says it is
+            return value
+        plain = str.__str__(value)  # its own methods may escape, or compare in another way
+        text = self.visit(plain, ends)
+        return value if text is plain else with_text(value, text)
 
     def _visit_once(self, value: Any) -> Any:
         """A container that is met again under the same rules gives the same copy."""
@@ -144,6 +151,8 @@ class Walk:
         return cleaned
 
     def _visit_container(self, value: Any) -> Any:
+        if isinstance(value, _URL_PARTS):
+            return value
         if isinstance(value, _SEQUENCES):
             options = self._options
             # `&nbsp;` between two words is a space too.
@@ -172,7 +181,7 @@ class Walk:
         for index, member in enumerate(container):
             self._path[-1] = index
             members.append(self.visit(member))
-        return _refill(container, members)
+        return with_members(container, members)
 
     def _visit_running_text(self, pieces: Any, first: int, last: int) -> Any:
         """Trimmed as the one string that its pieces make."""
@@ -183,7 +192,7 @@ class Walk:
             is_inner = first < index < last
             members.append(self.visit(piece, None if is_inner else (index <= first, index >= last)))
         self._options = options
-        return _refill(pieces, members)
+        return with_members(pieces, members)
 
     def _visit_fields(
         self, item: Any, fields: Iterable[tuple[Any, Any]], declared: Mapping[str, Steps]
@@ -243,17 +252,3 @@ def with_cleaned_values(item: Any, values: Mapping[Any, Any]) -> Any:
 
 def _unescaped(member: Any) -> Any:
     return unescape(member) if isinstance(member, str) else member
-
-
-def _refill(container: Any, members: list[Any]) -> Any:
-    """A container of the same type, whatever its constructor takes."""
-    if all(map(is_, members, container)):
-        return container
-    if isinstance(container, tuple):
-        return tuple.__new__(type(container), members)
-    if isinstance(container, frozenset):
-        return frozenset.__new__(type(container), members)
-    twin = copy.copy(container)
-    twin.clear()
-    (twin.update if isinstance(twin, set) else twin.extend)(members)
-    return twin
