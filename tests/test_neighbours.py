@@ -3,6 +3,7 @@
 import base64
 import json
 
+import scrapy.http
 import scrapy.utils.url
 import w3lib.url
 from scrapy_zyte_api.responses import ZyteAPITextResponse
@@ -33,7 +34,26 @@ def splash(cls, request, body, content_type):
     return cls(request.url, body=body, headers=headers, request=request, real_url="kept")
 
 
+class Answer(scrapy.http.TextResponse):
+    """Built from the service's answer alone, as Scrapfly's response is."""
+
+    def __init__(self, request, answer):
+        self.real_url = "kept"
+        super().__init__(request.url, body=answer, request=request)
+
+
+def with_attribute(response):
+    response.real_url = "kept"
+    return response
+
+
+class Plain(scrapy.http.HtmlResponse):
+    pass
+
+
 SERVICES = {
+    "own-constructor": lambda r: Answer(r, STALE.encode("utf-16")),
+    "own-attribute": lambda r: with_attribute(Plain(r.url, body=STALE.encode("utf-16"))),
     "zyte-browser": lambda r: zyte(r, content_type=labelled("cp1251"), browserHtml=STALE),
     "zyte-baked": lambda r: zyte(r, content_type=labelled("latin1"), browserHtml=BAKED),
     "zyte-raw": lambda r: zyte_raw(r, STALE.encode("cp1251")),
@@ -67,6 +87,8 @@ def test_class_state_and_text(server):
     urls = [f"{server.url}/{name}" for name in SERVICES]
     pages = crawl(Reading, {"DOWNLOADER_MIDDLEWARES": {Service: 950}}, urls=urls).pages
     assert {name: (p["class"], p["text"], p["encoding_used"]) for name, p in pages.items()} == {
+        "own-constructor": ("Answer", RUSSIAN, "utf-16le"),
+        "own-attribute": ("Plain", RUSSIAN, "utf-16le"),
         "zyte-browser": ("ZyteAPITextResponse", RUSSIAN, "utf-8"),
         "zyte-baked": ("ZyteAPITextResponse", FRENCH, "utf-8"),
         "zyte-raw": ("ZyteAPITextResponse", RUSSIAN, "windows-1251 (meta override)"),

@@ -188,6 +188,14 @@ def test_lxml_reads_a_body_that_became_utf8(server):
         assert (pages[name]["texts"], pages[name]["start"]) == ([text] * 3, b"<html>"), name
 
 
+def test_a_meta_tag_that_utf16_hid_says_utf8(server):
+    page = '<meta charset="{}"><!-- <meta charset="koi8-r"> --><p>' + RUSSIAN
+    labels = ("utf-16", "unicode", "iso-8859-1")
+    urls = server.serve({name: Reply(page.format(name).encode("utf-16")) for name in labels})
+    pages = crawl(PageSpider, urls=urls).items
+    assert [(p["body"], p["text"]) for p in pages] == [(page.format("utf-8").encode(),) * 2] * 3
+
+
 def test_unlabelled_ascii_page_sends_what_it_did_without_us(server):
     page = PAGE.format(text="", word="th&eacute;", name="ascii")
     urls = server.serve({"page": Reply(page.encode())})

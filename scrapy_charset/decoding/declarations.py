@@ -182,6 +182,14 @@ def declare_utf8(text: str) -> str:
     return _XML_ENCODING.sub(r"\1utf-8", text, count=1)
 
 
+def declare_utf8_in_meta(html: bytes) -> bytes:
+    def declare(match: re.Match[bytes]) -> bytes:
+        is_label = match[3] and not _PROSE_META.search(match[2])
+        return match[0].removesuffix(match[3]) + b"utf-8" if is_label else match[0]
+
+    return _META.sub(declare, html)
+
+
 def declares_another_encoding(text: str) -> bool:
     return _NOT_UTF8.match(text) is not None
 

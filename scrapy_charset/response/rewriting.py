@@ -11,7 +11,14 @@ from scrapy.http import Response, TextResponse
 
 from .. import compat
 from ..decoding.binary import is_markup
-from ..decoding.declarations import ANY_BOM, META_WINDOW, Kind, declare_utf8, find_meta
+from ..decoding.declarations import (
+    ANY_BOM,
+    META_WINDOW,
+    Kind,
+    declare_utf8,
+    declare_utf8_in_meta,
+    find_meta,
+)
 from ..decoding.result import GZIP, Decoded
 from ..language.encodings import UTF8, WIDE, resolve_label, to_text
 from ..responses import rewritten_flag
@@ -28,14 +35,27 @@ GUNZIPPED = "charset-gunzipped"
 
 def replace(response: TextResponse, **changes: Any) -> TextResponse:
     """`replace()` would first run Scrapy's own slow guess, only to discard the answer."""
-    if type(response).replace is not Response.replace:  # Splash and Zyte API keep state in it
+    cls = type(response)
+    if cls.replace is not Response.replace:  # Splash and Zyte API keep state in it
         replaced: TextResponse = response.replace(**changes)
     else:
         names = (name for name in response.attributes if name not in changes)
-        replaced = type(response)(**{name: getattr(response, name) for name in names}, **changes)
+        replaced = _build(cls, {name: getattr(response, name) for name in names} | changes)
+    for name, value in getattr(response, "__dict__", {}).items():
+        if not hasattr(cls, name):  # which a cache of the old text would be
+            vars(replaced).setdefault(name, value)
     for name, value in compat.chosen_navigation(response).items():
         setattr(replaced, name, value)
     return replaced
+
+
+def _build(cls: type[TextResponse], values: dict[str, Any]) -> TextResponse:
+    try:
+        return cls(**values)
+    except TypeError:  # a service's response, which is built from that service's answer
+        built = cls.__new__(cls)
+        TextResponse.__init__(built, **values)
+        return built
 
 
 def rewrite(plan: Plan, decoded: Decoded, kind: Kind, *, in_utf8: bool) -> TextResponse:
@@ -55,6 +75,10 @@ def rewrite(plan: Plan, decoded: Decoded, kind: Kind, *, in_utf8: bool) -> TextR
     if body is None:
         text = declare_utf8(text).lstrip("\ufeff")
         body = text.encode(errors="replace")
+        # Whoever looks for a meta tag in the bytes saw none in UTF-16, and would now be misled.
+        if kind == "html" and decoded.encoding in WIDE:
+            body = declare_utf8_in_meta(body)
+            text = body.decode()
         if kind == "html" and _needs_bom(response, body, decoded):
             body = codecs.BOM_UTF8 + body
 
