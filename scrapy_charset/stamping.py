@@ -15,6 +15,7 @@ from .items.field import with_field
 from .language.encodings import resolve_label
 from .recording.faults import is_fault, report_fault
 from .response import verdict
+from .response.withholding import Withholding
 from .run import Run
 
 
@@ -25,11 +26,22 @@ class StampMiddleware:
         run = Run.of(crawler)
         self._crawler, self._run = crawler, run
         self._added, self._field = run.added, run.added.label
+        self._withholding = Withholding()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> StampMiddleware:
         Run.of(crawler).has_stamper = True
         return cls(crawler)
+
+    def process_spider_input(self, response: Response, spider: Spider | None = None) -> None:
+        if self._withholding.callbacks:
+            self._withholding.withhold(response)
+
+    def process_spider_exception(
+        self, response: Response | None, exception: Exception, spider: Spider | None = None
+    ) -> list[Request] | None:
+        again = response and self._withholding.second_try(response, exception)
+        return [again] if again else None
 
     def process_spider_output(
         self, response: Response | None, result: Iterable[Any], spider: Spider | None = None
@@ -49,7 +61,7 @@ class StampMiddleware:
             return output
         try:
             if isinstance(output, (dict, Item)) or ItemAdapter.is_item(output):
-                label = _encoding_used(response) if self._field else None
+                label = self._encoding_used(response) if self._field else None
                 if self._field:
                     output = with_field(output, self._field, label, self._added)
                 if self._run.has_pipeline:  # nothing else would let go of the item
@@ -60,10 +72,10 @@ class StampMiddleware:
             report_fault(self._crawler, "item", response)
         return output
 
-
-def _encoding_used(response: Response) -> str | None:
-    if response.request is not None and (record := verdict.recall(response.meta)):
-        return str(record["encoding_used"])
-    if isinstance(response, TextResponse) and response.body and not is_binary(response.body):
-        return f"{resolve_label(response.encoding) or response.encoding} (unchecked)"
-    return None
+    def _encoding_used(self, response: Response) -> str | None:
+        record = response.request and verdict.recall(response.meta)
+        if record := record or self._withholding.records.get(response):
+            return str(record["encoding_used"])
+        if isinstance(response, TextResponse) and response.body and not is_binary(response.body):
+            return f"{resolve_label(response.encoding) or response.encoding} (unchecked)"
+        return None

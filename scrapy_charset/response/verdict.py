@@ -15,6 +15,10 @@ def _is_ours(value: object) -> bool:
     return isinstance(value, dict) and "encoding_used" in value
 
 
+def is_shown(meta: dict[str, Any]) -> bool:
+    return _is_ours(meta.get(KEY))
+
+
 def remember(meta: dict[str, Any], plan: Plan) -> None:
     decoded = plan.decoded
     meta[SPARE_KEY if KEY in meta and not _is_ours(meta[KEY]) else KEY] = {
