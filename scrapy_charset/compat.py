@@ -176,7 +176,7 @@ def item_pipelines(crawler: Crawler) -> Sequence[object]:
 
 
 def add_last_spider_middleware(crawler: Crawler, middleware: object) -> None:
-    """Add a spider middleware at the engine's end of a crawl that is starting."""
+    """Add a spider middleware with no input hook at the engine's end of a starting crawl."""
     try:
         manager = running_engine(crawler).scraper.spidermw
         add, installed, methods = manager._add_middleware, manager.middlewares, manager.methods

@@ -32,9 +32,9 @@ NAMES = tuple(
     f"CHARSET_{name}"
     for name in (
         *("AUDIT", "CHANGES_FILE", "CHANGES_LIMIT", "DETECTOR", "ENABLED", "FIELD", "FIELD_STEPS"),
-        *("HOST_STEPS", "MAX_ERRORS", "MAX_RECOVERY_SIZE", "MAX_TROUBLED_SHARE", "NORMALIZATION"),
-        *("ORIGINALS_FIELD", "OVERRIDES", "REPAIR", "REPAIR_FROM", "REPAIR_PAGES", "REPORT_FILE"),
-        *("REWRITE_BODIES", "SKIP_FIELDS", "STRIP_INVISIBLE", "TRIM", "UNESCAPE"),
+        *("HOST_STEPS", "MAX_ERRORS", "MAX_RECOVERY_SIZE", "MAX_TROUBLED_SHARE", "META"),
+        *("NORMALIZATION", "ORIGINALS_FIELD", "OVERRIDES", "REPAIR", "REPAIR_FROM", "REPAIR_PAGES"),
+        *("REPORT_FILE", "REWRITE_BODIES", "SKIP_FIELDS", "STRIP_INVISIBLE", "TRIM", "UNESCAPE"),
     )
 )
 
@@ -59,6 +59,7 @@ class Config:
     host_steps: Mapping[str, Steps]
     originals_field: str
     rewrite_bodies: bool
+    adds_meta: bool
 
     @classmethod
     def from_settings(cls, settings: BaseSettings) -> Config:
@@ -88,6 +89,7 @@ class Config:
             host_steps=_host_steps(settings),
             originals_field=originals_field_name(settings),
             rewrite_bodies=_boolean(settings, "CHARSET_REWRITE_BODIES"),
+            adds_meta=_boolean(settings, "CHARSET_META"),
         )
 
     @property

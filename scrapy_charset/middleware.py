@@ -57,9 +57,10 @@ class CharsetMiddleware:
             self._run.observer.page(own_request, plan)
             if self._run.applies:
                 response = carry_out(plan)
-                verdict.remember(meta, plan)
+                self._run.withholding.remember(own_request, plan)
                 if request.callback is NO_CALLBACK:
-                    self._waiting.tell(request, plan)
+                    for waiting in self._waiting.for_download(request):
+                        self._run.withholding.remember(waiting, plan)
         except BaseException as error:
             if not is_fault(error):
                 raise

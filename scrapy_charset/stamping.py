@@ -14,8 +14,6 @@ from .decoding.binary import is_binary
 from .items.field import with_field
 from .language.encodings import resolve_label
 from .recording.faults import is_fault, report_fault
-from .response import verdict
-from .response.withholding import Withholding
 from .run import Run
 
 
@@ -26,21 +24,17 @@ class StampMiddleware:
         run = Run.of(crawler)
         self._crawler, self._run = crawler, run
         self._added, self._field = run.added, run.added.label
-        self._withholding = Withholding()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> StampMiddleware:
         Run.of(crawler).has_stamper = True
         return cls(crawler)
 
-    def process_spider_input(self, response: Response, spider: Spider | None = None) -> None:
-        if self._withholding.callbacks:
-            self._withholding.withhold(response)
-
     def process_spider_exception(
         self, response: Response | None, exception: Exception, spider: Spider | None = None
     ) -> list[Request] | None:
-        again = response and self._withholding.second_try(response, exception)
+        request = None if response is None else response.request
+        again = request and self._run.withholding.second_try(request, exception)
         return [again] if again else None
 
     def process_spider_output(
@@ -73,8 +67,9 @@ class StampMiddleware:
         return output
 
     def _encoding_used(self, response: Response) -> str | None:
-        record = response.request and verdict.recall(response.meta)
-        if record := record or self._withholding.records.get(response):
+        if response.request is not None and (
+            record := self._run.withholding.recall(response.request)
+        ):
             return str(record["encoding_used"])
         if isinstance(response, TextResponse) and response.body and not is_binary(response.body):
             return f"{resolve_label(response.encoding) or response.encoding} (unchecked)"

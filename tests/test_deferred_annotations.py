@@ -7,6 +7,7 @@ import annotationlib
 import attrs
 import pydantic
 import pytest
+import scrapy
 from itemadapter import ItemAdapter
 
 from .crawling import Spider, crawl
@@ -49,6 +50,20 @@ class Writing:
     def process_item(self, item, spider=None):
         columns = annotationlib.get_annotations(type(item), format=annotationlib.Format.FORWARDREF)
         return {column: ItemAdapter(item)[column] for column in columns}
+
+
+class Unreadable(scrapy.Item):
+    name: "str" | None = scrapy.Field()
+
+
+class Careless(Spider):
+    def parse(self, response):
+        yield Unreadable(name=" CafÃ© ")
+
+
+def test_an_annotation_that_cannot_be_read_is_left_alone(server):
+    (item,) = crawl(Careless, urls=server.serve({"page": Reply(b"ok", labelled("utf-8"))})).items
+    assert dict(item) == {"name": "Café", "encoding_used": "utf-8"}
 
 
 def detector(body: bytes) -> Decimal | None:

@@ -51,10 +51,12 @@ def test_querying(db):
 
 def test_the_most_cautious_set_up(server):
     recipe = run("docs/steering.md")
-    settings = {name: recipe[name] for name in ("DOWNLOADER_MIDDLEWARES", "CHARSET_REWRITE_BODIES")}
+    names = ("DOWNLOADER_MIDDLEWARES", "CHARSET_META", "CHARSET_REWRITE_BODIES")
+    settings = {name: recipe[name] for name in names}
     urls = server.serve({"page": Reply(body := FRENCH.encode("utf-16"), labelled("utf-8"))})
     (page,) = crawl(PageSpider, {**settings, "ADDONS": {}}, urls=urls).items
     assert (page["text"].decode(), page["body"], "encoding_used" in page) == (FRENCH, body, False)
+    assert page["record"] is None
 
 
 def test_a_feed_for_excel(server, tmp_path):

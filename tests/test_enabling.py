@@ -88,6 +88,7 @@ def test_ways_to_enable(server, settings, item):
         ("CHARSET_ORIGINALS_FIELD", "encoding_used", "another name"),
         ("CHARSET_UNESCAPE", "html", "True or False"),
         ("CHARSET_REPAIR", "gbk", 'False or "utf-8"'),
+        ("CHARSET_META", "never", "True or False"),
         ("CHARSET_REWRITE_BODIES", "never", "True or False"),
     ],
 )

@@ -37,23 +37,32 @@ def splash(cls, request, body, content_type):
 class Answer(scrapy.http.TextResponse):
     """Built from the service's answer alone, as Scrapfly's response is."""
 
+    __slots__ = ("_state",)
+    real_url = property(lambda self: self._state)
+
     def __init__(self, request, answer):
-        self.real_url = "kept"
+        self._state = "kept"
         super().__init__(request.url, body=answer, request=request)
 
 
 def with_attribute(response):
     response.real_url = "kept"
+    response.css("p")
     return response
 
 
 class Plain(scrapy.http.HtmlResponse):
-    pass
+    real_url = None
+
+    def css(self, query):
+        if not hasattr(self, "_page"):
+            self._page = scrapy.Selector(text=self.text)
+        return self._page.css(query)
 
 
 SERVICES = {
     "own-constructor": lambda r: Answer(r, STALE.encode("utf-16")),
-    "own-attribute": lambda r: with_attribute(Plain(r.url, body=STALE.encode("utf-16"))),
+    "own-attribute": lambda r: with_attribute(Plain(r.url, body=STALE.encode("utf-16-le"))),
     "zyte-browser": lambda r: zyte(r, content_type=labelled("cp1251"), browserHtml=STALE),
     "zyte-baked": lambda r: zyte(r, content_type=labelled("latin1"), browserHtml=BAKED),
     "zyte-raw": lambda r: zyte_raw(r, STALE.encode("cp1251")),
@@ -88,7 +97,7 @@ def test_class_state_and_text(server):
     pages = crawl(Reading, {"DOWNLOADER_MIDDLEWARES": {Service: 950}}, urls=urls).pages
     assert {name: (p["class"], p["text"], p["encoding_used"]) for name, p in pages.items()} == {
         "own-constructor": ("Answer", RUSSIAN, "utf-16le"),
-        "own-attribute": ("Plain", RUSSIAN, "utf-16le"),
+        "own-attribute": ("Plain", RUSSIAN, "utf-16le (detected)"),
         "zyte-browser": ("ZyteAPITextResponse", RUSSIAN, "utf-8"),
         "zyte-baked": ("ZyteAPITextResponse", FRENCH, "utf-8"),
         "zyte-raw": ("ZyteAPITextResponse", RUSSIAN, "windows-1251 (meta override)"),

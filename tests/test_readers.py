@@ -189,7 +189,11 @@ def test_lxml_reads_a_body_that_became_utf8(server):
 
 
 def test_a_meta_tag_that_utf16_hid_says_utf8(server):
-    page = '<meta charset="{}"><!-- <meta charset="koi8-r"> --><p>' + RUSSIAN
+    page = (
+        '<meta charset="{0}"><META HTTP-EQUIV="Content-Type" CONTENT="text/html; charset={0}">'
+        '<meta content="Use charset=latin1" name="description"><!-- <meta charset="koi8-r"> -->'
+        '<meta http-equiv="refresh" content="900; url=/?charset=gbk"><p title="<meta charset=gbk>">'
+    ) + RUSSIAN
     labels = ("utf-16", "unicode", "iso-8859-1")
     urls = server.serve({name: Reply(page.format(name).encode("utf-16")) for name in labels})
     pages = crawl(PageSpider, urls=urls).items

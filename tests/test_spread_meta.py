@@ -2,6 +2,8 @@
 
 import pytest
 import scrapy
+from scrapy.linkextractors import LinkExtractor
+from scrapy.spiders import CrawlSpider, Rule
 
 from scrapy_charset import CharsetMiddleware, CharsetPipeline
 
@@ -22,14 +24,6 @@ class Row(scrapy.Item):
     page = scrapy.Field()
 
 
-def own_meta(response):
-    return {
-        k: v
-        for k, v in response.meta.items()
-        if not k.startswith(("download_", "depth", "_", "is_"))
-    }
-
-
 class Spreading(Spider):
     method = "GET"
 
@@ -40,29 +34,21 @@ class Spreading(Spider):
     def twice(self, response):
         yield dict(page=page_name(response), charset="its own", **response.meta)
 
+    async def awaited(self, response):
+        return list(self.twice(response))
+
     def undeclared(self, response):
-        return Row(page=page_name(response), **own_meta(response))
+        scrapys = ("download_", "depth", "_", "is_")
+        own = {key: value for key, value in response.meta.items() if not key.startswith(scrapys)}
+        return Row(page=page_name(response), **own)
 
-    async def unexpected(self, response):
-        yield (lambda: {"page": page_name(response)})(**own_meta(response))
-
-    def its_own_fault(self, response):
-        yield (lambda: None)(charset="utf-8")
-
-    def twice_without_us(self, response):
-        yield dict(charset="utf-8", **response.cb_kwargs | {"charset": "koi8-r"})
-
-    def then_reading(self, response):
-        row = Row(**own_meta(response))
-        yield response.follow(f"{response.url}?again", self.reading, cb_kwargs={"row": row})
-
-    def reading(self, response, row):
-        yield {"read": response.meta["charset"]["encoding"]}
+    def merging(self, response):
+        self.first = getattr(self, "first", dict(response.meta))
+        response.meta.update(self.first)
+        return self.twice(response)
 
 
-@pytest.mark.parametrize(
-    ("way", "settings"), [("twice", {}), ("undeclared", {}), ("unexpected", {}), ("twice", BY_HAND)]
-)
+@pytest.mark.parametrize(("way", "settings"), [("twice", {}), ("awaited", {}), ("twice", BY_HAND)])
 def test_no_page_is_lost(server, way, settings):
     result = crawl(Spreading, settings, urls=server.serve(PAGES), way=way)
     assert sorted(item["page"] for item in result.items) == sorted(PAGES)
@@ -71,16 +57,35 @@ def test_no_page_is_lost(server, way, settings):
     assert len(server.received) < 2 * len(PAGES)
 
 
-def test_other_callbacks_still_get_the_key(server):
-    items = crawl(Spreading, urls=server.serve(PAGES), way="then_reading").items
-    assert [item["read"] for item in items] == ["windows-1251"] * len(PAGES)
+def test_the_setting_adds_no_key(server):
+    result = crawl(Spreading, {"CHARSET_META": False}, urls=server.serve(PAGES), way="undeclared")
+    assert [item["encoding_used"] for item in result.items] == ["windows-1251 (detected)"] * 40
 
 
 @pytest.mark.parametrize(
     ("way", "method", "sent"),
-    [("its_own_fault", "GET", 1), ("twice_without_us", "GET", 2), ("twice", "POST", 1)],
+    [("undeclared", "GET", 1), ("merging", "GET", 2), ("twice", "POST", 1)],
 )
 def test_the_error_stands(server, way, method, sent):
     urls = server.serve(PAGES)[:1]
     result = crawl(Spreading, urls=urls, way=way, method=method, errors=True)
-    assert (len(server.received), result.stats["spider_exceptions/TypeError"]) == (sent, 1)
+    assert (len(server.received), result.log.count("Spider error processing")) == (sent, 1)
+
+
+class Ruled(Spider, CrawlSpider):
+    rules = (
+        Rule(LinkExtractor("/spread"), "spreading", follow=True),
+        Rule(LinkExtractor("/read"), "reading"),
+    )
+
+    def spreading(self, response):
+        yield {"seen": dict(charset="its own", **response.meta)["charset"]}
+
+    def reading(self, response):
+        yield {"seen": response.meta["charset"]["encoding"]}
+
+
+def test_other_callbacks_still_get_the_key(server):
+    bodies = {"start": b'<a href="spread">', "spread": b'<a href="read">', "read": b"end"}
+    urls = server.serve({name: Reply(body, labelled("utf-8")) for name, body in bodies.items()})
+    assert [item["seen"] for item in crawl(Ruled, urls=urls[:1]).items] == ["its own", "utf-8"]

@@ -236,6 +236,19 @@ def test_a_labelled_item_shows_all_its_fields(server):
     assert (book["table"], book["shares_cache"]) == ("books", False)
 
 
+Unannotated = attrs.make_class("Unannotated", ["name"])
+
+
+class Plain(Spider):
+    def parse(self, response):
+        yield Unannotated(DIRTY)
+
+
+def test_a_class_without_annotations_gains_none(server):
+    (item,) = crawl(Plain, urls=server.serve({"page": Reply(b"ok", labelled("utf-8"))})).items
+    assert (item.encoding_used, typing.get_type_hints(type(item))) == ("utf-8", {})
+
+
 @dataclasses.dataclass(slots=True)
 class Delegating:
     extra: dict

@@ -32,6 +32,14 @@ class FrozenDeque(collections.deque):
         return self
 
 
+class Spelt(str):
+    def __init__(self, text):
+        self.source = text
+
+    def __str__(self):
+        return self.source
+
+
 class Lazy:
     """Passes for a string, as Django's lazy objects do."""
 
@@ -50,6 +58,7 @@ class Typed(Spider):
             "frozen": [FrozenList([" a "]), FrozenSet([" a "]), self.queue],
             "spiders": lambda: self.queue,
             "lazy": Lazy(),
+            "spelt": Spelt("CafÃ©"),
         }
 
 
@@ -58,6 +67,7 @@ class Using:
         return {
             "soup": [item["soup"].get_text(), item["soup"].parent.name],
             "lxml": item["lxml"],
+            "spelt": str(item["spelt"]),
             "shown": [str(escape(item[name])) for name in ("markup", "wide")],
             "link": item["link"].geturl(),
             "frozen": [(type(value).__name__, *value) for value in item["frozen"]],
@@ -82,6 +92,10 @@ def test_a_string_keeps_its_place_in_the_soup(item):
 
 def test_a_string_of_a_compiled_type_is_cleaned(item):
     assert item["lxml"] == "Café & thé"
+
+
+def test_no_second_spelling_of_the_old_text_is_left(item):
+    assert item["spelt"] == "Café"
 
 
 def test_markup_stays_markup_and_text_stays_text(item):

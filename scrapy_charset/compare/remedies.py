@@ -28,6 +28,7 @@ REMEDIES = (
     Remedy("CHARSET_NORMALIZATION", "", ("normalized",)),
     Remedy("CHARSET_TRIM", False, ("trimmed",)),
     Remedy("CHARSET_ORIGINALS_FIELD", "", ("originals",)),
+    Remedy("CHARSET_META", False),
     Remedy("CHARSET_FIELD", ""),
 )
 LAST_RESORT = "To avoid it, set CHARSET_ENABLED = False."

@@ -9,7 +9,12 @@ from ..reflection import own_annotations
 
 
 def annotate(subclass: type, cls: type, fields: Mapping[str, object]) -> None:
-    own = own_annotations(cls)
+    try:
+        own = own_annotations(cls)
+    except TypeError:  # from Python 3.14, one such as `"str" | None` fails only when it is read
+        return
+    if not (own or vars(subclass).get("__annotations__")):
+        return  # ours alone would pass for the whole list
     subclass.__annotations__ = _Annotations({**own, **fields})
     # A quoted name is looked up in the class that has the annotation, and not in its bases.
     named = {"__type_params__", *re.findall(r"\w+", " ".join(map(str, own.values())))}

@@ -118,11 +118,14 @@ def with_text(string: str, text: str) -> str:
     is_trusted = hasattr(type(string), "__html__")
     if is_trusted and any(text.count(sign) > string.count(sign) for sign in "<>&'\""):
         return text  # what was text must not become markup
+    state = get_state(string)
+    if any(type(value) is str for values in state for value in values.values()):
+        return text  # which may be another spelling of the old text, as in tomlkit's
     try:
         twin = str.__new__(type(string), text)
     except TypeError:  # a compiled type, such as lxml's, whose state cannot be copied
         return text
-    set_state(twin, get_state(string))
+    set_state(twin, state)
     return twin
 
 

@@ -26,7 +26,8 @@ from .labels import exact_label, label_that_loses_no_items, next_best_label
 from .lacking import way_out
 from .links import has_only_stray_signs, needs_utf8
 from .plan import Plan
-from .rewriting import replace, rewrite
+from .replacing import replace
+from .rewriting import rewrite
 from .triage import may_be_data, may_be_utf8, may_rewrite
 
 _IN_THE_BODY = frozenset(

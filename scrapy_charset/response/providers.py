@@ -11,9 +11,6 @@ from weakref import WeakSet
 from scrapy import Request
 from scrapy.http import Response
 
-from . import verdict
-from .plan import Plan
-
 
 class WaitingCallbacks:
     def __init__(self) -> None:
@@ -23,8 +20,6 @@ class WaitingCallbacks:
         if type(response).__name__ == "DummyResponse":
             self._requests.add(request)
 
-    def tell(self, download: Request, plan: Plan) -> None:
+    def for_download(self, download: Request) -> list[Request]:
         url = download.meta.get("redirect_urls", [download.url])[0]
-        for request in self._requests:
-            if request.url == url:
-                verdict.remember(request.meta, plan)
+        return [request for request in self._requests if request.url == url]

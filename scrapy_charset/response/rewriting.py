@@ -5,9 +5,8 @@ from __future__ import annotations
 import codecs
 import dataclasses
 from contextlib import suppress
-from typing import Any
 
-from scrapy.http import Response, TextResponse
+from scrapy.http import TextResponse
 
 from .. import compat
 from ..decoding.binary import is_markup
@@ -27,35 +26,11 @@ from .content_type import declare, labelled_encoding
 from .escaping import escape_lacking
 from .labels import exact_label
 from .plan import Plan
+from .replacing import replace
 
 TRANSCODED = "charset-transcoded"
 REPAIRED = "charset-repaired"
 GUNZIPPED = "charset-gunzipped"
-
-
-def replace(response: TextResponse, **changes: Any) -> TextResponse:
-    """`replace()` would first run Scrapy's own slow guess, only to discard the answer."""
-    cls = type(response)
-    if cls.replace is not Response.replace:  # Splash and Zyte API keep state in it
-        replaced: TextResponse = response.replace(**changes)
-    else:
-        names = (name for name in response.attributes if name not in changes)
-        replaced = _build(cls, {name: getattr(response, name) for name in names} | changes)
-    for name, value in getattr(response, "__dict__", {}).items():
-        if not hasattr(cls, name):  # which a cache of the old text would be
-            vars(replaced).setdefault(name, value)
-    for name, value in compat.chosen_navigation(response).items():
-        setattr(replaced, name, value)
-    return replaced
-
-
-def _build(cls: type[TextResponse], values: dict[str, Any]) -> TextResponse:
-    try:
-        return cls(**values)
-    except TypeError:  # a service's response, which is built from that service's answer
-        built = cls.__new__(cls)
-        TextResponse.__init__(built, **values)
-        return built
 
 
 def rewrite(plan: Plan, decoded: Decoded, kind: Kind, *, in_utf8: bool) -> TextResponse:

@@ -18,7 +18,7 @@ from . import triage, verdict
 from .apply import carry_out
 from .content_type import declare, labelled_encoding
 from .planner import Planner
-from .rewriting import replace
+from .replacing import replace
 
 
 def redecode(

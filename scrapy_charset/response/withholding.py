@@ -1,59 +1,57 @@
-"""Keeping our meta key from a callback that spreads `response.meta`, and cannot take one more."""
+"""Keeping our meta key from callbacks that spread `response.meta`, and cannot take one more."""
 
 from __future__ import annotations
 
 import logging
 import re
-from traceback import walk_tb
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from scrapy import Request
-from scrapy.http import Response
 
 from . import verdict
+from .plan import Plan
 
 logger = logging.getLogger(__name__)
 
-# What Python says of `f(**meta)`, and Scrapy of `Item(**meta)`.
-_TWICE = re.compile(rf"multiple values for (?:keyword )?argument '{verdict.KEY}'")
-_UNKNOWN = re.compile(rf"unexpected keyword argument '{verdict.KEY}'|field: {verdict.KEY}\b")
+# Only spreading gives this. An unknown keyword may as well be the spider's own.
+_GIVEN_TWICE = re.compile(rf"multiple values for (?:keyword )?argument '{verdict.KEY}'")
 
 
 class Withholding:
-    def __init__(self) -> None:
-        self.callbacks: set[str] = set()
-        self.records: WeakKeyDictionary[Response, dict[str, Any]] = WeakKeyDictionary()
+    def __init__(self, *, from_all: bool) -> None:
+        self._from_all = from_all
+        self._callbacks: set[tuple[str, str]] = set()
+        self._sent_again: set[str] = set()
+        self._aside: WeakKeyDictionary[Request, dict[str, Any]] = WeakKeyDictionary()
 
-    def withhold(self, response: Response) -> None:
-        request = response.request
-        if request and _callback(request) in self.callbacks and verdict.is_shown(request.meta):
-            self.records[response] = request.meta.pop(verdict.KEY)
+    def remember(self, request: Request, plan: Plan) -> None:
+        is_withheld = self._from_all or (self._callbacks and _callback(request) in self._callbacks)
+        verdict.remember(self._aside.setdefault(request, {}) if is_withheld else request.meta, plan)
 
-    def second_try(self, response: Response, error: BaseException) -> Request | None:
-        request = response.request
-        if not (request and verdict.is_shown(request.meta) and _comes_of_spreading(error)):
+    def recall(self, request: Request) -> dict[str, Any] | None:
+        return verdict.recall(
+            self._aside.get(request, request.meta) if self._aside else request.meta
+        )
+
+    def second_try(self, request: Request, error: BaseException) -> Request | None:
+        is_shown = verdict.is_shown(request.meta) and request not in self._aside
+        if not (is_shown and isinstance(error, TypeError) and _GIVEN_TWICE.search(str(error))):
             return None
-        if (callback := _callback(request)) not in self.callbacks:
-            self.callbacks.add(callback)
+        if (callback := _callback(request)) not in self._callbacks:
+            self._callbacks.add(callback)
             logger.warning(
-                "%s seems unable to take the %r key that scrapy-charset adds to response.meta, "
-                "and no longer gets it. Its GET requests that failed on it are sent again",
-                callback,
+                "A callback failed on the %r key that scrapy-charset adds to response.meta, and no "
+                "longer gets it. Its GET requests that failed are sent again. Set CHARSET_META = "
+                "False to add no key",
                 verdict.KEY,
             )
-        return request.replace(dont_filter=True) if request.method == "GET" else None
+        if request.method != "GET" or request.url in self._sent_again:
+            return None
+        self._sent_again.add(request.url)
+        return request.replace(dont_filter=True)
 
 
-def _comes_of_spreading(error: BaseException) -> bool:
-    if not isinstance(error, TypeError | KeyError):
-        return False
-    # Code that spells the name out passed it on purpose, and may well read our key.
-    constants = (repr(frame.f_code.co_consts) for frame, _ in walk_tb(error.__traceback__))
-    is_unknown = _UNKNOWN.search(str(error)) and not any(repr(verdict.KEY) in c for c in constants)
-    return bool(is_unknown or _TWICE.search(str(error)))
-
-
-def _callback(request: Request) -> str:
-    """By name, since a closure may hold a response."""
-    return str(getattr(request.callback, "__name__", "The callback"))
+def _callback(request: Request) -> tuple[str, str]:
+    """By name, since a closure may hold a response. A `CrawlSpider` has one for all its rules."""
+    return getattr(request.callback, "__name__", ""), str(request.meta.get("rule"))
