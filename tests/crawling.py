@@ -129,7 +129,7 @@ def crawl(spider, settings=None, *, errors=False, **arguments):
 
 def scrapy_command(*arguments, cwd, stdin=b"", timeout=120):
     """Run `scrapy` with its standard streams redirected, as a shell would."""
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         streams = [Path(folder, name) for name in ("in", "out", "err")]
         streams[0].write_bytes(stdin)
         argv = ["scrapy", *map(str, arguments)]
@@ -146,7 +146,8 @@ def execute(argv, cwd, streams):
     os.chdir(cwd)
     for number, (path, name) in enumerate(zip(streams, ("stdin", "stdout", "stderr"), strict=True)):
         os.dup2(os.open(path, os.O_RDWR | os.O_CREAT), number)
-        setattr(sys, name, open(number, "w" if number else "r", encoding="utf-8", closefd=False))  # noqa: SIM115
+        mode = "w" if number else "r"
+        setattr(sys, name, open(number, mode, encoding="utf-8", newline="\n", closefd=False))  # noqa: SIM115
     try:
         scrapy.cmdline.execute(argv)
     except SystemExit as stop:

@@ -369,6 +369,32 @@ def test_an_interrupted_comparison_keeps_its_results_and_no_pages(server, tmp_pa
     assert (run.returncode, list(scratch.glob("scrapy-charset-*"))) == (130, [])
 
 
+PRINTS = """
+class Prints(compared.Base):
+    name = "prints"
+    def requests(self):
+        yield compared.scrapy.Request(self.url("honest"))
+    def parse(self, response):
+        print("\\u0142")
+        yield {"a": 1}
+"""
+
+
+def test_a_spider_may_print_what_the_terminal_lacks(server, tmp_path):
+    make_project(tmp_path, PRINTS)
+    server.serve(site())
+    command = ["scrapy", "charset", "compare", "prints", "--json", "-a", f"site={server.url}"]
+    run = subprocess.run(
+        [sys.executable, "-m", *command],
+        cwd=tmp_path,
+        env={**environment(), "PYTHONIOENCODING": "cp1252"},
+        stdout=subprocess.PIPE,
+        timeout=300,
+        check=False,
+    )
+    assert verdicts(run) == {"prints": "nothing changes"}
+
+
 def test_a_stuck_spider_does_not_stop_the_others(server, tmp_path):
     make_project(tmp_path, STUCK)
     run = compare(

@@ -142,6 +142,25 @@ def test_a_folder(charset, tmp_path):
     assert len((tmp_path / "changes.jsonl").read_bytes().splitlines()) == 3
 
 
+def test_wildcards_that_no_shell_has_expanded(charset, tmp_path):
+    put(tmp_path, {"in/a.csv": DIRTY, "in/b.csv": CLEAN, "in/[a].csv": CLEAN})
+
+    def scanned(name):
+        files = json.loads(charset("scan", name, "--json").stdout)["files"]
+        return [os.path.basename(file["file"]) for file in files]
+
+    assert scanned("*/?.csv") == ["a.csv", "b.csv"]
+    assert scanned("in/[a].csv") == ["[a].csv"]
+    assert b"*.tsv" in charset("scan", "*.tsv").stderr
+
+
+def test_an_empty_folder_is_filled(charset, tmp_path):
+    put(tmp_path, {"in/a.csv": DIRTY})
+    (tmp_path / "out").mkdir()
+    charset("repair", "in", "-o", "out")
+    assert contents(tmp_path / "out") == {"a.csv": CLEAN}
+
+
 def test_a_partitions_name_and_column_stay_alike(charset, tmp_path):
     (folder := tmp_path / "in/city=M%C3%83%C2%BCnchen").mkdir(parents=True)
     pq.write_table(pa.table({"city": ["MÃ¼nchen"], "a": ["thÃ©"]}), folder / "0")

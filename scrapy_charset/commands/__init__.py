@@ -9,6 +9,7 @@ import argparse
 import io
 import os
 import sys
+from glob import glob
 from importlib import import_module
 
 from scrapy.commands import ScrapyCommand
@@ -52,6 +53,8 @@ class Command(ScrapyCommand):
             raise UsageError(f"unrecognized arguments: {list(map(without_password, args))!a}")
         if not opts.action:
             raise UsageError
+        if "files" in opts:
+            opts.files = [file for name in opts.files for file in _matches(name)]
         assert self.settings is not None
         # Looking at a page must not touch the project's feeds, storage, queues or logs.
         quiet = {"LOG_ENABLED": False, "LOG_FILE": None, "LOG_STDOUT": False, "JOBDIR": None}
@@ -82,6 +85,12 @@ class Command(ScrapyCommand):
         except KeyboardInterrupt:
             complain("interrupted")
             self.exitcode = INTERRUPTED
+
+
+def _matches(name: str) -> list[str]:
+    """The shells of Windows leave wildcards to the program."""
+    is_pattern = "://" not in name and not os.path.lexists(name)
+    return (is_pattern and sorted(glob(name))) or [name]
 
 
 def complain(message: str) -> None:

@@ -9,6 +9,7 @@ import multiprocessing
 import os
 import pickle
 import random
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -90,6 +91,8 @@ def _wait(process: Any, progress: Any, timeout: int, show_pages: Callable[[int],
 def _main(trial: Trial, progress: Any) -> None:
     # What a spider prints must not end up in `--json`.
     os.dup2(2 if trial.job.settings.get("LOG_ENABLED") else os.open(os.devnull, os.O_WRONLY), 1)
+    # The old stream may still take that for a Windows console, or lack a page's characters.
+    sys.stdout = open(1, "w", encoding="utf-8", errors="backslashreplace", closefd=False)  # noqa: SIM115
     random.seed(str(trial.tape))  # a spider that shuffles its start URLs does so alike in each run
     witness = Witness(trial, progress)
     try:
