@@ -109,10 +109,8 @@ def appearing(path: Path) -> Iterator[Path]:
     with _signals_as_interrupts():
         try:
             yield partial
-            if (
-                partial.is_dir() and target.is_dir()
-            ):  # Windows replaces no folder, even an empty one
-                target.rmdir()
+            if partial.is_dir() and target.is_dir():
+                target.rmdir()  # Windows replaces no folder, even an empty one
             partial.replace(target)
         except OSError as error:
             if str(error.filename) != str(partial):
