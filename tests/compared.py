@@ -233,6 +233,16 @@ def number(item):
     return item
 
 
+class SpreadsMeta(Base):
+    name = "spreads-meta"
+
+    def parse(self, response):
+        yield self.row(**{key: value for key, value in response.meta.items() if "_" not in key})
+
+    def row(self, depth=0):
+        return {"depth": depth}
+
+
 class ReadsTheKey(Base):
     name = "reads-the-key"
     custom_settings = with_pipeline(number)

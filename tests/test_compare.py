@@ -98,6 +98,7 @@ def test_an_altered_value(everything, spider, field, before, after, setting):
         ("converts", "ValueError", 'int(item["price"]', INVISIBLE),
         ("inserts", "no column named encoding_used", "INSERT INTO", NO_FIELD),
         ("inserts-originals", "named originals", "INSERT INTO", 'CHARSET_ORIGINALS_FIELD = ""'),
+        ("spreads-meta", "keyword argument 'charset'", "self.row(", "CHARSET_META = False"),
     ],
 )
 def test_a_lost_item(everything, spider, error, code, setting):
