@@ -331,14 +331,17 @@ def test_a_value_that_names_a_key_still_does(server):
     ]
 
 
-class Stubborn(list):
-    def clear(self):
-        raise RuntimeError("read-only")
+class Unloaded(list):
+    def __iter__(self):
+        raise RuntimeError("not loaded")
+
+    def __reduce__(self):
+        return list, (self[:],)
 
 
 class Faulty(Spider):
     def parse(self, response):
-        yield {"names": Stubborn([DIRTY])}
+        yield {"names": Unloaded([DIRTY])}
 
 
 def test_fault_passes_the_item_on(server):
