@@ -54,7 +54,21 @@ def test_no_page_is_lost(server, way, settings):
     assert sorted(item["page"] for item in result.items) == sorted(PAGES)
     assert {item["encoding_used"] for item in result.items} == {"windows-1251 (detected)"}
     assert result.log.count(WARNING) == 1
-    assert len(server.received) < 2 * len(PAGES)
+
+
+class Paging(Spider):
+    def requests(self):
+        yield scrapy.Request(self.urls.pop())
+
+    def parse(self, response):
+        yield dict(charset="its own", **response.meta)
+        if self.urls:
+            yield from self.requests()
+
+
+def test_later_pages_are_asked_for_once(server):
+    result = crawl(Paging, urls=server.serve(dict(list(PAGES.items())[:4])))
+    assert (len(result.items), server.paths) == (4, ["/3", "/3", "/2", "/1", "/0"])
 
 
 def test_the_setting_adds_no_key(server):
