@@ -7,11 +7,11 @@ from scrapy.spiders import CrawlSpider, Rule
 
 from scrapy_charset import CharsetMiddleware, CharsetPipeline
 
-from .crawling import Spider, crawl, page_name
+from .crawling import BASE_SETTINGS, Spider, crawl, page_name, scrapy_command
 from .samples import RUSSIAN, html, labelled
 from .server import Reply
 
-WARNING = "no longer gets it"
+WARNING = "run again without it"
 PAGES = {str(n): Reply(html(RUSSIAN).encode("cp1251"), labelled("utf-8")) for n in range(40)}
 BY_HAND = {
     "ADDONS": {},
@@ -53,22 +53,31 @@ def test_no_page_is_lost(server, way, settings):
     result = crawl(Spreading, settings, urls=server.serve(PAGES), way=way)
     assert sorted(item["page"] for item in result.items) == sorted(PAGES)
     assert {item["encoding_used"] for item in result.items} == {"windows-1251 (detected)"}
-    assert result.log.count(WARNING) == 1
+    assert (result.log.count(WARNING), len(server.received)) == (1, len(PAGES))
+
+
+@pytest.mark.parametrize("method", ["GET", "POST"])
+def test_requests_that_share_a_url_and_a_limit_on_pages(server, method):
+    urls = server.serve(PAGES)[:1] * 4
+    settings = {"CLOSESPIDER_PAGECOUNT": 4, "DUPEFILTER_CLASS": "scrapy.dupefilters.BaseDupeFilter"}
+    result = crawl(Spreading, settings, urls=urls, way="twice", method=method)
+    assert (len(result.items), len(server.received)) == (4, 4)
 
 
 class Paging(Spider):
+    name = "paging"
+
     def requests(self):
-        yield scrapy.Request(self.urls.pop())
+        yield scrapy.Request(self.urls[0])
 
     def parse(self, response):
         yield dict(charset="its own", **response.meta)
-        if self.urls:
-            yield from self.requests()
+        yield response.request.replace(url=response.urljoin("1"))
 
 
-def test_later_pages_are_asked_for_once(server):
-    result = crawl(Paging, urls=server.serve(dict(list(PAGES.items())[:4])))
-    assert (len(result.items), server.paths) == (4, ["/3", "/3", "/2", "/1", "/0"])
+def test_what_a_second_run_asks_for_is_filtered_and_counted_as_ever(server):
+    result = crawl(Paging, urls=server.serve(PAGES))
+    assert (server.paths, [item["depth"] for item in result.items]) == (["/0", "/1"], [0, 1])
 
 
 def test_the_setting_adds_no_key(server):
@@ -76,14 +85,10 @@ def test_the_setting_adds_no_key(server):
     assert [item["encoding_used"] for item in result.items] == ["windows-1251 (detected)"] * 40
 
 
-@pytest.mark.parametrize(
-    ("way", "method", "sent"),
-    [("undeclared", "GET", 1), ("merging", "GET", 2), ("twice", "POST", 1)],
-)
-def test_the_error_stands(server, way, method, sent):
-    urls = server.serve(PAGES)[:1]
-    result = crawl(Spreading, urls=urls, way=way, method=method, errors=True)
-    assert (len(server.received), result.log.count("Spider error processing")) == (sent, 1)
+@pytest.mark.parametrize("way", ["undeclared", "merging"])
+def test_the_error_stands(server, way):
+    result = crawl(Spreading, urls=server.serve(PAGES)[:1], way=way, errors=True)
+    assert (len(server.received), result.log.count("Spider error processing")) == (1, 1)
 
 
 class Ruled(Spider, CrawlSpider):
@@ -103,3 +108,12 @@ def test_other_callbacks_still_get_the_key(server):
     bodies = {"start": b'<a href="spread">', "spread": b'<a href="read">', "read": b"end"}
     urls = server.serve({name: Reply(body, labelled("utf-8")) for name, body in bodies.items()})
     assert [item["seen"] for item in crawl(Ruled, urls=urls[:1]).items] == ["its own", "utf-8"]
+
+
+def test_scrapy_parse_shows_the_error_and_starts_no_crawl(server, tmp_path):
+    urls = server.serve(PAGES)
+    settings = {**BASE_SETTINGS, "SPIDER_MODULES": [__name__]}
+    (tmp_path / "settings.py").write_text(f"globals().update({settings!r})")
+    (tmp_path / "scrapy.cfg").write_text("[settings]\ndefault = settings\n")
+    run = scrapy_command("parse", "--spider", "paging", "-c", "parse", urls[0], cwd=tmp_path)
+    assert (b"multiple values" in run.stderr, server.paths) == (True, ["/0"])

@@ -22,7 +22,6 @@ class Withholding:
     def __init__(self, *, from_all: bool) -> None:
         self._from_all = from_all
         self._callbacks: set[tuple[str, str]] = set()
-        self._sent_again: set[str] = set()
         self._aside: WeakKeyDictionary[Request, dict[str, Any]] = WeakKeyDictionary()
 
     def remember(self, request: Request, plan: Plan) -> None:
@@ -34,22 +33,20 @@ class Withholding:
             self._aside.get(request, request.meta) if self._aside else request.meta
         )
 
-    def second_try(self, request: Request, error: BaseException) -> Request | None:
+    def take_back(self, request: Request, error: BaseException) -> bool:
+        """Remove the key if the request's callback failed on it, at most once."""
         is_shown = verdict.is_shown(request.meta) and request not in self._aside
         if not (is_shown and isinstance(error, TypeError) and _GIVEN_TWICE.search(str(error))):
-            return None
+            return False
+        self._aside[request] = {verdict.KEY: request.meta.pop(verdict.KEY)}
         if (callback := _callback(request)) not in self._callbacks:
             self._callbacks.add(callback)
             logger.warning(
-                "A callback failed on the %r key that scrapy-charset adds to response.meta, and no "
-                "longer gets it. Its GET requests that failed are sent again. Set CHARSET_META = "
-                "False to add no key",
+                "A callback failed on the %r key that scrapy-charset adds to response.meta, and is "
+                "run again without it. Set CHARSET_META = False to add no key",
                 verdict.KEY,
             )
-        if request.method != "GET" or request.url in self._sent_again:
-            return None
-        self._sent_again.add(request.url)
-        return request.replace(dont_filter=True)
+        return True
 
 
 def _callback(request: Request) -> tuple[str, str]:
