@@ -150,7 +150,8 @@ def test_wildcards_that_no_shell_has_expanded(charset, tmp_path):
         return [os.path.basename(file["file"]) for file in files]
 
     assert scanned("*/?.csv") == ["a.csv", "b.csv"]
-    assert scanned("in/[a].csv") == ["[a].csv"]
+    assert scanned("in/[a].csv") == scanned("in/[a]*") == ["[a].csv"]
+    assert b"[b].csv" in charset("scan", "in/[b].csv").stderr
     assert b"*.tsv" in charset("scan", "*.tsv").stderr
 
 

@@ -60,7 +60,37 @@ class Plain(scrapy.http.HtmlResponse):
         return self._page.css(query)
 
 
+class Defaulting(scrapy.http.HtmlResponse):
+    state = "of its class"
+
+    def __init__(self, *arguments, tries=0, **keywords):
+        super().__init__(*arguments, **keywords)
+        self.tries, self.page = tries, scrapy.Selector(text=self.text)
+
+    @property
+    def real_url(self):
+        return self.state * self.tries
+
+    def css(self, query):
+        return self.page.css(query)
+
+
+def with_state(response):
+    response.state = "kept"
+    return response
+
+
+class Popping(scrapy.http.HtmlResponse):
+    def __init__(self, *arguments, **keywords):
+        self.real_url = keywords.pop("answer")
+        super().__init__(*arguments, **keywords)
+
+
 SERVICES = {
+    "own-defaults": lambda r: with_state(
+        Defaulting(r.url, body=STALE.encode("utf-16-le"), tries=1)
+    ),
+    "own-keyword": lambda r: Popping(r.url, body=STALE.encode("utf-16"), answer="kept"),
     "own-constructor": lambda r: Answer(r, STALE.encode("utf-16")),
     "own-attribute": lambda r: with_attribute(Plain(r.url, body=STALE.encode("utf-16-le"))),
     "zyte-browser": lambda r: zyte(r, content_type=labelled("cp1251"), browserHtml=STALE),
@@ -96,6 +126,8 @@ def test_class_state_and_text(server):
     urls = [f"{server.url}/{name}" for name in SERVICES]
     pages = crawl(Reading, {"DOWNLOADER_MIDDLEWARES": {Service: 950}}, urls=urls).pages
     assert {name: (p["class"], p["text"], p["encoding_used"]) for name, p in pages.items()} == {
+        "own-defaults": ("Defaulting", RUSSIAN, "utf-16le (detected)"),
+        "own-keyword": ("Popping", RUSSIAN, "utf-16le"),
         "own-constructor": ("Answer", RUSSIAN, "utf-16le"),
         "own-attribute": ("Plain", RUSSIAN, "utf-16le (detected)"),
         "zyte-browser": ("ZyteAPITextResponse", RUSSIAN, "utf-8"),

@@ -1,12 +1,16 @@
 """Strings and containers of other libraries' types, which later pipelines use as such."""
 
 import collections
+import functools
 from urllib.parse import urlsplit
 
 import bs4
 import lxml.html
 import pytest
 from markupsafe import Markup, escape
+from sqlalchemy import JSON, create_engine, orm
+from sqlalchemy.ext.mutable import MutableList
+from sqlalchemy.util import OrderedSet
 
 from .crawling import Spider, crawl
 from .samples import labelled
@@ -32,9 +36,29 @@ class FrozenDeque(collections.deque):
         return self
 
 
+class Unique(list):
+    def __init__(self, members):
+        self.seen = set()
+        self.extend(members)
+
+    def extend(self, members):
+        super().extend(member for member in members if member not in self.seen)
+        self.seen.update(self)
+
+
+class Measured(tuple):
+    def __init__(self, members):
+        self.unit = None
+
+
 class Spelt(str):
     def __init__(self, text):
-        self.source = text
+        self.source, self.language = text, "fr"
+        assert self.words
+
+    @functools.cached_property
+    def words(self):
+        return self.split()
 
     def __str__(self):
         return self.source
@@ -48,7 +72,9 @@ class Lazy:
 
 class Typed(Spider):
     def parse(self, response):
-        self.queue = FrozenDeque([" a "])
+        self.queue = FrozenDeque([" a "], 3)
+        sizes = Measured([" 2 "])
+        sizes.unit = "kg"
         yield {
             "soup": bs4.BeautifulSoup(response.text, "lxml").b.string,
             "lxml": lxml.html.fromstring(response.text).xpath("//b/text()")[0],
@@ -59,6 +85,7 @@ class Typed(Spider):
             "spiders": lambda: self.queue,
             "lazy": Lazy(),
             "spelt": Spelt("CafÃ©"),
+            "stateful": [Unique(["red", "blue\n"]), OrderedSet([" a "]), sizes],
         }
 
 
@@ -67,7 +94,9 @@ class Using:
         return {
             "soup": [item["soup"].get_text(), item["soup"].parent.name],
             "lxml": item["lxml"],
-            "spelt": str(item["spelt"]),
+            "spelt": [str(item["spelt"]), *item["spelt"].words, item["spelt"].language],
+            "stateful": [(type(value).__name__, *value) for value in item["stateful"]],
+            "state": [item["stateful"][2].unit, item["frozen"][2].maxlen],
             "shown": [str(escape(item[name])) for name in ("markup", "wide")],
             "link": item["link"].geturl(),
             "frozen": [(type(value).__name__, *value) for value in item["frozen"]],
@@ -95,7 +124,7 @@ def test_a_string_of_a_compiled_type_is_cleaned(item):
 
 
 def test_no_second_spelling_of_the_old_text_is_left(item):
-    assert item["spelt"] == "Café"
+    assert item["spelt"] == ["Café", "Café", "fr"]
 
 
 def test_markup_stays_markup_and_text_stays_text(item):
@@ -109,3 +138,40 @@ def test_the_parts_of_a_url_are_an_address(item):
 def test_a_read_only_container_is_copied(item):
     assert item["frozen"] == [("FrozenList", "a"), ("FrozenSet", "a"), ("FrozenDeque", "a")]
     assert item["spiders"] == [" a "]
+
+
+def test_a_container_keeps_its_members_and_its_state(item):
+    assert item["stateful"] == [("Unique", "red", "blue"), ("OrderedSet", "a"), ("Measured", "2")]
+    assert item["state"] == ["kg", 3]
+
+
+class Mapped(orm.MappedAsDataclass, orm.DeclarativeBase):
+    pass
+
+
+class Tagged(Mapped):
+    __tablename__ = "tagged"
+    id: orm.Mapped[int] = orm.mapped_column(primary_key=True)
+    tags: orm.Mapped[list] = orm.mapped_column(MutableList.as_mutable(JSON))
+
+
+class Tagging(Spider):
+    def parse(self, response):
+        yield Tagged(1, [" a "])
+
+
+class AddingATag:
+    def process_item(self, item, spider=None):
+        Mapped.metadata.create_all(engine := create_engine("sqlite://"))
+        with orm.Session(engine) as session:
+            session.add(item)
+            session.flush()
+            item.tags.append("b")
+            session.commit()
+            return {"tags": list(item.tags)}
+
+
+def test_a_list_that_tells_its_row_of_changes_still_does(server):
+    urls = server.serve({"page": Reply(b"<p>", labelled("utf-8"))})
+    (item,) = crawl(Tagging, {"ITEM_PIPELINES": {AddingATag: 300}}, urls=urls).items
+    assert item["tags"] == ["a", "b"]

@@ -88,9 +88,9 @@ class Command(ScrapyCommand):
 
 
 def _matches(name: str) -> list[str]:
-    """The shells of Windows leave wildcards to the program."""
+    """The shells of Windows leave wildcards to the program. Brackets are none there."""
     is_pattern = "://" not in name and not os.path.lexists(name)
-    return (is_pattern and sorted(glob(name))) or [name]
+    return (is_pattern and sorted(glob(name.replace("[", "[[]")))) or [name]
 
 
 def complain(message: str) -> None:

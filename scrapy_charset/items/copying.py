@@ -1,14 +1,13 @@
-"""Shallow copies of items and their parts, with other values. No `__init__` or validator runs."""
+"""Shallow copies of items, with other values. No `__init__` or validator runs."""
 
 from __future__ import annotations
 
 import copy
 import dataclasses
-from collections import OrderedDict, deque
+from collections import OrderedDict
 from collections.abc import Collection, Container, Mapping
 from contextlib import suppress
 from functools import lru_cache
-from operator import is_
 from types import MappingProxyType, MemberDescriptorType
 from typing import Any
 
@@ -89,43 +88,6 @@ def with_values(item: Any, values: Mapping[Any, Any], cls: type | None = None) -
         twin = copy.copy(item)
         _own_the_dicts(twin, ())
         ItemAdapter(twin).update(values)
-    return twin
-
-
-def with_members(container: Any, members: list[Any]) -> Any:
-    """A container of the same type, whatever its constructor takes."""
-    if all(map(is_, members, container)):
-        return container
-    if isinstance(container, tuple):
-        return tuple.__new__(type(container), members)
-    if isinstance(container, frozenset):
-        return frozenset.__new__(type(container), members)
-    with suppress(Exception):
-        if (twin := copy.copy(container)) is not container:  # a read-only one may be its own copy
-            twin.clear()
-            (twin.update if isinstance(twin, set) else twin.extend)(members)
-            return twin
-    # Filled past its guards.
-    base: Any = next(base for base in (list, set, deque) if isinstance(container, base))
-    twin = base.__new__(type(container))
-    base.__init__(twin, members)
-    set_state(twin, get_state(container))
-    return twin
-
-
-def with_text(string: str, text: str) -> str:
-    """A string of the same type, as BeautifulSoup's and MarkupSafe's users expect."""
-    is_trusted = hasattr(type(string), "__html__")
-    if is_trusted and any(text.count(sign) > string.count(sign) for sign in "<>&'\""):
-        return text  # what was text must not become markup
-    state = get_state(string)
-    if any(type(value) is str for values in state for value in values.values()):
-        return text  # which may be another spelling of the old text, as in tomlkit's
-    try:
-        twin = str.__new__(type(string), text)
-    except TypeError:  # a compiled type, such as lxml's, whose state cannot be copied
-        return text
-    set_state(twin, state)
     return twin
 
 

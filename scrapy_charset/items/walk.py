@@ -18,13 +18,14 @@ from ..text.evidence import Evidence, is_settled, vouched_for
 from ..text.unescape import unescape
 from ..values import Steps
 from .caches import forget_cached
-from .copying import with_members, with_text, with_values
+from .copying import with_values
 from .kinds import is_tracked
 from .metadata import declared_steps
 from .paths import FieldRules
 from .paths import spell_path as spell_path
 from .rich_text import is_rich_text
 from .running_text import is_running_text, outer_ends, trim_ends
+from .typed_values import with_members, with_text
 
 # Far beyond real data, and far from Python's recursion limit.
 MAX_DEPTH = 100

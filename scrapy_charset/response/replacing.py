@@ -10,6 +10,8 @@ from .. import compat
 from ..items.caches import forget_cached
 from ..items.copying import get_state, set_state
 
+_DEFAULTS = (int, float, str, bytes, tuple, list, dict, set)  # an empty one is a constructor's
+
 
 def replace(response: TextResponse, **changes: Any) -> TextResponse:
     """`replace()` would first run Scrapy's own slow guess, only to discard the answer."""
@@ -18,21 +20,30 @@ def replace(response: TextResponse, **changes: Any) -> TextResponse:
     else:
         names = (name for name in response.attributes if name not in changes)
         replaced = _build(response, {name: getattr(response, name) for name in names} | changes)
-    for state in get_state(response):
-        for name, value in state.items():
-            # A private attribute may be a cache of the old text.
-            if not name.startswith("_") and getattr(replaced, name, None) is None:
-                setattr(replaced, name, value)
+    _keep_attributes(response, replaced)
     for name, value in compat.chosen_navigation(response).items():
         setattr(replaced, name, value)
     return replaced
+
+
+def _keep_attributes(old: TextResponse, new: TextResponse) -> None:
+    """Except those that may have been worked out from the old text."""
+    state = get_state(new)
+    for old_values, values in zip(get_state(old), state, strict=True):
+        for name, value in old_values.items():
+            made = values.get(name)
+            is_unset = made is None or (isinstance(made, _DEFAULTS) and not made)
+            if is_unset and not name.startswith("_") and name not in old.attributes:
+                values[name] = value
+    set_state(new, state)
+    forget_cached(new)
 
 
 def _build(response: TextResponse, values: dict[str, Any]) -> TextResponse:
     cls = type(response)
     try:
         return cls(**values)
-    except TypeError:  # a service's response, which is built from that service's answer
+    except (TypeError, KeyError):  # a service's response, which is built from that service's answer
         built = cls.__new__(cls)
         set_state(built, get_state(response))
         forget_cached(built)

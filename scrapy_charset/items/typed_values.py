@@ -1,0 +1,75 @@
+"""Cleaned strings and containers, of the types that later pipelines expect."""
+
+from __future__ import annotations
+
+import copy
+from collections import deque
+from contextlib import suppress
+from operator import is_
+from typing import Any
+
+from .caches import forget_cached
+from .copying import get_state, set_state
+
+_BASES = (list, tuple, set, frozenset, deque)
+_COPY_METHODS = ("__copy__", "__reduce__", "__reduce_ex__")
+
+
+def with_members(container: Any, members: list[Any]) -> Any:
+    """A container of the same type, whatever its constructor takes."""
+    if all(map(is_, members, container)):
+        return container
+    base: Any = next(base for base in _BASES if isinstance(container, base))
+    plain = deque(members, container.maxlen) if base is deque else base(members)
+    if type(container) is base:
+        return plain
+    for make in (_through_its_methods, _past_its_methods, _from_its_constructor):
+        with suppress(Exception):
+            twin = make(container, plain)
+            if base(iter(twin)) == plain:  # it may drop some, or keep them elsewhere
+                return twin
+    raise TypeError(f"a {type(container).__name__} cannot be copied with other members")
+
+
+def _through_its_methods(container: Any, plain: Any) -> Any:
+    cls, base = type(container), type(plain)
+    if all(getattr(cls, name, None) is getattr(base, name, None) for name in _COPY_METHODS):
+        raise TypeError("Python's own copy would change state that the original shares")
+    if (twin := copy.copy(container)) is container:
+        raise TypeError("read-only")
+    twin.clear()
+    (twin.update if base is set else twin.extend)(list(plain))
+    return twin
+
+
+def _past_its_methods(container: Any, plain: Any) -> Any:
+    base: Any = type(plain)
+    twin = base.__new__(type(container), plain)
+    if base not in (tuple, frozenset):
+        base.__init__(twin, *((plain, plain.maxlen) if base is deque else (plain,)))
+    set_state(twin, get_state(container))
+    forget_cached(twin)
+    return twin
+
+
+def _from_its_constructor(container: Any, plain: Any) -> Any:
+    return type(container)(plain)
+
+
+def with_text(string: str, text: str) -> str:
+    """A string of the same type, as the users of BeautifulSoup, MarkupSafe and rdflib expect."""
+    is_trusted = hasattr(type(string), "__html__")
+    if is_trusted and any(text.count(sign) > string.count(sign) for sign in "<>&'\""):
+        return text  # what was text must not become markup
+    try:
+        twin = str.__new__(type(string), text)
+    except TypeError:  # a compiled type, such as lxml's, whose state cannot be copied
+        return text
+    old, state = str.__str__(string), get_state(string)
+    for values in state:
+        for name, value in values.items():
+            if type(value) is str and value == old:
+                values[name] = text
+    set_state(twin, state)
+    forget_cached(twin)
+    return twin
