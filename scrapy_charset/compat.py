@@ -18,7 +18,7 @@ from typing import Any
 
 import scrapy.crawler
 import scrapy.utils.misc
-from scrapy import Item, Request
+from scrapy import Item
 from scrapy.crawler import Crawler
 from scrapy.extensions.feedexport import FeedExporter
 from scrapy.http import Headers, HtmlResponse, Response, TextResponse
@@ -188,26 +188,6 @@ def add_last_spider_middleware(crawler: Crawler, middleware: object) -> None:
     manager.middlewares = (middleware, *installed)
     for hook in ("process_spider_output", "process_spider_exception"):
         methods[hook].rotate(-1)
-
-
-def scrape_again(crawler: Crawler, response: Response) -> bool:
-    """Give a response to its callback once more, through all spider middlewares."""
-    try:
-        enqueue = running_engine(crawler).scraper.enqueue_scrape
-    except AttributeError:
-        _say_gone("scraper.enqueue_scrape", "cannot run a callback again")
-        return False
-    assert response.request is not None
-    spider = inspect.signature(enqueue).parameters.get("spider")
-    needs_spider = spider is not None and spider.default is spider.empty  # before Scrapy 2.13
-    # A copy, since the scraper keeps a set of the requests at work, and this one is still in it.
-    enqueue(response, response.request.copy(), *[crawler.spider] * needs_spider)
-    return True
-
-
-def is_from_parse(request: Request) -> bool:
-    """`scrapy parse` unwraps a callback as it runs it, so a second run would start a real crawl."""
-    return "_callback" in request.meta
 
 
 def parse_command_with_pipelines(crawler: Crawler) -> Any:

@@ -29,7 +29,7 @@ class Run:
         warn_of_unknown_settings(crawler.settings)
         store.archive()  # a damaged model stops start-up, not every page
         self.origins = Origins(crawler.settings.getint("CONCURRENT_ITEMS"))
-        self.withholding = Withholding(from_all=not self.config.adds_meta)
+        self.withholding = Withholding(crawler.spidercls, is_asked_for=not self.config.adds_meta)
         self.has_stamper = self.has_pipeline = False
         self.applies = not self.config.audit
         names = (self.config.field, self.config.originals_field)

@@ -10,7 +10,6 @@ from scrapy import Item, Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response, TextResponse
 
-from . import compat
 from .decoding.binary import is_binary
 from .items.field import with_field
 from .language.encodings import resolve_label
@@ -33,11 +32,9 @@ class StampMiddleware:
 
     def process_spider_exception(
         self, response: Response | None, exception: Exception, spider: Spider | None = None
-    ) -> list[Request] | None:
-        if response is None or response.request is None or compat.is_from_parse(response.request):
-            return None
-        is_ours = self._run.withholding.take_back(response.request, exception)
-        return [] if is_ours and compat.scrape_again(self._crawler, response) else None
+    ) -> None:
+        if response is not None and response.request is not None:
+            self._run.withholding.advise(response.request, exception)
 
     def process_spider_output(
         self, response: Response | None, result: Iterable[Any], spider: Spider | None = None

@@ -1,4 +1,4 @@
-"""Keeping our meta key from callbacks that spread `response.meta`, and cannot take one more."""
+"""Keeping our meta key from spiders that spread `response.meta`, and cannot take one more."""
 
 from __future__ import annotations
 
@@ -7,48 +7,39 @@ import re
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from scrapy import Request
+from scrapy import Request, Spider
 
 from . import verdict
 from .plan import Plan
 
 logger = logging.getLogger(__name__)
 
-# Only spreading gives this. An unknown keyword may as well be the spider's own.
-_GIVEN_TWICE = re.compile(rf"multiple values for (?:keyword )?argument '{verdict.KEY}'")
+# What a function, `dict` and `Item` say of a keyword that they cannot take.
+_REFUSAL = re.compile(rf"argument '{verdict.KEY}'|does not support field: {verdict.KEY}$")
 
 
 class Withholding:
-    def __init__(self, *, from_all: bool) -> None:
-        self._from_all = from_all
-        self._callbacks: set[tuple[str, str]] = set()
+    def __init__(self, spider: type[Spider], *, is_asked_for: bool) -> None:
+        # advertools' spider fails on every page with a meta tag, and its users cannot edit it.
+        is_advertools = any(base.__name__ == "SEOSitemapSpider" for base in spider.__mro__)
+        self._withholds = is_asked_for or is_advertools
         self._aside: WeakKeyDictionary[Request, dict[str, Any]] = WeakKeyDictionary()
+        self._has_advised = False
 
     def remember(self, request: Request, plan: Plan) -> None:
-        is_withheld = self._from_all or (self._callbacks and _callback(request) in self._callbacks)
-        verdict.remember(self._aside.setdefault(request, {}) if is_withheld else request.meta, plan)
+        meta = self._aside.setdefault(request, {}) if self._withholds else request.meta
+        verdict.remember(meta, plan)
 
     def recall(self, request: Request) -> dict[str, Any] | None:
-        return verdict.recall(
-            self._aside.get(request, request.meta) if self._aside else request.meta
-        )
+        return verdict.recall(self._aside.get(request, {}) if self._withholds else request.meta)
 
-    def take_back(self, request: Request, error: BaseException) -> bool:
-        """Remove the key if the request's callback failed on it, at most once."""
-        is_shown = verdict.is_shown(request.meta) and request not in self._aside
-        if not (is_shown and isinstance(error, TypeError) and _GIVEN_TWICE.search(str(error))):
-            return False
-        self._aside[request] = {verdict.KEY: request.meta.pop(verdict.KEY)}
-        if (callback := _callback(request)) not in self._callbacks:
-            self._callbacks.add(callback)
+    def advise(self, request: Request, error: BaseException) -> None:
+        """The error stands: a second run of the callback could double or spoil its items."""
+        is_refusal = any(type(text) is str and _REFUSAL.search(text) for text in error.args)
+        if is_refusal and verdict.is_shown(request.meta) and not self._has_advised:
+            self._has_advised = True
             logger.warning(
-                "A callback failed on the %r key that scrapy-charset adds to response.meta, and is "
-                "run again without it. Set CHARSET_META = False to add no key",
+                "A callback failed on %r. If that is the key that scrapy-charset adds to "
+                "response.meta, set CHARSET_META = False",
                 verdict.KEY,
             )
-        return True
-
-
-def _callback(request: Request) -> tuple[str, str]:
-    """By name, since a closure may hold a response. A `CrawlSpider` has one for all its rules."""
-    return getattr(request.callback, "__name__", ""), str(request.meta.get("rule"))
