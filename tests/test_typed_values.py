@@ -85,16 +85,19 @@ class Typed(Spider):
             "spiders": lambda: self.queue,
             "lazy": Lazy(),
             "spelt": Spelt("CafÃ©"),
+            "source": Spelt("\uff02a\uff02"),
             "stateful": [Unique(["red", "blue\n"]), OrderedSet([" a "]), sizes],
         }
 
 
 class Using:
     def process_item(self, item, spider=None):
+        (tag := bs4.BeautifulSoup("<q>", "lxml").q).append(item["soup"])
         return {
-            "soup": [item["soup"].get_text(), item["soup"].parent.name],
+            "soup": [item["soup"].get_text(), tag.get_text()],
             "lxml": item["lxml"],
             "spelt": [str(item["spelt"]), *item["spelt"].words, item["spelt"].language],
+            "source": [item["source"][:], item["source"].source],
             "stateful": [(type(value).__name__, *value) for value in item["stateful"]],
             "state": [item["stateful"][2].unit, item["frozen"][2].maxlen],
             "shown": [str(escape(item[name])) for name in ("markup", "wide")],
@@ -115,8 +118,8 @@ def item():
     return item
 
 
-def test_a_string_keeps_its_place_in_the_soup(item):
-    assert item["soup"] == ["Café & thé", "b"]
+def test_a_string_from_a_soup_has_its_methods_and_can_join_another(item):
+    assert item["soup"] == ["Café & thé"] * 2
 
 
 def test_a_string_of_a_compiled_type_is_cleaned(item):
@@ -125,6 +128,10 @@ def test_a_string_of_a_compiled_type_is_cleaned(item):
 
 def test_no_second_spelling_of_the_old_text_is_left(item):
     assert item["spelt"] == ["Café", "Café", "fr"]
+
+
+def test_a_second_spelling_gains_no_quotes(item):
+    assert item["source"] == ['"a"', "\uff02a\uff02"]
 
 
 def test_markup_stays_markup_and_text_stays_text(item):
@@ -143,6 +150,39 @@ def test_a_read_only_container_is_copied(item):
 def test_a_container_keeps_its_members_and_its_state(item):
     assert item["stateful"] == [("Unique", "red", "blue"), ("OrderedSet", "a"), ("Measured", "2")]
     assert item["state"] == ["kg", 3]
+
+
+class Hashed(tuple):
+    def __hash__(self):
+        return vars(self).setdefault("known", tuple.__hash__(self))
+
+
+class Branch(list):
+    def __init__(self, members):
+        super().__init__(members)
+        for member in self:
+            if isinstance(member, Branch):
+                member.parent = self
+
+
+class Tied(Spider):
+    def parse(self, response):
+        hash(hashed := Hashed([" a "]))
+        yield {"tied": hashed}
+        yield {"tied": Branch([" a ", Branch([])])}
+
+
+class Checking:
+    def process_item(self, item, spider=None):
+        tied = item["tied"]
+        is_whole = hash(tied) == hash((*tied,)) if len(tied) == 1 else tied[1].parent is tied
+        return {"is_whole": is_whole}
+
+
+def test_a_container_that_is_tied_to_its_members_stays_whole(server):
+    urls = server.serve({"page": Reply(b"<p>", labelled("utf-8"))})
+    result = crawl(Tied, {"ITEM_PIPELINES": {Checking: 300}}, urls=urls, errors=True)
+    assert result.items == [{"is_whole": True}] * 2
 
 
 class Mapped(orm.MappedAsDataclass, orm.DeclarativeBase):

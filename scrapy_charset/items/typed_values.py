@@ -23,12 +23,29 @@ def with_members(container: Any, members: list[Any]) -> Any:
     plain = deque(members, container.maxlen) if base is deque else base(members)
     if type(container) is base:
         return plain
-    for make in (_through_its_methods, _past_its_methods, _from_its_constructor):
+    makers = (_through_its_methods, _past_its_methods, _from_its_constructor)
+    for make in makers[:1] if _is_tied_to_its_members(container) else makers:
         with suppress(Exception):
             twin = make(container, plain)
             if base(iter(twin)) == plain:  # it may drop some, or keep them elsewhere
                 return twin
     raise TypeError(f"a {type(container).__name__} cannot be copied with other members")
+
+
+def _is_tied_to_its_members(container: Any) -> bool:
+    """They point back at it, or it has stored their hash. Only its own methods can mend that."""
+    if any(value is container for member in container for value in _state_values(member)):
+        return True
+    try:
+        return any(
+            type(kept) is int and kept == hash(container) for kept in _state_values(container)
+        )
+    except TypeError:
+        return False
+
+
+def _state_values(value: object) -> list[Any]:
+    return [kept for values in get_state(value) for kept in values.values()]
 
 
 def _through_its_methods(container: Any, plain: Any) -> Any:
@@ -58,17 +75,20 @@ def _from_its_constructor(container: Any, plain: Any) -> Any:
 
 def with_text(string: str, text: str) -> str:
     """A string of the same type, as the users of BeautifulSoup, MarkupSafe and rdflib expect."""
-    is_trusted = hasattr(type(string), "__html__")
-    if is_trusted and any(text.count(sign) > string.count(sign) for sign in "<>&'\""):
+    gains_syntax = any(text.count(sign) > string.count(sign) for sign in "<>&'\"\\")
+    if gains_syntax and hasattr(type(string), "__html__"):
         return text  # what was text must not become markup
     try:
         twin = str.__new__(type(string), text)
     except TypeError:  # a compiled type, such as lxml's, whose state cannot be copied
         return text
-    old, state = str.__str__(string), get_state(string)
+    # Its own copy knows what to leave out, such as a place in a tree that does not hold the twin.
+    state = get_state(copy.copy(string) if hasattr(type(string), "__copy__") else string)
+    old = str.__str__(string)
     for values in state:
         for name, value in values.items():
-            if type(value) is str and value == old:
+            # A second spelling may be source that is written out unescaped, as tomlkit's is.
+            if type(value) is str and value == old and not gains_syntax:
                 values[name] = text
     set_state(twin, state)
     forget_cached(twin)
