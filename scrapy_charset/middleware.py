@@ -45,6 +45,7 @@ class CharsetMiddleware:
     ) -> Request | Response:
         # Spiders read the meta of `response.request`, which a download handler may have set.
         own_request = response.request or request
+        self._run.withholding.forget(own_request)
         meta = own_request.meta
         if meta:
             verdict.forget(meta)

@@ -77,4 +77,6 @@ def test_items_are_whole(server, settings):
     urls = server.serve({"page": Reply(b"ok", labelled("utf-8"))})
     items = crawl(Offers, settings, urls=urls).items
     whole = {"name": "Café", "price": None, "encoding_used": "utf-8"}
-    assert [ItemAdapter(item).asdict() for item in items] == [whole] * 3
+    # Only attrs adds a field without an annotation.
+    own = {"name": "Café", "price": None} if "ITEM_PIPELINES" in settings else whole
+    assert [ItemAdapter(item).asdict() for item in items] == [whole, own, whole]

@@ -171,9 +171,11 @@ class ParsingBytes(Spider):
 
 @pytest.mark.skipif(etree.LIBXML_VERSION < (2, 12), reason="its meta tag beats a BOM")
 def test_lxml_reads_a_body_that_became_utf8(server):
-    def page(text, label=None):
+    def page(text, label=None, title=""):
         meta = f'<meta http-equiv="Content-Type" content="text/html; charset={label}">'
-        return f"<html><head>{meta if label else ''}</head><body><p>{text}</p>"
+        return f"<html><head>{title}{meta if label else ''}</head><body><p>{text}</p>"
+
+    title = "<title>Café</title>"
 
     review = "<div>Avis de Łukasz: świetny produkt, très bien</div>".encode()
     bodies = {
@@ -181,6 +183,13 @@ def test_lxml_reads_a_body_that_became_utf8(server):
         "bare": (FRENCH, page(FRENCH).encode("cp1252") + review),
         "wide": (RUSSIAN, page(RUSSIAN, "utf-16").encode("utf-16")),
         "doubled": (FRENCH, codecs.BOM_UTF8 + page(FRENCH, "latin1").encode("utf-8-sig")),
+        "late": (FRENCH, page(FRENCH, "utf-16", title).encode("utf-16")),
+        "late-unmarked": (FRENCH, page(FRENCH, "utf-16", title).encode("utf-16-le")),
+        "late-utf8": (FRENCH, page(FRENCH, "utf-8", title).encode("utf-16")),
+        "late-doubled": (
+            FRENCH,
+            codecs.BOM_UTF8 + page(FRENCH, "utf-8", title).encode("utf-8-sig"),
+        ),
     }
     urls = server.serve({name: Reply(body, "text/html") for name, (_, body) in bodies.items()})
     pages = crawl(ParsingBytes, RAW, urls=urls).pages
@@ -197,7 +206,8 @@ def test_a_meta_tag_that_utf16_hid_says_utf8(server):
     labels = ("utf-16", "unicode", "iso-8859-1")
     urls = server.serve({name: Reply(page.format(name).encode("utf-16")) for name in labels})
     pages = crawl(PageSpider, urls=urls).items
-    assert [(p["body"], p["text"]) for p in pages] == [(page.format("utf-8").encode(),) * 2] * 3
+    text = page.format("utf-8").encode()
+    assert [(p["body"], p["text"]) for p in pages] == [(codecs.BOM_UTF8 + text, text)] * 3
 
 
 def test_unlabelled_ascii_page_sends_what_it_did_without_us(server):

@@ -157,3 +157,9 @@ def test_both_sides_are_cut_at_the_same_place(sentence):
     assert before[0] == before[-1] == after[0] == after[-1] == "…"
     assert len(before) > 150
     assert abs(len(misread(after[1:-1])) - len(before[1:-1])) < 3  # within one character's bytes
+
+
+def test_a_report_file_vouches_for_no_item(report):
+    page = json.loads((ROOT / "tests/golden/v1/report.jsonl").read_text().splitlines()[0])
+    (spider,) = json.loads(report([{**page, "problems": []}], "--json").stdout)["spiders"]
+    assert spider["reason"] == "no difference in pages; a report file holds no items"

@@ -1,7 +1,9 @@
 """Callbacks that spread `response.meta` into an item."""
 
+import pydantic
 import pytest
 import scrapy
+from sqlalchemy import orm
 
 from scrapy_charset import CharsetMiddleware, CharsetPipeline
 
@@ -16,11 +18,30 @@ BY_HAND = {
     "DOWNLOADER_MIDDLEWARES": {CharsetMiddleware: 585},
     "ITEM_PIPELINES": {CharsetPipeline: 0},
 }
-WAYS = [("twice", {}), ("awaited", {}), ("undeclared", {}), ("twice", BY_HAND)]
+WAYS = [(way, {}) for way in ("twice", "awaited", "undeclared", "strict", "mapped")]
+WAYS.append(("twice", BY_HAND))
 
 
 class Row(scrapy.Item):
     page = scrapy.Field()
+
+
+class Strict(pydantic.BaseModel, extra="forbid"):
+    page: str
+
+
+class Base(orm.DeclarativeBase):
+    pass
+
+
+class Record(Base):
+    __tablename__ = "record"
+    page: orm.Mapped[str] = orm.mapped_column(primary_key=True)
+
+
+def own_meta(response):
+    scrapys = ("download_", "depth", "_", "is_")
+    return {key: value for key, value in response.meta.items() if not key.startswith(scrapys)}
 
 
 class Spreading(Spider):
@@ -35,9 +56,19 @@ class Spreading(Spider):
         return list(self.twice(response))
 
     def undeclared(self, response):
-        scrapys = ("download_", "depth", "_", "is_")
-        own = {key: value for key, value in response.meta.items() if not key.startswith(scrapys)}
-        return Row(page=page_name(response), **own)
+        return Row(page=page_name(response), **own_meta(response))
+
+    def strict(self, response):
+        return {"page": Strict(page=page_name(response), **own_meta(response)).page}
+
+    def mapped(self, response):
+        return {"page": Record(page=page_name(response), **own_meta(response)).page}
+
+    def again(self, response):
+        yield {}
+        if not response.meta.get("dont_redecode"):
+            response.meta["dont_redecode"] = response.request.dont_filter = True
+            yield response.request
 
     def unrelated(self, response):
         return Row(charset_name="its own")
@@ -64,3 +95,10 @@ def test_no_advice_where_the_setting_cannot_help(server, way, adds_key):
     urls = server.serve(PAGES)
     result = crawl(Spreading, {"CHARSET_META": adds_key}, urls=urls, way=way, errors=True)
     assert (result.log.count("Spider error processing"), result.log.count(ADVICE)) == (4, 0)
+
+
+def test_a_request_that_is_sent_again_keeps_no_label(server):
+    urls = server.serve({"0": PAGES["0"]})
+    items = crawl(Spreading, {"CHARSET_META": False}, urls=urls, way="again").items
+    labels = [item["encoding_used"] for item in items]
+    assert labels == ["windows-1251 (detected)", "utf-8 (unchecked)"]

@@ -228,7 +228,8 @@ def test_a_labelled_item_shows_all_its_fields(server):
     seen = {item["class"]: item for item in items}
     values = {"name": CLEAN, "encoding_used": "utf-8"}
     book = seen.pop("Book")
-    assert [item["annotations"] for item in seen.values()] == [[[*values]] * 3] * 4
+    assert seen.pop("AttrsBook")["annotations"] == [["name"]] * 3
+    assert [item["annotations"] for item in seen.values()] == [[[*values]] * 3] * 3
     assert [seen[name]["orjson"] for name in ("SlottedBook", "FrozenBook")] == [values] * 2
     assert seen["SlottedBook"]["without"] == {"name": CLEAN, "encoding_used": None}
     assert [book["hints"], *book["annotations"]] == [["name", "state", "encoding_used"]] * 4
@@ -247,6 +248,7 @@ class Plain(Spider):
 def test_a_class_without_annotations_gains_none(server):
     (item,) = crawl(Plain, urls=server.serve({"page": Reply(b"ok", labelled("utf-8"))})).items
     assert (item.encoding_used, typing.get_type_hints(type(item))) == ("utf-8", {})
+    assert type(item).__annotations__ == {}
 
 
 @dataclasses.dataclass(slots=True)

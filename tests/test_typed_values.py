@@ -46,6 +46,25 @@ class Unique(list):
         self.seen.update(self)
 
 
+class Indexed(Unique):
+    def clear(self):
+        super().clear()
+        self.seen.clear()
+
+    def __contains__(self, member):
+        return member in self.seen
+
+
+class Caseless(str):
+    def __init__(self, text):
+        self.key = text.casefold()
+
+    def __eq__(self, other):
+        return self.key == other.casefold()
+
+    __hash__ = str.__hash__
+
+
 class Measured(tuple):
     def __init__(self, members):
         self.unit = None
@@ -73,6 +92,7 @@ class Lazy:
 class Typed(Spider):
     def parse(self, response):
         self.queue = FrozenDeque([" a "], 3)
+        indexed = Indexed(["CafÃ©", "b"])
         sizes = Measured([" 2 "])
         sizes.unit = "kg"
         yield {
@@ -83,6 +103,8 @@ class Typed(Spider):
             "link": urlsplit(LINK),
             "frozen": [FrozenList([" a "]), FrozenSet([" a "]), self.queue],
             "spiders": lambda: self.queue,
+            "indexed": (indexed, lambda: indexed),
+            "caseless": Caseless(" Tea "),
             "lazy": Lazy(),
             "spelt": Spelt("CafÃ©"),
             "source": Spelt("\uff02a\uff02"),
@@ -96,6 +118,8 @@ class Using:
         return {
             "soup": [item["soup"].get_text(), tag.get_text()],
             "lxml": item["lxml"],
+            "indexed": [sorted(item["indexed"][0].seen), sorted(item["indexed"][1]().seen)],
+            "is_equal": item["caseless"] == "Tea",
             "spelt": [str(item["spelt"]), *item["spelt"].words, item["spelt"].language],
             "source": [item["source"][:], item["source"].source],
             "stateful": [(type(value).__name__, *value) for value in item["stateful"]],
@@ -150,6 +174,14 @@ def test_a_read_only_container_is_copied(item):
 def test_a_container_keeps_its_members_and_its_state(item):
     assert item["stateful"] == [("Unique", "red", "blue"), ("OrderedSet", "a"), ("Measured", "2")]
     assert item["state"] == ["kg", 3]
+
+
+def test_a_list_that_keeps_an_index_has_its_own(item):
+    assert item["indexed"] == [["Café", "b"], ["CafÃ©", "b"]]
+
+
+def test_a_string_is_equal_to_what_it_shows(item):
+    assert item["is_equal"] is True
 
 
 class Hashed(tuple):

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
 
 from ..reflection import own_annotations
 
 
-def annotate(subclass: type, cls: type, fields: Mapping[str, object]) -> None:
+def annotate(subclass: type, cls: type) -> None:
     try:
         own = own_annotations(cls)
     except TypeError:  # from Python 3.14, one such as `"str" | None` fails only when it is read
         return
-    if not (own or vars(subclass).get("__annotations__")):
-        return  # ours alone would pass for the whole list
-    subclass.__annotations__ = _Annotations({**own, **fields})
+    # Ours only where a field cannot be added without one: a table may have no such column.
+    if not (both := {**own, **vars(subclass).get("__annotations__", {})}):
+        return
+    subclass.__annotations__ = _Annotations(both)
     # A quoted name is looked up in the class that has the annotation, and not in its bases.
     named = {"__type_params__", *re.findall(r"\w+", " ".join(map(str, own.values())))}
     for name in named & vars(cls).keys() - vars(subclass).keys():

@@ -43,7 +43,7 @@ def make_subclass(cls: Any, fields: Mapping[str, object]) -> Any:
             f"declare {' and '.join(map(repr, fields))} on {cls.__name__}, "
             "or empty CHARSET_FIELD and CHARSET_ORIGINALS_FIELD"
         )
-    annotate(subclass, cls, fields)
+    annotate(subclass, cls)
     for method in _COMPARISONS:
         if getattr(cls, method) is not getattr(object, method):
             setattr(subclass, method, _comparison(cls, fields, method))
@@ -146,7 +146,7 @@ def _twin_of(cls: type) -> Any:
     """A metaclass whose class is equal to *cls*."""
 
     class Twin(type(cls)):  # type: ignore[misc]
-        stand_in: type | None = None
+        stand_in = None  # an annotation here would pass for the class's own
 
         def __eq__(self, other: object) -> bool:
             return other is self or (other is cls and self is Twin.stand_in)

@@ -50,12 +50,27 @@ def _state_values(value: object) -> list[Any]:
 
 def _through_its_methods(container: Any, plain: Any) -> Any:
     cls, base = type(container), type(plain)
-    if all(getattr(cls, name, None) is getattr(base, name, None) for name in _COPY_METHODS):
-        raise TypeError("Python's own copy would change state that the original shares")
-    if (twin := copy.copy(container)) is container:
+    if any(getattr(cls, name, None) is not getattr(base, name, None) for name in _COPY_METHODS):
+        twin = copy.copy(container)
+    elif cls.clear is not base.clear:  # it keeps something in step with its members
+        twin = _with_own_state(_past_its_methods(container, plain))
+    else:
+        raise TypeError("its methods would act on what it knows of the old members")
+    if twin is container:
         raise TypeError("read-only")
     twin.clear()
     (twin.update if base is set else twin.extend)(list(plain))
+    return twin
+
+
+def _with_own_state(twin: Any) -> Any:
+    """Or to empty it would empty the original's index too."""
+    state = get_state(twin)
+    for values in state:
+        for name, kept in values.items():
+            if isinstance(kept, (dict, *_BASES)):
+                values[name] = copy.copy(kept)
+    set_state(twin, state)
     return twin
 
 
@@ -92,4 +107,5 @@ def with_text(string: str, text: str) -> str:
                 values[name] = text
     set_state(twin, state)
     forget_cached(twin)
-    return twin
+    # It may compare by a key that it worked out from the old text.
+    return twin if (twin == text) == (string == old) else text

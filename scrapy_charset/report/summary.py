@@ -172,6 +172,8 @@ class Summary:
         reason = ", ".join(counted(count, KINDS[kind].counted) for kind, count in found)
         if verdict == FIXES and tally.guessed:
             reason += f"; {tally.guessed:,} of them guessed"
+        if not reason and tally.pages and not coverage.closed:
+            reason = "no difference in pages; a report file holds no items"
         reason = reason or "no difference"
         if coverage.unreached:
             reason += f"; no page reached {coverage.unreached}"

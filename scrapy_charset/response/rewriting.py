@@ -50,12 +50,12 @@ def rewrite(plan: Plan, decoded: Decoded, kind: Kind, *, in_utf8: bool) -> TextR
     if body is None:
         text = declare_utf8(text).lstrip("\ufeff")
         body = text.encode(errors="replace")
+        bom = codecs.BOM_UTF8 if kind == "html" and _needs_bom(response, body, decoded) else b""
         # Whoever looks for a meta tag in the bytes saw none in UTF-16, and would now be misled.
         if kind == "html" and decoded.encoding in WIDE:
             body = declare_utf8_in_meta(body)
             text = body.decode()
-        if kind == "html" and _needs_bom(response, body, decoded):
-            body = codecs.BOM_UTF8 + body
+        body = bom + body
 
     headers = response.headers.copy()
     declare(headers, encoding, kind)
@@ -75,6 +75,8 @@ def _needs_bom(old: TextResponse, new: bytes, decoded: Decoded) -> bool:
     had_bom = old.body.startswith(ANY_BOM)
     if (decoded.encoding == UTF8 and not had_bom) or new.isascii() or not is_markup(new):
         return False
+    if had_bom:  # lxml heeds no meta tag that comes after text beyond ASCII
+        return True
     if meta := find_meta(new[:META_WINDOW], "html"):
         return resolve_label(meta.written) != UTF8
-    return had_bom or labelled_encoding(old) != UTF8
+    return labelled_encoding(old) != UTF8

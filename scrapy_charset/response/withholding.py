@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import re
+from traceback import format_exception_only
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -14,8 +15,11 @@ from .plan import Plan
 
 logger = logging.getLogger(__name__)
 
-# What a function, `dict` and `Item` say of a keyword that they cannot take.
-_REFUSAL = re.compile(rf"argument '{verdict.KEY}'|does not support field: {verdict.KEY}$")
+# What a function or a constructor, `Item` and pydantic say of a keyword that they cannot take.
+_REFUSAL = re.compile(
+    rf"^TypeError: .*'{verdict.KEY}'|not support field: {verdict.KEY}\b|^{verdict.KEY}\n +[Ee]xtra",
+    re.MULTILINE,
+)
 
 
 class Withholding:
@@ -30,13 +34,19 @@ class Withholding:
         meta = self._aside.setdefault(request, {}) if self._withholds else request.meta
         verdict.remember(meta, plan)
 
+    def forget(self, request: Request) -> None:
+        """A request that is sent again may not be decoded again."""
+        if self._withholds:
+            self._aside.pop(request, None)
+
     def recall(self, request: Request) -> dict[str, Any] | None:
         return verdict.recall(self._aside.get(request, {}) if self._withholds else request.meta)
 
     def advise(self, request: Request, error: BaseException) -> None:
         """The error stands: a second run of the callback could double or spoil its items."""
-        is_refusal = any(type(text) is str and _REFUSAL.search(text) for text in error.args)
-        if is_refusal and verdict.is_shown(request.meta) and not self._has_advised:
+        if self._has_advised or not verdict.is_shown(request.meta):
+            return
+        if any(map(_REFUSAL.search, format_exception_only(error))):
             self._has_advised = True
             logger.warning(
                 "A callback failed on %r. If that is the key that scrapy-charset adds to "
