@@ -171,11 +171,12 @@ class ParsingBytes(Spider):
 
 @pytest.mark.skipif(etree.LIBXML_VERSION < (2, 12), reason="its meta tag beats a BOM")
 def test_lxml_reads_a_body_that_became_utf8(server):
-    def page(text, label=None, title=""):
+    def page(text, label=None):
         meta = f'<meta http-equiv="Content-Type" content="text/html; charset={label}">'
-        return f"<html><head>{title}{meta if label else ''}</head><body><p>{text}</p>"
+        return f"<html><head>{meta if label else ''}</head><body><p>{text}</p>"
 
-    title = "<title>Café</title>"
+    def late(label):
+        return f'<html><head><title>Café</title><meta charset="{label}"></head><p>{FRENCH}</p>'
 
     review = "<div>Avis de Łukasz: świetny produkt, très bien</div>".encode()
     bodies = {
@@ -183,13 +184,10 @@ def test_lxml_reads_a_body_that_became_utf8(server):
         "bare": (FRENCH, page(FRENCH).encode("cp1252") + review),
         "wide": (RUSSIAN, page(RUSSIAN, "utf-16").encode("utf-16")),
         "doubled": (FRENCH, codecs.BOM_UTF8 + page(FRENCH, "latin1").encode("utf-8-sig")),
-        "late": (FRENCH, page(FRENCH, "utf-16", title).encode("utf-16")),
-        "late-unmarked": (FRENCH, page(FRENCH, "utf-16", title).encode("utf-16-le")),
-        "late-utf8": (FRENCH, page(FRENCH, "utf-8", title).encode("utf-16")),
-        "late-doubled": (
-            FRENCH,
-            codecs.BOM_UTF8 + page(FRENCH, "utf-8", title).encode("utf-8-sig"),
-        ),
+        "late": (FRENCH, late("utf-16").encode("utf-16")),
+        "late-unmarked": (FRENCH, late("utf-16").encode("utf-16-le")),
+        "late-utf8": (FRENCH, late("utf-8").encode("utf-16")),
+        "late-doubled": (FRENCH, codecs.BOM_UTF8 + late("utf-8").encode("utf-8-sig")),
     }
     urls = server.serve({name: Reply(body, "text/html") for name, (_, body) in bodies.items()})
     pages = crawl(ParsingBytes, RAW, urls=urls).pages

@@ -237,7 +237,9 @@ def test_a_labelled_item_shows_all_its_fields(server):
     assert (book["table"], book["shares_cache"]) == ("books", False)
 
 
-Unannotated = attrs.make_class("Unannotated", ["name"])
+@attrs.define
+class Unannotated:
+    name = attrs.field()
 
 
 class Plain(Spider):

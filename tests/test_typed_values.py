@@ -42,7 +42,7 @@ class Unique(list):
         self.extend(members)
 
     def extend(self, members):
-        super().extend(member for member in members if member not in self.seen)
+        super().extend(member for member in dict.fromkeys(members) if member not in self.seen)
         self.seen.update(self)
 
 
@@ -92,7 +92,7 @@ class Lazy:
 class Typed(Spider):
     def parse(self, response):
         self.queue = FrozenDeque([" a "], 3)
-        indexed = Indexed(["CafÃ©", "b"])
+        indexed = Indexed(["CafÃ©", "Café", "b"])
         sizes = Measured([" 2 "])
         sizes.unit = "kg"
         yield {
@@ -119,6 +119,7 @@ class Using:
             "soup": [item["soup"].get_text(), tag.get_text()],
             "lxml": item["lxml"],
             "indexed": [sorted(item["indexed"][0].seen), sorted(item["indexed"][1]().seen)],
+            "members": [*item["indexed"][0]],
             "is_equal": item["caseless"] == "Tea",
             "spelt": [str(item["spelt"]), *item["spelt"].words, item["spelt"].language],
             "source": [item["source"][:], item["source"].source],
@@ -177,7 +178,8 @@ def test_a_container_keeps_its_members_and_its_state(item):
 
 
 def test_a_list_that_keeps_an_index_has_its_own(item):
-    assert item["indexed"] == [["Café", "b"], ["CafÃ©", "b"]]
+    assert item["indexed"] == [["Café", "b"], ["CafÃ©", "Café", "b"]]
+    assert item["members"] == ["Café", "b"]
 
 
 def test_a_string_is_equal_to_what_it_shows(item):

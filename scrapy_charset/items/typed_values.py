@@ -27,7 +27,8 @@ def with_members(container: Any, members: list[Any]) -> Any:
     for make in makers[:1] if _is_tied_to_its_members(container) else makers:
         with suppress(Exception):
             twin = make(container, plain)
-            if base(iter(twin)) == plain:  # it may drop some, or keep them elsewhere
+            kept = base(iter(twin))  # it may drop more than repeats, or keep them elsewhere
+            if kept == plain or kept == base(dict.fromkeys(plain)):
                 return twin
     raise TypeError(f"a {type(container).__name__} cannot be copied with other members")
 
