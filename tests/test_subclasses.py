@@ -5,6 +5,7 @@ import enum
 import functools
 import inspect
 import pickle
+import sys
 import typing
 
 import attrs
@@ -201,7 +202,8 @@ class Writing:
             "class": type(item).__name__,
             "orjson": orjson.loads(orjson.dumps(item)) if dataclasses.is_dataclass(item) else None,
             "annotations": [
-                [*item.__annotations__],
+                # From Python 3.14, an instance has none, even without us.
+                [*(item if sys.version_info < (3, 14) else type(item)).__annotations__],
                 [*type(item).__annotations__],
                 [*inspect.get_annotations(type(item), eval_str=True)],
             ],
