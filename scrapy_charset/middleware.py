@@ -47,10 +47,8 @@ class CharsetMiddleware:
         own_request = response.request or request
         self._run.withholding.forget(own_request)
         meta = own_request.meta
-        if meta:
-            verdict.forget(meta)
-            if meta.get("dont_redecode") or triage.is_robots_txt(request):
-                return response
+        if meta and (meta.get("dont_redecode") or triage.is_robots_txt(request)):
+            return response
         try:
             if (plan := self._planner.plan(request, response, self._crawler.spider)) is None:
                 self._waiting.note(request, response)

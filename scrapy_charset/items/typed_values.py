@@ -23,8 +23,10 @@ def with_members(container: Any, members: list[Any]) -> Any:
     plain = deque(members, container.maxlen) if base is deque else base(members)
     if type(container) is base:
         return plain
-    makers = (_through_its_methods, _past_its_methods, _from_its_constructor)
-    for make in makers[:1] if _is_tied_to_its_members(container) else makers:
+    makers = [_through_its_methods]
+    if not _is_tied_to_its_members(container):
+        makers += [_past_its_methods, _from_its_constructor]
+    for make in makers:
         with suppress(Exception):
             twin = make(container, plain)
             kept = base(iter(twin))  # it may drop more than repeats, or keep them elsewhere
@@ -91,13 +93,13 @@ def _from_its_constructor(container: Any, plain: Any) -> Any:
 
 def with_text(string: str, text: str) -> str:
     """A string of the same type, as the users of BeautifulSoup, MarkupSafe and rdflib expect."""
-    gains_syntax = any(text.count(sign) > string.count(sign) for sign in "<>&'\"\\")
-    if gains_syntax and hasattr(type(string), "__html__"):
-        return text  # what was text must not become markup
     try:
         twin = str.__new__(type(string), text)
     except TypeError:  # a compiled type, such as lxml's, whose state cannot be copied
         return text
+    gains_syntax = any(text.count(sign) > string.count(sign) for sign in "<>&'\"\\")
+    if gains_syntax and hasattr(type(string), "__html__"):
+        return text  # what was text must not become markup
     # Its own copy knows what to leave out, such as a place in a tree that does not hold the twin.
     state = get_state(copy.copy(string) if hasattr(type(string), "__copy__") else string)
     old = str.__str__(string)

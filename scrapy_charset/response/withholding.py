@@ -35,7 +35,8 @@ class Withholding:
         verdict.remember(meta, plan)
 
     def forget(self, request: Request) -> None:
-        """A request that is sent again may not be decoded again."""
+        """Its meta may be another page's, or it may be sent again and not be decoded again."""
+        verdict.forget(request.meta)
         if self._withholds:
             self._aside.pop(request, None)
 
