@@ -198,12 +198,13 @@ class Writing:
     """The ways in which pipelines list the fields of an item."""
 
     def process_item(self, item, spider=None):
+        # From Python 3.14, an attrs instance has no annotations, with us or without.
+        has_none = sys.version_info >= (3, 14) and isinstance(item, AttrsBook)
         seen = {
             "class": type(item).__name__,
             "orjson": orjson.loads(orjson.dumps(item)) if dataclasses.is_dataclass(item) else None,
             "annotations": [
-                # From Python 3.14, an instance has none, even without us.
-                [*(item if sys.version_info < (3, 14) else type(item)).__annotations__],
+                [*(type(item) if has_none else item).__annotations__],
                 [*type(item).__annotations__],
                 [*inspect.get_annotations(type(item), eval_str=True)],
             ],
