@@ -1,6 +1,7 @@
 """Strings and containers of other libraries' types, which later pipelines use as such."""
 
 import collections
+import enum
 import functools
 from urllib.parse import urlsplit
 
@@ -17,6 +18,7 @@ from .samples import labelled
 from .server import Reply, Server
 
 LINK = "http://example.com/a?q=5\u00a0kg"
+LETTERS = "qwertyuiopasdfghjkl"
 
 
 def refuse(*arguments):
@@ -53,6 +55,10 @@ class Indexed(Unique):
 
     def __contains__(self, member):
         return member in self.seen
+
+
+class Size(tuple, enum.Enum):
+    SMALL = (" S ", 36)
 
 
 class Caseless(str):
@@ -95,6 +101,8 @@ class Typed(Spider):
         indexed = Indexed(["CafÃ©", "Café", "b"])
         sizes = Measured([" 2 "])
         sizes.unit = "kg"
+        unique = Unique(["red", "blue\n"])
+        unique.name = "colours"
         yield {
             "soup": bs4.BeautifulSoup(response.text, "lxml").b.string,
             "lxml": lxml.html.fromstring(response.text).xpath("//b/text()")[0],
@@ -108,7 +116,8 @@ class Typed(Spider):
             "lazy": Lazy(),
             "spelt": Spelt("CafÃ©"),
             "source": Spelt("\uff02a\uff02"),
-            "stateful": [Unique(["red", "blue\n"]), OrderedSet([" a "]), sizes],
+            "stateful": [unique, OrderedSet(f" {letter} " for letter in LETTERS), sizes],
+            "size": Size.SMALL,
         }
 
 
@@ -124,6 +133,8 @@ class Using:
             "spelt": [str(item["spelt"]), *item["spelt"].words, item["spelt"].language],
             "source": [item["source"][:], item["source"].source],
             "stateful": [(type(value).__name__, *value) for value in item["stateful"]],
+            "unique": vars(item["stateful"][0]),
+            "is_member": item["size"] is Size.SMALL,
             "state": [item["stateful"][2].unit, item["frozen"][2].maxlen],
             "shown": [str(escape(item[name])) for name in ("markup", "wide")],
             "link": item["link"].geturl(),
@@ -173,13 +184,25 @@ def test_a_read_only_container_is_copied(item):
 
 
 def test_a_container_keeps_its_members_and_its_state(item):
-    assert item["stateful"] == [("Unique", "red", "blue"), ("OrderedSet", "a"), ("Measured", "2")]
+    assert item["stateful"] == [
+        ("Unique", "red", "blue"),
+        ("OrderedSet", *LETTERS),
+        ("Measured", "2"),
+    ]
     assert item["state"] == ["kg", 3]
 
 
 def test_a_list_that_keeps_an_index_has_its_own(item):
     assert item["indexed"] == [["Café", "b"], ["CafÃ©", "Café", "b"]]
     assert item["members"] == ["Café", "b"]
+
+
+def test_a_list_that_cannot_empty_its_index_is_made_anew(item):
+    assert item["unique"] == {"seen": {"red", "blue"}, "name": "colours"}
+
+
+def test_a_member_of_an_enum_stays_one(item):
+    assert item["is_member"] is True
 
 
 def test_a_string_is_equal_to_what_it_shows(item):

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import copy
 import dataclasses
-from collections import OrderedDict
-from collections.abc import Collection, Container, Mapping
+from collections import OrderedDict, deque
+from collections.abc import Collection, Container, Iterable, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from types import MappingProxyType, MemberDescriptorType
@@ -49,6 +49,22 @@ def set_state(item: object, state: tuple[dict[str, Any], dict[str, Any]]) -> Non
         is_bookkeeping = name.startswith(("__pydantic_", "__fields_set__"))
         if name in members:  # a root model hides the slots that it has no use for
             members[name].__set__(item, copy.copy(value) if is_bookkeeping else value)
+
+
+def with_own_indexes(twin: Any, shared: Iterable[object] = ()) -> Any:
+    """Or what the copy's methods note down would land in the original too."""
+    state, left = get_state(twin), set(map(id, shared))
+    for values in state:
+        for name, kept in values.items():
+            if is_plain_container(kept) and id(kept) not in left:
+                values[name] = copy.copy(kept)
+    set_state(twin, state)
+    return twin
+
+
+def is_plain_container(value: object) -> bool:
+    is_standard = type(value).__module__ in ("builtins", "collections")
+    return is_standard and isinstance(value, (dict, list, set, deque))
 
 
 def blank(cls: type[Any]) -> Any:
@@ -146,8 +162,12 @@ def _dict_with_values(item: Any, values: Mapping[Any, Any]) -> Any:
         if twin is not item:  # an immutable dict is its own copy
             if hasattr(item, "__dict__") and vars(item) is item:  # its keys are its attributes
                 object.__setattr__(twin, "__dict__", twin)
+            elif type(item).__setitem__ is not dict.__setitem__:
+                with_own_indexes(twin, shared=dict.values(item))
             for key, value in values.items():
                 twin[key] = value
+            if dict.__len__(twin) < dict.__len__(item):  # orjson and BSON ask none of its methods
+                dict.update(twin, {**dict(dict.items(item)), **values})
             return twin
     # A read-only dict, filled past its guards.
     base: Any = OrderedDict if isinstance(item, OrderedDict) else dict

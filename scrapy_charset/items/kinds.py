@@ -48,6 +48,12 @@ def has_fixed_fields(item: object) -> bool:
     return is_sqlalchemy_row(item) or not _FIXED_LAYOUTS.isdisjoint(_libraries(cls))
 
 
+def is_tied_to_its_text(string: str) -> bool:
+    """ruamel.yaml's strings hold the offsets of their folds, and anchors that must not repeat."""
+    cls: type = type(string)
+    return "ruamel" in _libraries(cls)
+
+
 def is_sqlalchemy_row(item: object) -> bool:
     return "_sa_instance_state" in getattr(item, "__dict__", ())
 

@@ -9,7 +9,8 @@ from operator import is_
 from typing import Any
 
 from .caches import forget_cached
-from .copying import get_state, set_state
+from .copying import get_state, is_plain_container, set_state, with_own_indexes
+from .kinds import is_tied_to_its_text
 
 _BASES = (list, tuple, set, frozenset, deque)
 _COPY_METHODS = ("__copy__", "__reduce__", "__reduce_ex__")
@@ -19,20 +20,37 @@ def with_members(container: Any, members: list[Any]) -> Any:
     """A container of the same type, whatever its constructor takes."""
     if all(map(is_, members, container)):
         return container
-    base: Any = next(base for base in _BASES if isinstance(container, base))
+    base = _base_of(container)
     plain = deque(members, container.maxlen) if base is deque else base(members)
-    if type(container) is base:
+    if type(container) is base or not issubclass(type(container), base):  # a proxy says that it is
         return plain
     makers = [_through_its_methods]
     if not _is_tied_to_its_members(container):
-        makers += [_past_its_methods, _from_its_constructor]
+        others = [_past_its_methods, _from_its_constructor]
+        makers += reversed(others) if _indexes(container) else others
     for make in makers:
         with suppress(Exception):
-            twin = make(container, plain)
+            twin = make(container, members)
             kept = base(iter(twin))  # it may drop more than repeats, or keep them elsewhere
             if kept == plain or kept == base(dict.fromkeys(plain)):
                 return twin
     raise TypeError(f"a {type(container).__name__} cannot be copied with other members")
+
+
+def _base_of(container: Any) -> Any:
+    return next(base for base in _BASES if isinstance(container, base))
+
+
+def _indexes(container: Any) -> set[str]:
+    """The attributes in which it holds its members a second time."""
+    members = set(map(id, container))
+    return {
+        name
+        for values in get_state(container)
+        for name, kept in values.items()
+        if is_plain_container(kept)
+        and not members.isdisjoint(map(id, [*kept, *getattr(kept, "values", tuple)()]))
+    }
 
 
 def _is_tied_to_its_members(container: Any) -> bool:
@@ -51,48 +69,52 @@ def _state_values(value: object) -> list[Any]:
     return [kept for values in get_state(value) for kept in values.values()]
 
 
-def _through_its_methods(container: Any, plain: Any) -> Any:
-    cls, base = type(container), type(plain)
+def _through_its_methods(container: Any, members: list[Any]) -> Any:
+    cls, base = type(container), _base_of(container)
+    can_replace = base is list and cls.__setitem__ is not list.__setitem__
     if any(getattr(cls, name, None) is not getattr(base, name, None) for name in _COPY_METHODS):
         twin = copy.copy(container)
-    elif cls.clear is not base.clear:  # it keeps something in step with its members
-        twin = _with_own_state(_past_its_methods(container, plain))
+    elif can_replace or cls.clear is not base.clear:  # it keeps something in step with its members
+        twin = with_own_indexes(_past_its_methods(container, list(container)))
     else:
         raise TypeError("its methods would act on what it knows of the old members")
     if twin is container:
         raise TypeError("read-only")
-    twin.clear()
-    (twin.update if base is set else twin.extend)(list(plain))
+    if can_replace:  # what it knows of each place, such as a comment, stays
+        for index, (old, new) in enumerate(zip(container, members, strict=True)):
+            if new is not old:
+                twin[index] = new
+    else:
+        twin.clear()
+        (twin.update if base is set else twin.extend)(members)
     return twin
 
 
-def _with_own_state(twin: Any) -> Any:
-    """Or to empty it would empty the original's index too."""
-    state = get_state(twin)
-    for values in state:
-        for name, kept in values.items():
-            if isinstance(kept, (dict, *_BASES)):
-                values[name] = copy.copy(kept)
-    set_state(twin, state)
-    return twin
-
-
-def _past_its_methods(container: Any, plain: Any) -> Any:
-    base: Any = type(plain)
-    twin = base.__new__(type(container), plain)
+def _past_its_methods(container: Any, members: list[Any]) -> Any:
+    base = _base_of(container)
+    twin = base.__new__(type(container), members)
     if base not in (tuple, frozenset):
-        base.__init__(twin, *((plain, plain.maxlen) if base is deque else (plain,)))
+        base.__init__(twin, *((members, container.maxlen) if base is deque else (members,)))
     set_state(twin, get_state(container))
     forget_cached(twin)
     return twin
 
 
-def _from_its_constructor(container: Any, plain: Any) -> Any:
-    return type(container)(plain)
+def _from_its_constructor(container: Any, members: list[Any]) -> Any:
+    twin, indexes, state = type(container)(members), _indexes(container), get_state(container)
+    if indexes:  # it has made these afresh, but knows nothing of the others
+        for values in state:
+            for name in indexes:
+                values.pop(name, None)
+        set_state(twin, state)
+        forget_cached(twin)
+    return twin
 
 
 def with_text(string: str, text: str) -> str:
     """A string of the same type, as the users of BeautifulSoup, MarkupSafe and rdflib expect."""
+    if is_tied_to_its_text(string):
+        return text
     try:
         twin = str.__new__(type(string), text)
     except TypeError:  # a compiled type, such as lxml's, whose state cannot be copied

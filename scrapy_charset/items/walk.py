@@ -34,7 +34,7 @@ _PLAIN = frozenset((int, float, bool, bytes, type(None)))
 _MAPPINGS = (dict, MappingProxyType)
 _SEQUENCES = (list, tuple, deque)
 _SETS = (set, frozenset)
-_URL_PARTS = (DefragResult, ParseResult, SplitResult)
+_UNTOUCHED = (Enum, DefragResult, ParseResult, SplitResult)
 _NOTHING_DECLARED: Mapping[str, Steps] = {}
 
 Path = tuple[object, ...]
@@ -143,7 +143,8 @@ class Walk:
         self._done[key] = (value, value, ())
         path.append(None)
         if isinstance(value, _MAPPINGS):
-            cleaned = self._visit_fields(value, value.items(), _NOTHING_DECLARED)
+            fields = value.items() if type(value) is dict else _single_values(value)
+            cleaned = self._visit_fields(value, fields, _NOTHING_DECLARED)
         else:
             cleaned = self._visit_container(value)
         path.pop()
@@ -152,7 +153,7 @@ class Walk:
         return cleaned
 
     def _visit_container(self, value: Any) -> Any:
-        if isinstance(value, _URL_PARTS):
+        if isinstance(value, _UNTOUCHED):
             return value
         if isinstance(value, _SEQUENCES):
             options = self._options
@@ -249,6 +250,14 @@ def with_cleaned_values(item: Any, values: Mapping[Any, Any]) -> Any:
     if type(twin) is not dict:
         forget_cached(twin)
     return twin
+
+
+def _single_values(mapping: Any) -> Iterable[tuple[Any, Any]]:
+    """A form's or a query's dict shows one value for a key, and to set it drops the others."""
+    fields: Iterable[tuple[Any, Any]] = mapping.items()
+    if not hasattr(type(mapping), "getlist"):
+        return fields
+    return [(key, value) for key, value in fields if len(mapping.getlist(key)) == 1]
 
 
 def _unescaped(member: Any) -> Any:
