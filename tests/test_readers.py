@@ -198,14 +198,18 @@ def test_lxml_reads_a_body_that_became_utf8(server):
 def test_a_meta_tag_that_utf16_hid_says_utf8(server):
     page = (
         '<meta charset="{0}"><META HTTP-EQUIV="Content-Type" CONTENT="text/html; charset={0}">'
+        '<meta id=ct content="application/xhtml+xml ; charset={0}" http-equiv=content-type>'
+        "<title>On <meta charset=gbk></title><link title='<a><meta charset=gbk>'>"
         '<meta content="Use charset=latin1" name="description"><!-- <meta charset="koi8-r"> -->'
         '<meta http-equiv="refresh" content="900; url=/?charset=gbk"><p title="<meta charset=gbk>">'
+        "<input value='<head><meta charset=gbk>'><xmp><meta charset=gbk></xmp>"
     ) + RUSSIAN
     labels = ("utf-16", "unicode", "iso-8859-1")
     urls = server.serve({name: Reply(page.format(name).encode("utf-16")) for name in labels})
     pages = crawl(PageSpider, urls=urls).items
     text = page.format("utf-8").encode()
-    assert [(p["body"], p["text"]) for p in pages] == [(codecs.BOM_UTF8 + text, text)] * 3
+    # It needs no BOM then, which html5lib and selectolax would take for the start of the body.
+    assert [(p["body"], p["text"]) for p in pages] == [(text, text)] * 3
 
 
 def test_unlabelled_ascii_page_sends_what_it_did_without_us(server):

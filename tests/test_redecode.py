@@ -37,6 +37,11 @@ def test_the_given_response_stays_as_it_is():
     assert redecode(response).text == redecode(page).text == FRENCH  # though both have been read
 
 
+def test_a_page_gets_no_meta_key_if_a_crawl_would_give_it_none():
+    page = redecode(saved(), {"CHARSET_META": False})
+    assert (page.text, page.meta) == (FRENCH, {})
+
+
 def test_the_encoding_that_a_test_passes_is_only_a_label():
     body = html(RUSSIAN).encode("cp1251")
     page = redecode(HtmlResponse(URL, body=body, encoding="utf-8"))

@@ -41,10 +41,6 @@ _META = re.compile(
 )
 _ANY_META = re.compile(rb"<(?:meta|META|Meta)\b[^<>]{0,300}?(?i:charset)[^<>]{0,300}")
 _PROSE_META = re.compile(rb"""(?:name|property)\s*=\s*["']?(?!content-?type|charset)\w""", re.I)
-# Stricter than reading one, since a description or a redirect may hold `charset=` too.
-_STARTS_A_LABEL = re.compile(
-    rb"""\s+(?:http-equiv=["']?content-type["']?\s+)?(?:content=["']?text/html;\s*)?""", re.I
-)
 _JSON_START = re.compile(rb'\s*(?:\{\s*["}]|\[\s*(?:[\[\]{"]|-?[\d.]+\s*[,\]]))')
 _MARKUP_START = re.compile(rb"\s*<(?:(\?xml)|[!a-z])", re.IGNORECASE)
 _SCRIPT_TYPES = ("javascript", "ecmascript", "typescript")
@@ -184,16 +180,6 @@ def _meta_label(raw: bytes) -> Label:
 def declare_utf8(text: str) -> str:
     """Make an XML declaration, if the text has one, say UTF-8."""
     return _XML_ENCODING.sub(r"\1utf-8", text, count=1)
-
-
-def declare_utf8_in_meta(html: bytes) -> bytes:
-    def declare(match: re.Match[bytes]) -> bytes:
-        before = html[max(0, match.start() - 300) : match.start()]
-        is_in_a_tag = before.rfind(b"<") > before.rfind(b">")
-        is_label = match[3] and _STARTS_A_LABEL.fullmatch(match[2]) and not is_in_a_tag
-        return match[0].removesuffix(match[3]) + b"utf-8" if is_label else match[0]
-
-    return _META.sub(declare, html)
 
 
 def declares_another_encoding(text: str) -> bool:

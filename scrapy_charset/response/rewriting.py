@@ -4,20 +4,14 @@ from __future__ import annotations
 
 import codecs
 import dataclasses
+import re
 from contextlib import suppress
 
 from scrapy.http import TextResponse
 
 from .. import compat
 from ..decoding.binary import is_markup
-from ..decoding.declarations import (
-    ANY_BOM,
-    META_WINDOW,
-    Kind,
-    declare_utf8,
-    declare_utf8_in_meta,
-    find_meta,
-)
+from ..decoding.declarations import ANY_BOM, META_WINDOW, Kind, declare_utf8, find_meta
 from ..decoding.result import GZIP, Decoded
 from ..language.encodings import UTF8, WIDE, resolve_label, to_text
 from ..responses import rewritten_flag
@@ -25,12 +19,16 @@ from . import webcodecs
 from .content_type import declare, labelled_encoding
 from .escaping import escape_lacking
 from .labels import exact_label
+from .meta_tags import declare_utf8_in_head
 from .plan import Plan
 from .replacing import replace
 
 TRANSCODED = "charset-transcoded"
 REPAIRED = "charset-repaired"
 GUNZIPPED = "charset-gunzipped"
+
+_PRESCAN = 1024  # bytes in which every parser looks for a meta tag
+_BEYOND_ASCII = re.compile(rb"[\x80-\xff]")
 
 
 def rewrite(plan: Plan, decoded: Decoded, kind: Kind, *, in_utf8: bool) -> TextResponse:
@@ -50,12 +48,12 @@ def rewrite(plan: Plan, decoded: Decoded, kind: Kind, *, in_utf8: bool) -> TextR
     if body is None:
         text = declare_utf8(text).lstrip("\ufeff")
         body = text.encode(errors="replace")
-        bom = codecs.BOM_UTF8 if kind == "html" and _needs_bom(response, body, decoded) else b""
         # Whoever looks for a meta tag in the bytes saw none in UTF-16, and would now be misled.
         if kind == "html" and decoded.encoding in WIDE:
-            body = declare_utf8_in_meta(body)
+            body = declare_utf8_in_head(body)
             text = body.decode()
-        body = bom + body
+        if kind == "html" and _needs_bom(response, body, decoded):
+            body = codecs.BOM_UTF8 + body
 
     headers = response.headers.copy()
     declare(headers, encoding, kind)
@@ -75,8 +73,9 @@ def _needs_bom(old: TextResponse, new: bytes, decoded: Decoded) -> bool:
     had_bom = old.body.startswith(ANY_BOM)
     if (decoded.encoding == UTF8 and not had_bom) or new.isascii() or not is_markup(new):
         return False
-    if had_bom:  # lxml heeds no meta tag that comes after text beyond ASCII
-        return True
-    if meta := find_meta(new[:META_WINDOW], "html"):
+    # lxml heeds no meta tag after text beyond ASCII, but some HTML5 parsers take a BOM for text.
+    is_marked = had_bom or decoded.encoding in WIDE
+    searched = _BEYOND_ASCII.split(new[:_PRESCAN], 1)[0] if is_marked else new[:META_WINDOW]
+    if meta := find_meta(searched, "html"):
         return resolve_label(meta.written) != UTF8
-    return labelled_encoding(old) != UTF8
+    return is_marked or labelled_encoding(old) != UTF8

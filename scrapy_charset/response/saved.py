@@ -44,7 +44,8 @@ def redecode(
     planner = Planner(config, chosen.getint("DOWNLOAD_MAXSIZE"), parses_feeds=False)
     if plan := planner.plan(request, response, None):
         response = carry_out(plan)
-        verdict.remember(request.meta, plan)
+        if config.adds_meta:
+            verdict.remember(request.meta, plan)
     return response
 
 
