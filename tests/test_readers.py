@@ -198,6 +198,7 @@ def test_lxml_reads_a_body_that_became_utf8(server):
 def test_a_meta_tag_that_utf16_hid_says_utf8(server):
     page = (
         '<meta charset="{0}"><META HTTP-EQUIV="Content-Type" CONTENT="text/html; charset={0}">'
+        "<![if !IE]><basefont size=2>"
         '<meta id=ct content="application/xhtml+xml ; charset={0}" http-equiv=content-type>'
         "<title>On <meta charset=gbk></title><link title='<a><meta charset=gbk>'>"
         '<meta content="Use charset=latin1" name="description"><!-- <meta charset="koi8-r"> -->'
@@ -208,8 +209,20 @@ def test_a_meta_tag_that_utf16_hid_says_utf8(server):
     urls = server.serve({name: Reply(page.format(name).encode("utf-16")) for name in labels})
     pages = crawl(PageSpider, urls=urls).items
     text = page.format("utf-8").encode()
-    # It needs no BOM then, which html5lib and selectolax would take for the start of the body.
-    assert [(p["body"], p["text"]) for p in pages] == [(text, text)] * 3
+    assert [(p["body"], p["text"]) for p in pages] == [(codecs.BOM_UTF8 + text, text)] * 3
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f'<meta charset="utf-8"><title>{RUSSIAN}</title>',  # selectolax would take a BOM for text
+        f'name;html\n{RUSSIAN};<meta charset="koi8-r">',
+    ],
+    ids=["an early tag that says so", "no markup"],
+)
+def test_utf16_that_only_becomes_utf8(server, text):
+    (page,) = crawl(PageSpider, urls=server.serve({"page": Reply(text.encode("utf-16"))})).items
+    assert page["body"] == text.encode()
 
 
 def test_unlabelled_ascii_page_sends_what_it_did_without_us(server):

@@ -57,6 +57,12 @@ class Indexed(Unique):
         return member in self.seen
 
 
+class Stock(list):
+    def __init__(self, members, sold_out=()):
+        super().__init__(members)
+        self.sold_out = list(sold_out)
+
+
 class Size(tuple, enum.Enum):
     SMALL = (" S ", 36)
 
@@ -118,6 +124,7 @@ class Typed(Spider):
             "source": Spelt("\uff02a\uff02"),
             "stateful": [unique, OrderedSet(f" {letter} " for letter in LETTERS), sizes],
             "size": Size.SMALL,
+            "stock": [Stock([" S ", "XL"], ["XL"]), Stock([" S "], [" S "])],
         }
 
 
@@ -134,6 +141,7 @@ class Using:
             "source": [item["source"][:], item["source"].source],
             "stateful": [(type(value).__name__, *value) for value in item["stateful"]],
             "unique": vars(item["stateful"][0]),
+            "sold_out": [stock.sold_out for stock in item["stock"]],
             "is_member": item["size"] is Size.SMALL,
             "state": [item["stateful"][2].unit, item["frozen"][2].maxlen],
             "shown": [str(escape(item[name])) for name in ("markup", "wide")],
@@ -199,6 +207,10 @@ def test_a_list_that_keeps_an_index_has_its_own(item):
 
 def test_a_list_that_cannot_empty_its_index_is_made_anew(item):
     assert item["unique"] == {"seen": {"red", "blue"}, "name": "colours"}
+
+
+def test_an_attribute_that_holds_some_members_is_no_index(item):
+    assert item["sold_out"] == [["XL"], [" S "]]
 
 
 def test_a_member_of_an_enum_stays_one(item):

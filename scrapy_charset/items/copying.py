@@ -15,7 +15,7 @@ from itemadapter import ItemAdapter
 from scrapy import Item
 
 from .. import compat
-from .kinds import is_attrs, is_pydantic, is_sqlalchemy_row, is_tracked
+from .kinds import is_attrs, is_multidict, is_pydantic, is_sqlalchemy_row, is_tracked
 
 
 @lru_cache(maxsize=1024)
@@ -51,12 +51,14 @@ def set_state(item: object, state: tuple[dict[str, Any], dict[str, Any]]) -> Non
             members[name].__set__(item, copy.copy(value) if is_bookkeeping else value)
 
 
-def with_own_indexes(twin: Any, shared: Iterable[object] = ()) -> Any:
+def with_own_indexes(twin: Any, original: object, members: Iterable[object] = ()) -> Any:
     """Or what the copy's methods note down would land in the original too."""
-    state, left = get_state(twin), set(map(id, shared))
+    shared = {id(kept) for values in get_state(original) for kept in values.values()}
+    shared.difference_update(map(id, members))  # some dicts show those as attributes too
+    state = get_state(twin)
     for values in state:
         for name, kept in values.items():
-            if is_plain_container(kept) and id(kept) not in left:
+            if id(kept) in shared and is_plain_container(kept):
                 values[name] = copy.copy(kept)
     set_state(twin, state)
     return twin
@@ -157,19 +159,23 @@ def _own_the_dicts(twin: Any, fields: Container[str]) -> None:
 
 
 def _dict_with_values(item: Any, values: Mapping[Any, Any]) -> Any:
+    is_proxy = not issubclass(type(item), dict)
     with suppress(Exception):
         twin = copy.copy(item)
         if twin is not item:  # an immutable dict is its own copy
             if hasattr(item, "__dict__") and vars(item) is item:  # its keys are its attributes
                 object.__setattr__(twin, "__dict__", twin)
-            elif type(item).__setitem__ is not dict.__setitem__:
-                with_own_indexes(twin, shared=dict.values(item))
+            elif not is_proxy and type(item).__setitem__ is not dict.__setitem__:
+                with_own_indexes(twin, item, dict.values(item))
             for key, value in values.items():
                 twin[key] = value
-            if dict.__len__(twin) < dict.__len__(item):  # orjson and BSON ask none of its methods
+            # It may keep its values elsewhere, but orjson and BSON ask none of its methods.
+            if not is_proxy and dict.__len__(twin) < dict.__len__(item):
                 dict.update(twin, {**dict(dict.items(item)), **values})
             return twin
     # A read-only dict, filled past its guards.
+    if is_multidict(item):
+        values = {key: [value] for key, value in values.items()}
     base: Any = OrderedDict if isinstance(item, OrderedDict) else dict
     twin = base.__new__(type(item))
     set_state(twin, get_state(item))

@@ -48,6 +48,11 @@ def has_fixed_fields(item: object) -> bool:
     return is_sqlalchemy_row(item) or not _FIXED_LAYOUTS.isdisjoint(_libraries(cls))
 
 
+def is_multidict(mapping: object) -> bool:
+    """A form's or a query's. It stores a list for each key, and shows one value of it."""
+    return hasattr(type(mapping), "getlist")
+
+
 def is_tied_to_its_text(string: str) -> bool:
     """ruamel.yaml's strings hold the offsets of their folds, and anchors that must not repeat."""
     cls: type = type(string)

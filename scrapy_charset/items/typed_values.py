@@ -42,14 +42,14 @@ def _base_of(container: Any) -> Any:
 
 
 def _indexes(container: Any) -> set[str]:
-    """The attributes in which it holds its members a second time."""
+    """The attributes in which it holds all its members a second time."""
     members = set(map(id, container))
     return {
         name
         for values in get_state(container)
         for name, kept in values.items()
         if is_plain_container(kept)
-        and not members.isdisjoint(map(id, [*kept, *getattr(kept, "values", tuple)()]))
+        and members.issubset(map(id, [*kept, *getattr(kept, "values", tuple)()]))
     }
 
 
@@ -75,7 +75,7 @@ def _through_its_methods(container: Any, members: list[Any]) -> Any:
     if any(getattr(cls, name, None) is not getattr(base, name, None) for name in _COPY_METHODS):
         twin = copy.copy(container)
     elif can_replace or cls.clear is not base.clear:  # it keeps something in step with its members
-        twin = with_own_indexes(_past_its_methods(container, list(container)))
+        twin = with_own_indexes(_past_its_methods(container, list(container)), container)
     else:
         raise TypeError("its methods would act on what it knows of the old members")
     if twin is container:
@@ -101,10 +101,11 @@ def _past_its_methods(container: Any, members: list[Any]) -> Any:
 
 
 def _from_its_constructor(container: Any, members: list[Any]) -> Any:
-    twin, indexes, state = type(container)(members), _indexes(container), get_state(container)
-    if indexes:  # it has made these afresh, but knows nothing of the others
-        for values in state:
-            for name in indexes:
+    twin = type(container)(members)
+    if _indexes(container):  # it may have made those afresh, but knows nothing of other attributes
+        state = get_state(container)
+        for name in _indexes(twin):
+            for values in state:
                 values.pop(name, None)
         set_state(twin, state)
         forget_cached(twin)

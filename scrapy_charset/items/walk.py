@@ -19,7 +19,7 @@ from ..text.unescape import unescape
 from ..values import Steps
 from .caches import forget_cached
 from .copying import with_values
-from .kinds import is_tracked
+from .kinds import is_multidict, is_tracked
 from .metadata import declared_steps
 from .paths import FieldRules
 from .paths import spell_path as spell_path
@@ -253,9 +253,9 @@ def with_cleaned_values(item: Any, values: Mapping[Any, Any]) -> Any:
 
 
 def _single_values(mapping: Any) -> Iterable[tuple[Any, Any]]:
-    """A form's or a query's dict shows one value for a key, and to set it drops the others."""
+    """To set a key that has several values would drop the others."""
     fields: Iterable[tuple[Any, Any]] = mapping.items()
-    if not hasattr(type(mapping), "getlist"):
+    if not is_multidict(mapping):
         return fields
     return [(key, value) for key, value in fields if len(mapping.getlist(key)) == 1]
 

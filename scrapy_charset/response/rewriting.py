@@ -19,7 +19,7 @@ from . import webcodecs
 from .content_type import declare, labelled_encoding
 from .escaping import escape_lacking
 from .labels import exact_label
-from .meta_tags import declare_utf8_in_head
+from .meta_tags import declare_utf8_in_meta
 from .plan import Plan
 from .replacing import replace
 
@@ -48,12 +48,12 @@ def rewrite(plan: Plan, decoded: Decoded, kind: Kind, *, in_utf8: bool) -> TextR
     if body is None:
         text = declare_utf8(text).lstrip("\ufeff")
         body = text.encode(errors="replace")
+        bom = codecs.BOM_UTF8 if kind == "html" and _needs_bom(response, body, decoded) else b""
         # Whoever looks for a meta tag in the bytes saw none in UTF-16, and would now be misled.
         if kind == "html" and decoded.encoding in WIDE:
-            body = declare_utf8_in_head(body)
+            body = declare_utf8_in_meta(body)
             text = body.decode()
-        if kind == "html" and _needs_bom(response, body, decoded):
-            body = codecs.BOM_UTF8 + body
+        body = bom + body
 
     headers = response.headers.copy()
     declare(headers, encoding, kind)

@@ -7,8 +7,9 @@ import jsonref
 import orjson
 import pytest
 from benedict import benedict
+from boltons.urlutils import URL
 from ruamel.yaml import YAML
-from werkzeug.datastructures import MultiDict
+from werkzeug.datastructures import ImmutableMultiDict, MultiDict
 
 from ..crawling import Spider, crawl
 from ..samples import labelled
@@ -37,8 +38,13 @@ class Yielding(Spider):
         self.son = bson.SON(case="son", name=" a ")
         self.document = YAML().load(DOCUMENT)
         yield from (self.benedict, self.son, {"case": "yaml", "document": self.document})
-        yield {"case": "form", "form": MultiDict([("size", "S "), ("size", "M"), ("name", " a ")])}
-        yield {"case": "proxy", **jsonref.replace_refs({"list": [" a "], "to": {"$ref": "#/list"}})}
+        fields = [("size", "S "), ("size", "M"), ("name", " mug ")]
+        yield {"case": "form", "forms": [MultiDict(fields), ImmutableMultiDict(fields)]}
+        yield {"case": "query", "query": URL("/?q=mug%20&page=2").query_params}
+        links = [{"$ref": "#/list"}, {"$ref": "#/dict"}]
+        yield jsonref.replace_refs(
+            {"case": "proxy", "list": [" a "], "dict": {"b": " b "}, "to": links}
+        )
 
 
 class Using:
@@ -57,7 +63,8 @@ class Using:
             ],
             "son": lambda: [item.to_dict(), list(own.son)],
             "yaml": lambda: [dump(item["document"]), dump(own.document)],
-            "form": lambda: item["form"].to_dict(flat=False),
+            "form": lambda: [form.to_dict(flat=False) for form in item["forms"]],
+            "query": lambda: sorted(item["query"].items(multi=True)),
             "proxy": lambda: item["to"],
         }
         return {item["case"]: use[item["case"]]()}
@@ -81,11 +88,15 @@ def test_the_spiders_own_son_gains_no_key(made):
 
 
 def test_a_key_with_several_values_keeps_them_all(made):
-    assert made["form"] == {"size": ["S ", "M"], "name": ["a"]}
+    assert made["form"] == [{"size": ["S ", "M"], "name": ["mug"]}] * 2
 
 
-def test_a_proxy_for_a_list_is_cleaned(made):
-    assert made["proxy"] == ["a"]
+def test_a_query_holds_a_cleaned_value_once(made):
+    assert made["query"] == [("page", "2"), ("q", "mug")]
+
+
+def test_a_proxy_for_a_list_or_a_dict_is_cleaned(made):
+    assert made["proxy"] == [["a"], {"b": "b"}]
 
 
 def test_yaml_is_written_again_with_its_comments(made):
