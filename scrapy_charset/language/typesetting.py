@@ -18,10 +18,8 @@ _ACCENTS = dict(
 )
 _ACCENT, _LETTER = f"(?P<accent>[{''.join(_ACCENTS)}])", "(?P<letter>[a-zA-Zı])"
 _LOOSE_ACCENTS = (re.compile(_ACCENT + _LETTER), re.compile(_LETTER + _ACCENT))
-# In a script's source or a template, the `n` of `\nŠirina` and the `s` of `%sÈ` are in no word.
-ESCAPE = re.compile(r"\\(?:[nrt]|(?:x|u[0-9a-fA-F]{2})[0-9a-fA-F]{2})|%(?:\(\w+\)|[0-9$.]*)[sd]")
 
-may_be_typeset = re.compile(f"[\\\\%\xad#@ﬀ-ﬆ{''.join(_ACCENTS)}]").search
+may_be_typeset = re.compile(f"[\xad#@ﬀ-ﬆ{''.join(_ACCENTS)}]").search
 
 
 def as_meant(word: str) -> Iterator[tuple[str, float]]:
@@ -38,8 +36,6 @@ def as_meant(word: str) -> Iterator[tuple[str, float]]:
     if _HASHTAG.fullmatch(word):
         word = _NEXT_WORD.sub(" ", word)
     yield word, cost
-    if (between := ESCAPE.sub(" ", word)) != word:
-        yield between, cost
     for loose in _LOOSE_ACCENTS:
         joined = loose.sub(_join, word)
         if accents := len(word) - len(joined):

@@ -45,10 +45,14 @@ _LOWER_CASED = re.compile(r"(?=.*[a-z])(?=.*\w[À-Þ])[ -~ÀÁÄ-ÖØ-Þ]+")
 _SEAM = re.compile("(?<=[a-zß-ÿ]{2})(?=[À-ÖØ-ÞŒŠŽ][a-zß-ÿ])")
 # Any word may be cut short, and then be quoted or have an entity added: `'distr…'`, `Fuß…&nbsp;`.
 _AFTER_A_CUT = re.compile(r"(?<=…)(?=[!-/:-@\[-`{-~])")
+# In a script's source or a template, the `n` of `\nŠirina` and the `s` of `%sÈ` are in no word.
+_ESCAPE = re.compile(
+    r"(?:\\(?:[nrt]|(?:x|u[0-9a-fA-F]{2})[0-9a-fA-F]{2})|%(?:\(\w+\)|[0-9$.]*)[sd])(?=[^\0-\x7f])"
+)
 _ICON = re.compile(r"\A[\ue000-\uf8ff]|[\ue000-\uf8ff]\Z")  # fonts keep them in private use
 
 _may_mean_another = re.compile(
-    f"[Α-ӿ{UNSPACED}×Øø…\ue000-\uf8ff]|[a-zA-Z][À-ÞŒŠŽ]|[A-Z][ß-ž]|[ß-ž][A-Z]"
+    f"[\\\\%Α-ӿ{UNSPACED}×Øø…\ue000-\uf8ff]|[a-zA-Z][À-ÞŒŠŽ]|[A-Z][ß-ž]|[ß-ž][A-Z]"
 ).search
 
 
@@ -100,7 +104,12 @@ def _as_processed(word: str) -> Iterator[tuple[str, float]]:
         yield word.upper(), priors.UPPER_CASED
     elif _LOWER_CASED.fullmatch(word):
         yield word[0] + word[1:].lower(), priors.LOWER_CASED
-    edits = ((_SEAM, " ", priors.SEAM), (_AFTER_A_CUT, " ", 0), (_ICON, "", priors.ICON))
+    edits = (
+        (_SEAM, " ", priors.SEAM),
+        (_AFTER_A_CUT, " ", 0),
+        (_ESCAPE, r"\g<0> ", 0),
+        (_ICON, "", priors.ICON),
+    )
     for pattern, blank, cost in edits:
         plainer, count = pattern.subn(blank, word)
         if count:

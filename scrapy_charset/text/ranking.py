@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from ..language.encodings import CONTROL, UTF8, WESTERN, byte_numbers, to_bytes
 from ..language.model import least_cost, look, model, score_token
 from ..language.screen import is_common_by_chance
 from ..language.tokens import LETTERS, count_non_ascii
-from ..language.typesetting import ESCAPE
 from ..language.writers import UNSPACED
 from . import priors
 from .evidence import Evidence
@@ -118,8 +117,7 @@ def rank(sample: str, misreadings: Iterable[Misreading], evidence: Evidence) -> 
             continue
         prior = evidence[misreading] if misreading in evidence else table()[misreading].prior
         if judged := judge(sample, misreading, prior):
-            needed = (_needed(told, evidence.get(misreading)) for told in _tellings(judged))
-            ranking.append(Ranked(judged, max(needed)))
+            ranking.append(Ranked(judged, _needed(judged, evidence.get(misreading))))
     return sorted(ranking, key=_by_clearance)
 
 
@@ -164,19 +162,6 @@ def _words_with(runs: list[str], words: list[str], most: int) -> Iterable[str]:
         whole = [word for word in words if inside in word][:most]
         found += whole or [word for word in words if run[1:2] in word][:1]
     return dict.fromkeys(found)
-
-
-def _tellings(judged: Judged) -> Iterator[Judged]:
-    """A word keeps its safeguards beside an escape, and so does one that only seems to hold one."""
-    yield judged
-    if any(ESCAPE.search(word.text) for word in judged.chosen):
-        parts = [
-            word._replace(text=old, reading=word.reading._replace(text=new))
-            for word in judged.chosen
-            for old, new in zip(*map(ESCAPE.split, (word.text, word.reading.text)), strict=False)
-            if old != new
-        ]
-        yield judged._replace(chosen=parts)
 
 
 def _needed(judged: Judged, known: float | None) -> float:
