@@ -3,6 +3,7 @@
 import gzip
 import hashlib
 import io
+import json
 import pickle
 import random
 import struct
@@ -41,7 +42,11 @@ def as_latin1(data):
     return data.decode("latin-1")
 
 
-@pytest.mark.parametrize("read", [as_latin1, read_bytewise])
+def in_json(data):
+    return json.dumps({"data": as_latin1(data)}, ensure_ascii=False)
+
+
+@pytest.mark.parametrize("read", [as_latin1, read_bytewise, in_json])
 @pytest.mark.parametrize("kind", DATA)
 def test_data_is_not_repaired(kind, read):
     text = read(DATA[kind])
