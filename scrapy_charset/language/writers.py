@@ -52,7 +52,7 @@ _ESCAPE = re.compile(
 _ICON = re.compile(r"\A[\ue000-\uf8ff]|[\ue000-\uf8ff]\Z")  # fonts keep them in private use
 
 _may_mean_another = re.compile(
-    f"[\\\\%Α-ӿ{UNSPACED}×Øø…\ue000-\uf8ff]|[a-zA-Z][À-ÞŒŠŽ]|[A-Z][ß-ž]|[ß-ž][A-Z]"
+    f"[\\\\%Α-ӿ{UNSPACED}×Øø\ue000-\uf8ff]|…[!-~]|[a-zA-Z][À-ÞŒŠŽ]|[A-Z][ß-ž]|[ß-ž][A-Z]"
 ).search
 
 
@@ -111,6 +111,6 @@ def _as_processed(word: str) -> Iterator[tuple[str, float]]:
         (_ICON, "", priors.ICON),
     )
     for pattern, blank, cost in edits:
-        plainer, count = pattern.subn(blank, word)
-        if count:
+        if pattern.search(word):
+            plainer, count = pattern.subn(blank, word)
             yield plainer, cost * count

@@ -12,7 +12,8 @@ _IN_JSON = re.compile(r"\\u00([01][0-9a-fA-F])")  # it escapes controls, and may
 
 def controls_of(text: str) -> bytes:
     """Those that plain text has no use for. NUL at the end is padding."""
-    text = _IN_JSON.sub(lambda escape: chr(int(escape[1], 16)), text)
+    if "\\" in text:
+        text = _IN_JSON.sub(lambda escape: chr(int(escape[1], 16)), text)
     return text.rstrip("\0").encode("ascii", "ignore").translate(None, TEXT_BYTES)
 
 
