@@ -24,7 +24,8 @@ def with_members(container: Any, members: list[Any]) -> Any:
     plain = deque(members, container.maxlen) if base is deque else base(members)
     if type(container) is base or not issubclass(type(container), base):  # a proxy says that it is
         return plain
-    makers = [_through_its_methods]
+    can_replace = base is list and _overrides(container, "__setitem__")
+    makers = [_place_by_place, _refilled] if can_replace else [_refilled]
     if not _is_tied_to_its_members(container):
         others = [_past_its_methods, _from_its_constructor]
         makers += reversed(others) if _indexes(container) else others
@@ -69,25 +70,36 @@ def _state_values(value: object) -> list[Any]:
     return [kept for values in get_state(value) for kept in values.values()]
 
 
-def _through_its_methods(container: Any, members: list[Any]) -> Any:
-    cls, base = type(container), _base_of(container)
-    can_replace = base is list and cls.__setitem__ is not list.__setitem__
-    if any(getattr(cls, name, None) is not getattr(base, name, None) for name in _COPY_METHODS):
+def _place_by_place(container: Any, members: list[Any]) -> Any:
+    """What a list knows of each place, such as a comment, stays."""
+    twin = _copy_to_change(container, "__setitem__")
+    for index, (old, new) in enumerate(zip(container, members, strict=True)):
+        if new is not old:
+            twin[index] = new
+    return twin
+
+
+def _refilled(container: Any, members: list[Any]) -> Any:
+    twin = _copy_to_change(container, "clear")
+    twin.clear()
+    (twin.update if isinstance(twin, set) else twin.extend)(members)
+    return twin
+
+
+def _copy_to_change(container: Any, method: str) -> Any:
+    if any(_overrides(container, name) for name in _COPY_METHODS):
         twin = copy.copy(container)
-    elif can_replace or cls.clear is not base.clear:  # it keeps something in step with its members
+    elif _overrides(container, method):  # it keeps something in step with its members
         twin = with_own_indexes(_past_its_methods(container, list(container)), container)
     else:
         raise TypeError("its methods would act on what it knows of the old members")
     if twin is container:
         raise TypeError("read-only")
-    if can_replace:  # what it knows of each place, such as a comment, stays
-        for index, (old, new) in enumerate(zip(container, members, strict=True)):
-            if new is not old:
-                twin[index] = new
-    else:
-        twin.clear()
-        (twin.update if base is set else twin.extend)(members)
     return twin
+
+
+def _overrides(container: Any, method: str) -> bool:
+    return getattr(type(container), method, None) is not getattr(_base_of(container), method, None)
 
 
 def _past_its_methods(container: Any, members: list[Any]) -> Any:
