@@ -38,6 +38,10 @@ def get_state(item: object) -> tuple[dict[str, Any], dict[str, Any]]:
     return dict(getattr(item, "__dict__", {})), slots
 
 
+def state_values(item: object) -> list[Any]:
+    return [kept for values in get_state(item) for kept in values.values()]
+
+
 def set_state(item: object, state: tuple[dict[str, Any], dict[str, Any]]) -> None:
     attributes, slots = state
     if attributes:
@@ -53,7 +57,7 @@ def set_state(item: object, state: tuple[dict[str, Any], dict[str, Any]]) -> Non
 
 def with_own_indexes(twin: Any, original: object, members: Iterable[object] = ()) -> Any:
     """Or what the copy's methods note down would land in the original too."""
-    shared = {id(kept) for values in get_state(original) for kept in values.values()}
+    shared = set(map(id, state_values(original)))
     shared.difference_update(map(id, members))  # some dicts show those as attributes too
     state = get_state(twin)
     for values in state:

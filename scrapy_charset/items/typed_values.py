@@ -9,7 +9,7 @@ from operator import is_
 from typing import Any
 
 from .caches import forget_cached
-from .copying import get_state, is_plain_container, set_state, with_own_indexes
+from .copying import get_state, is_plain_container, set_state, state_values, with_own_indexes
 from .kinds import is_tied_to_its_text
 
 _BASES = (list, tuple, set, frozenset, deque)
@@ -56,18 +56,14 @@ def _indexes(container: Any) -> set[str]:
 
 def _is_tied_to_its_members(container: Any) -> bool:
     """They point back at it, or it has stored their hash. Only its own methods can mend that."""
-    if any(value is container for member in container for value in _state_values(member)):
+    if any(value is container for member in container for value in state_values(member)):
         return True
     try:
         return any(
-            type(kept) is int and kept == hash(container) for kept in _state_values(container)
+            type(kept) is int and kept == hash(container) for kept in state_values(container)
         )
     except TypeError:
         return False
-
-
-def _state_values(value: object) -> list[Any]:
-    return [kept for values in get_state(value) for kept in values.values()]
 
 
 def _place_by_place(container: Any, members: list[Any]) -> Any:
