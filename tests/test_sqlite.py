@@ -40,6 +40,21 @@ def test_whatever_sqlite_lets_a_column_hold(database):
     assert rows[0][2] == "clÃ©"
 
 
+@pytest.mark.parametrize("clause", ["IGNORE", "REPLACE"])
+def test_a_trigger_settles_its_own_conflicts(database, clause):
+    script(
+        database,
+        f"""CREATE TABLE t (id INTEGER PRIMARY KEY, a);
+        CREATE TABLE dirty (id INTEGER PRIMARY KEY);
+        CREATE TRIGGER note AFTER UPDATE ON t BEGIN INSERT OR {clause} INTO dirty VALUES (1); END;
+        INSERT INTO t VALUES (1, 'thÃ©');""",
+    )
+    database.charset("repair", database.location, "--table", "t", *APPLY)
+    assert script(database, "") == [(1, "thé")]
+    database.charset("undo", APPLY[-1], database.location)
+    assert script(database, "") == [(1, "thÃ©")]
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

@@ -70,6 +70,7 @@ class Layout(NamedTuple):
     has_transactions: bool = True
     unread: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    resolves_conflicts: bool = False  # has a constraint SQLite's ON CONFLICT clause?
 
 
 class Database:

@@ -65,8 +65,8 @@ class Rows:
         values: Values = {n: sql.c[n] for n, column in table.columns.items() if column.is_stamp}
         values |= {name: untyped(f"_value{index}") for index, name in enumerate(names)}
         update = sa.update(sql).where(*self._this_row(bad_parts)).values(values)
-        # A constraint that says ON CONFLICT REPLACE would delete the other row.
-        return update.prefix_with("OR ABORT", dialect="sqlite")
+        # ON CONFLICT REPLACE would delete the other row. But OR ABORT overrules triggers too.
+        return update.prefix_with("OR ABORT") if table.layout.resolves_conflicts else update
 
 
 def _bad_parts(key: Row) -> Row:

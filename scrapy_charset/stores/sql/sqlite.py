@@ -85,7 +85,18 @@ class SQLite(Database):
             if content == name.table.lower()
             and not any(index.lower() in row.sql.lower() for row in triggers)
         )
-        return Layout(columns, key, {row[0] for row in linked}, bool(triggers), warnings=warnings)
+        return Layout(
+            columns,
+            key,
+            {row[0] for row in linked},
+            bool(triggers),
+            warnings=warnings,
+            resolves_conflicts=self._resolves_conflicts(name.table),
+        )
+
+    def _resolves_conflicts(self, table: str) -> bool:
+        query = "SELECT 1 FROM sqlite_master WHERE name = :table AND sql LIKE '%ON%CONFLICT%'"
+        return bool(self.rows(query, table=table))
 
     def text_of(self, data: Undecodable) -> Expression:
         # Without the `||`, the cast would make the key's numbers compare as text.
