@@ -50,6 +50,15 @@ def test_workbook(tmp_path, inline):
     assert changed == ["xl/worksheets/sheet1.xml" if inline else "xl/sharedStrings.xml"]
 
 
+def test_a_workbook_that_finder_zipped(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
+        book.add_worksheet().write("A1", "thÃ©")
+    with zipfile.ZipFile(tmp_path / "in.xlsx", "a") as package:
+        package.writestr("__MACOSX/_rels/._.rels", b"\0\5\x16\7")
+    scrapy_command("charset", "repair", "in.xlsx", "-o", "out.xlsx", cwd=tmp_path)
+    assert openpyxl.load_workbook(tmp_path / "out.xlsx").active["A1"].value == "thé"
+
+
 def test_a_tables_header_is_left_as_its_definition_has_it(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
         book.add_worksheet().add_table(

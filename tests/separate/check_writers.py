@@ -8,6 +8,7 @@ import decimal
 import subprocess
 
 import duckdb
+import fastparquet
 import openpyxl
 import pandas as pd
 import polars as pl
@@ -147,6 +148,24 @@ def pandas_frame(word):
 def test_pandas_parquet(repaired):
     paths = repaired(lambda path, word: pandas_frame(word).to_parquet(path))
     pd.testing.assert_frame_equal(*map(pd.read_parquet, paths))
+
+
+def test_fastparquet(repaired):
+    def write(path, word):
+        frame = pd.DataFrame({"text": [word, "b", None], "count": 1, "price": 1.5, "sold": True})
+        frame["at"], frame["small"] = pd.Timestamp(0), pd.array([1, None, 3], "UInt8")
+        fastparquet.write(str(path), frame, row_group_offsets=2)
+
+    read = (fastparquet.ParquetFile(str(path)).to_pandas() for path in repaired(write))
+    pd.testing.assert_frame_equal(*read)
+
+
+def test_fastparquets_categories_are_refused(tmp_path):
+    frame = pd.DataFrame({"rank": pd.Categorical(["low", "high"])})
+    fastparquet.write(str(tmp_path / "in.parquet"), frame)
+    run = scrapy_command("charset", "repair", "in.parquet", "-o", "out.parquet", cwd=tmp_path)
+    assert b"categories, as in column rank, cannot be kept" in run.stderr
+    assert not (tmp_path / "out.parquet").exists()
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".csv.bz2", ".json.xz", ".xlsx"])

@@ -44,8 +44,10 @@ def _declared(column: Any) -> tuple[Any, ...]:
         kind.pop(note, None)
     if kind.get("isSigned") and kind["bitWidth"] >= 32:  # which goes without saying
         kind = {"Type": "None"}
+    # fastparquet states a length for numbers too, which means nothing.
+    length = column.length if column.physical_type == "FIXED_LEN_BYTE_ARRAY" else 0
     # A decimal is the same number in any of its physical forms.
-    return kind, kind["Type"] == "Decimal" or (column.physical_type, max(column.length, 0))
+    return kind, kind["Type"] == "Decimal" or (column.physical_type, length)
 
 
 def compare_values(old: Any, new: Any, columns: list[str] | None = None) -> int:

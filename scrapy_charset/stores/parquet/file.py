@@ -123,6 +123,7 @@ class Parquet:
     def write(self, parts: Iterable[_Part | None], draft: IO[bytes]) -> None:
         """Write the file, read it back and compare it."""
         with _as_store_errors():
+            _refuse_categories_in_pages(self._file)
             options, metadata = self._options(), self._file.metadata.metadata or {}
             if ARROW_SCHEMA in metadata:
                 examiner = Examiner(self._task, {})
@@ -185,6 +186,17 @@ class Parquet:
             "write_page_index": any(chunk.has_offset_index for chunk in chunks.values()),
             "sorting_columns": self._lasting_order(),
         }
+
+
+def _refuse_categories_in_pages(file: Any) -> None:
+    """fastparquet takes a dictionary page for the categories, and misreads one that Arrow wrote."""
+    if "fastparquet" in file.metadata.created_by:
+        for column in (file.schema_arrow.pandas_metadata or {}).get("columns", ()):
+            if column["pandas_type"] == "categorical":
+                raise StoreError(
+                    f"fastparquet's categories, as in column {column['name']}, cannot be kept. "
+                    "Read it with fastparquet, and write it with pyarrow first"
+                )
 
 
 def _unread(name: str, kind: Any, *, is_opaque: bool = False) -> Iterator[str]:

@@ -71,7 +71,8 @@ class Package:
                 yield kind[1], attributes.get("PartName", "").lstrip("/")
         for path, name in members.items():
             folder = "/" + posixpath.dirname(posixpath.dirname(path))
-            for link in self.elements(name, "Relationship") if path.endswith(".rels") else ():
+            has_links = path.endswith(".rels") and not path.startswith("__macosx/")  # Finder's own
+            for link in self.elements(name, "Relationship") if has_links else ():
                 target = posixpath.normpath(posixpath.join(folder, link.get("Target", "")))
                 yield posixpath.basename(link.get("Type", "")), target.lstrip("/")
 
