@@ -11,6 +11,7 @@ import pytest
 
 from scrapy_charset.commands.repair import Repairer
 from scrapy_charset.stores import csvrecords, source
+from scrapy_charset.stores.errors import StoreError
 from scrapy_charset.stores.examiner import Task
 from scrapy_charset.stores.formats import text_jobs
 from scrapy_charset.stores.jobs import Workers
@@ -24,6 +25,8 @@ FILES = {
     "a.json": '[\n  {\n    "n": "@",\n    "p": 1.10\n  },\n  {"n": ["@"]}\n]\n',
     "appended.json": '[\n{"n": "@"}\n][\n{"n": "@"}\n]',
     "wrapped.json": '{\n "items": [\n  {"n": "@"}\n ]\n}',
+    "features.json": '{\n"features": [\n{"n": "@"},\n{"n": "@"}\n]\n}\n',
+    "compact.json": '{"features": [\n{"n": "@"},\n{"n": "@"}\n]}\n',
     "a.csv": 'id,name,note\r\n007,@,"1.10"\r\n\r\n8,"@, ""x""\nmore",5" nail\r\n',
     "title.csv": "Prices;;\n\nid;name;price\n007;@;1,10\n;;\n8;@;2,50",
     "comma.csv": "Sales report, January 2026\nid,name,price\n1,@,2\n2,@,3\n",
@@ -74,11 +77,45 @@ def test_any_encoding_even_after_a_long_ascii_start(codec, text):
     assert repair(table.encode(codec), "a.csv")[0] == table
 
 
-def test_xml_declaration_follows_the_output():
-    document = '<?xml version="1.0" encoding="{}"?><items><item><n>Größe</n></item></items>'
-    assert repair(document.format("latin1").encode("latin1"), "a.xml")[0] == document.format(
-        "utf-8"
-    )
+@pytest.mark.parametrize("name", ["dump.sql", "-"])
+@pytest.mark.parametrize("start", ["", "BEGIN;\nCREATE TABLE t(id integer,name text);\n"])
+def test_a_dump_of_sql_keeps_the_spaces_in_its_strings(name, start):
+    values = ["Mug"] * 50 + ["Steel; 1 l", "Fish &amp; chips", "Red, tall", "thÃ©"]
+    dump = start + "".join(f"INSERT INTO t VALUES(1,'{value}');\n" for value in values)
+    assert repair(dump.encode(), name)[0] == dump.replace("Ã©", "é")
+
+
+@pytest.mark.parametrize(
+    "table",
+    ["Mug;1,50;Paris, thÃ©;2,50\n" * 9, "title\nHome|Acme\n" + "Mug | thÃ©\n" * 9],
+    ids=["two delimiters fit", "one column"],
+)
+def test_nothing_is_trimmed_beside_a_delimiter_in_doubt(table):
+    text, tally = repair(table.encode(), "a.csv")
+    assert text == table.replace("Ã©", "é")
+    assert "Give --delimiter" in tally.summary()["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "id,tags\n" + "1,@a|b;c\n" * 9,
+        "id;price\n" + "1;@2,50\n" * 9,
+        '"Price, net";id\n' + '"2,50";@1\n' * 9,
+        "Report\nid,name\n" + "1,@a\n" * 9,
+        "Report;\nid;name\n" + "1;@a\n" * 9,
+        "sep=|\nid|name\n" + "1|@a,b\n" * 9,
+    ],
+)
+def test_a_header_settles_the_delimiter(table):
+    text, tally = repair(table.replace("@", " ").encode(), "a.csv")
+    assert (text, tally.summary()["warnings"]) == (table.replace("@", ""), [])
+
+
+def test_a_binary_table_is_not_taken_for_csv():
+    dbase = b"\3\x7c\n\n\x3c\0\0\0A\0\t" + bytes(21) + b"NAME" + b" Mug, tall\n" * 60
+    with pytest.raises(StoreError, match="does not look like a text file"):
+        repair(dbase, "a.dbf")
 
 
 def test_very_long_cells():

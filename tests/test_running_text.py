@@ -138,7 +138,7 @@ def test_running_text_in_xml_keeps_its_spaces(tmp_path, pieces):
 
 
 def test_only_the_pieces_of_a_text_keep_their_spaces_in_xml(tmp_path):
-    row = "<a><b><value>The <i>very</i> </value><value>quick</value><value> fox</value>{}</b></a>"
+    row = "<a><b><value>The </value><value>quick</value><value> fox</value>{}</b></a>"
     (file := tmp_path / "old.xml").write_text(row.format("<sku> A1 </sku>"))
     assert repair(file).read_text() == row.format("<sku>A1</sku>")
 

@@ -49,7 +49,7 @@ def reverse_numbers(part):
         ("a.csv", csvfiles, "_spell_like", lambda cell: cell + ",", "line 2 would change in more"),
         ("a.jsonl", jsontext, "_spell_like", lambda text: text[:-1], "could no longer be parsed"),
         ("a.jsonl", jsontext, "_spell_like", lambda text: text + ',"b":1', "would change in more"),
-        ("a.xml", xmlfiles, "_spell_like", lambda text: text + "<b/>", "would change in more"),
+        ("a.xml", xmlfiles, "spell_like", lambda text: text + "<b/>", "would change in more"),
         ("a.txt", formats, "lines_of", lambda lines: list(lines)[:1], "text went missing"),
         (
             "a.parquet",

@@ -72,4 +72,6 @@ def _leftovers(result: Result, lacks_bom: bool) -> Iterator[str]:
         yield f"The input is in {result['encoding']}. Output is always UTF-8."
         if lacks_bom and result["format"] in ("csv", "tsv"):
             yield "Excel garbles UTF-8 CSV that has no BOM: add --bom if it is for Excel."
+        if result["format"] == "text":
+            yield "If it names its encoding, as HTML and SQL dumps do, change that name to UTF-8."
     yield from describe_leftovers(result)

@@ -22,16 +22,24 @@ _Headers = dict[int, list[str]]
 def csv_jobs(blocks: Iterable[str], shape: Shape, head: str) -> Iterator[Job[Rewritten]]:
     reader = RecordReader(shape.delimiter)
     line, header = _find_header(reader, head, shape)
+    rewrite = partial(_rewrite, shape.delimiter, _is_in_doubt(shape, line, header))
     current, pending, start = (line, header), "", 1
     for _, block in whole_lines(blocks):
         pending += block
         end = reader.whole_records(pending)
         text, pending = pending[:end], pending[end:]
         headers = dict([current, *_later_headers(reader, text, start, *current)])
-        yield partial(_rewrite, text, start, shape.delimiter, headers)
+        yield partial(rewrite, text, start, headers)
         current, start = max(headers.items()), start + count_lines(text)
     if pending:
-        yield partial(_rewrite, pending, start, shape.delimiter, dict([current]))
+        yield partial(rewrite, pending, start, dict([current]))
+
+
+def _is_in_doubt(shape: Shape, line: int, header: list[str]) -> bool:
+    """Only a plain header in the first line settles which of several delimiters is meant."""
+    names = [cell for cell in header if cell.strip() and unquote(cell) == cell]
+    is_plain = line == 1 and sum(map(bool, header)) > 1
+    return bool(shape.rivals) and not (is_plain and set(shape.rivals).isdisjoint("".join(names)))
 
 
 def _names(cells: list[str]) -> list[str]:
@@ -80,8 +88,10 @@ def _later_headers(
 
 
 def _rewrite(
-    text: str, start: int, delimiter: str, headers: _Headers, examiner: Examiner
+    delimiter: str, is_in_doubt: bool, text: str, start: int, headers: _Headers, examiner: Examiner
 ) -> Rewritten:
+    if is_in_doubt and examiner.trims:  # a cell's padding could be a space inside a value
+        examiner.warnings.add("the delimiter is in doubt, so nothing is trimmed. Give --delimiter")
     first, blank, is_suspect = min(headers), f" \t\r\n{delimiter}", examiner.is_suspect
     names, padded = _names(headers[first]), _is_padded(headers[first])
     old, new, reader = [], [], RecordReader(delimiter)
@@ -102,7 +112,8 @@ def _rewrite(
                 examiner.malformed(line, reason, is_unread=False)
             if any(map(is_suspect, map(unquote, cells) if '"' in part else cells)):
                 extras = [f"column {i + 1}" for i in range(len(names), len(cells))]
-                part = _edit(record, names + extras, examiner, delimiter, trim=not padded)
+                trim = not (padded or is_in_doubt)
+                part = _edit(record, names + extras, examiner, delimiter, trim=trim)
         if part != record.text:
             examiner.confirm(
                 since, _cells(reader, record.text), _cells(reader, part), f"line {line}"

@@ -118,6 +118,11 @@ class Shape(NamedTuple):
     regularity: float  # the share of records that have the usual width
     width: int
     delimiter: str
+    rivals: str = ""  # other delimiters that give a table too
+
+    @property
+    def is_table(self) -> bool:
+        return self.width > 1 and self.regularity >= 0.6
 
 
 def find_shape(head: str, delimiters: str) -> Shape:
@@ -126,7 +131,13 @@ def find_shape(head: str, delimiters: str) -> Shape:
         delimiters = hint[1]
     shapes = [_shape(head, delimiter) for delimiter in delimiters]
     tables = [shape for shape in shapes if shape.width > 1]
-    return max(tables, key=lambda shape: shape[:2], default=shapes[0])
+    best = max(tables, key=lambda shape: shape[:2], default=shapes[0])
+    rivals = {shape.delimiter for shape in shapes if shape.is_table}
+    if best.delimiter not in next(lines_of(head.lstrip("\r\n")), ""):
+        rivals.add(delimiters[0])  # a title, or the header of its only column
+    rivals.discard(best.delimiter)
+    # Values seldom hold tabs.
+    return best if best.delimiter == "\t" else best._replace(rivals="".join(sorted(rivals)))
 
 
 def _shape(head: str, delimiter: str) -> Shape:

@@ -82,6 +82,7 @@ class Examiner:
         self._columns = {field: {**shown, **task.stated} for field, shown in columns.items()}
         self._has_evidence = bool(columns or task.stated)
         self._garbled_names: dict[str, bool] = {}
+        self.trims = task.options.trim
         self.rows = 0
         self.edits: list[tuple[str, str]] = []  # each string that `visit` changed, and to what
         self.findings: list[Finding] = []

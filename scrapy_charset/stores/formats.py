@@ -5,24 +5,26 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from .compression import format_suffix
 from .csvfiles import csv_jobs
 from .csvrecords import DELIMITERS, find_shape
+from .errors import StoreError
 from .examiner import Examiner, Job, Place
 from .jsonfiles import json_jobs, json_lines_jobs
 from .jsontext import is_json
 from .lines import lines_of, whole_lines
 from .phptext import FALSE_LENGTH, lines_in_strings
 from .rewritten import Rewritten, rewritten
-from .suffixes import FORMATS
+from .suffixes import FORMATS, SOURCE_CODE
 from .xmlfiles import xml_jobs
 
 _HEAD_SIZE = 256 * 1024
 _JSON_START = re.compile(r'\{\s*["}]|\[\s*(?:[{\["\]]|\Z)')
 _XML_START = re.compile(r"<\?xml|<items>")
+_BINARY_HEADER = re.compile("(?s).{0,32}\0{4}")
 
 
 class TextFile(NamedTuple):
@@ -40,7 +42,7 @@ def text_jobs(
     head = "".join(block[:_HEAD_SIZE] for block in first)[:_HEAD_SIZE]
     blocks = chain(first, blocks)
     suffix = format_suffix(name)
-    kind = chosen or ("csv" if delimiter else _guess(head, FORMATS.get(suffix, "")))
+    kind = chosen or ("csv" if delimiter else _guess(head, suffix))
     if kind in ("csv", "tsv"):
         delimiters = delimiter or ("\t" if kind == "tsv" and "\t" in head else DELIMITERS)
         shape = find_shape(head, delimiters)
@@ -51,16 +53,26 @@ def text_jobs(
         rewrite = partial(_rewrite_text, not chosen and suffix != "txt")
         also = ("csv", "tsv") + ("jsonl", "json", "xml") * (not head.strip())
         return TextFile(kind, (partial(rewrite, *block) for block in whole_lines(blocks)), also)
-    jobs = {"jsonl": json_lines_jobs, "json": json_jobs, "xml": xml_jobs}[kind](blocks)
-    return TextFile(kind, jobs, ("json", "jsonl") * (kind != "xml" and "\n" not in head.strip()))
+    if kind == "xml":
+        is_all_ascii = head.isascii() and len(head) < _HEAD_SIZE
+        return TextFile(kind, xml_jobs(blocks, is_all_ascii=is_all_ascii))
+    jobs = {"jsonl": json_lines_jobs, "json": json_jobs}[kind](blocks)
+    return TextFile(kind, jobs, ("json", "jsonl") * ("\n" not in head.strip()))
 
 
-def _guess(head: str, named: str) -> str:
-    if named in ("csv", "tsv", "xml"):
+def _guess(head: str, suffix: str) -> str:
+    if (named := FORMATS.get(suffix)) in ("csv", "tsv", "xml"):
         return named
+    if suffix and not named and _BINARY_HEADER.match(head):
+        raise StoreError("this does not look like a text file. If it is one, give --format")
     start = head.lstrip()
     lines = [line for line in start.split("\n", 20)[:20] if line.strip()]
-    whole_lines = [line for line in lines if line.startswith("{") and is_json(line)]
+    whole_lines = [
+        line
+        for above, line in pairwise(["", *lines])
+        # An array's last member may have a line to itself too.
+        if line.startswith("{") and is_json(line) and not above.rstrip().endswith((",", "[", ":"))
+    ]
     if start.startswith("[") and _JSON_START.match(start):
         return "jsonl" if len(lines) > 1 and is_json(lines[0]) else "json"
     if named in ("json", "jsonl") or _JSON_START.match(start) or len(whole_lines) > 1:
@@ -68,11 +80,12 @@ def _guess(head: str, named: str) -> str:
         return "jsonl" if whole_lines or (named == "jsonl" and not is_indented) else "json"
     if _XML_START.match(start):
         return "xml"
+    if suffix in SOURCE_CODE:
+        return "text"
     # Prose has commas too. Excel's "Unicode Text" is a .txt with tabs.
     shape = find_shape(head, "\t" if named == "text" else DELIMITERS)
     is_prose = shape.delimiter == "," and head.count(", ") == head.count(",") and '"' not in head
-    is_table = shape.width > 1 and shape.regularity >= 0.6 and len(lines) > 1
-    return "csv" if is_table and not is_prose else "text"
+    return "csv" if shape.is_table and len(lines) > 1 and not is_prose else "text"
 
 
 def _rewrite_text(is_spreadsheet: bool, start: int, block: str, examiner: Examiner) -> Rewritten:

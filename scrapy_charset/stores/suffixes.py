@@ -16,11 +16,12 @@ FORMATS = {
     "txt": "text",
 }
 PYTHON_FEEDS = {"marshal": "marshal", "pickle": "pickle", "pkl": "pickle"}
+SOURCE_CODE = ("htm", "html", "md", "sql", "toml", "yaml", "yml")
 _OTHERS = {
     *("7z", "br", "lz4", "rar", "snappy", "tar", "tgz", "zip", "zst", "zstd"),
     *("arrow", "avro", "db", "duckdb", "feather", "h5", "orc", "sqlite", "sqlite3"),
     *("doc", "docx", "numbers", "ods", "pdf", "xls", "xlsb"),
-    *("htm", "html", "md", "sql", "toml", "yaml", "yml"),
+    *SOURCE_CODE,
     *PYTHON_FEEDS,
 }
 

@@ -1,0 +1,76 @@
+"""XML as tokens that keep their own spelling. A parser would refuse the NULs that need removing."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from xml.sax.saxutils import escape
+
+Token = re.Match[str]
+
+_ATTRIBUTE = re.compile(r"""\s([^\s<>="']+)\s*=\s*("[^"<]*"|'[^'<]*')""")
+TAG = re.compile(
+    r"<!\[CDATA\[(?P<cdata>.*?)(?:\]\]>|(?P<unclosed>\Z))"
+    r"|<!DOCTYPE[^<>\[]*\[.*?(?:\]\s*>|(?P<endless>\Z))"
+    r"|<!--.*?(?:-->|\Z)|<\?[^<]*?\?>|<[?!][^<>]*>"
+    r"|</(?P<close>[^<>]*)>"
+    # An attribute may hold `>`. Scrapy writes any key as a name, so a tag may hold anything else.
+    r"""|<(?P<open>[^\s<>/!?]+)
+        (?:(?:\s+[^\s<>="']+\s*=\s*(?:"[^"<]*"|'[^'<]*'))+\s*|[\s/!?][^<>]*?)??(?P<empty>/)?>"""
+    r"|(?P<stray><)",
+    re.DOTALL | re.VERBOSE,
+)
+TOKEN = re.compile(f"(?P<text>[^<]+)|{TAG.pattern}", TAG.flags)
+_REFERENCE = re.compile(r"&(?:#([0-9]{1,7})|#x([0-9a-fA-F]{1,6})|(amp|lt|gt|quot|apos));|&")
+_ENTITIES = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
+_MAY_BE_ESCAPED = re.compile("""[\t\r\n"']""")
+_SPELLING = re.compile(rf"{_MAY_BE_ESCAPED.pattern}|&#?\w+;")
+
+
+def attributes(tag: str) -> Iterator[tuple[str, str]]:
+    """
+    >>> dict(attributes('<a b="c &amp; d" e = ">">'))
+    {'b': 'c & d', 'e': '>'}
+    """
+    for name, quoted in _ATTRIBUTE.findall(tag):
+        yield name, unescape(quoted[1:-1]) or quoted[1:-1]
+
+
+def text_of(xml: str) -> str | None:
+    """None if it has any markup besides CDATA."""
+    texts = [unescape(t["text"]) if t["text"] else t["cdata"] for t in TOKEN.finditer(xml)]
+    return None if None in texts else "".join(filter(None, texts))
+
+
+def unescape(text: str) -> str | None:
+    """None if an & starts no known reference."""
+
+    def replace(match: Token) -> str:
+        if match[3]:
+            return _ENTITIES[match[3]]
+        return chr(int(match[1]) if match[1] else int(match[2] or "", 16))  # a bare & raises
+
+    try:
+        return _REFERENCE.sub(replace, text) if "&" in text else text
+    except ValueError:
+        return None
+
+
+def spell_like(text: str, old: Token) -> str:
+    if old["cdata"]:
+        return "<![CDATA[" + text.replace("]]>", "]]]]><![CDATA[>") + "]]>"
+    new = _with_escapes_of(old[0], escape(text)) if "&" in old[0] else escape(text)
+    return new.encode("ascii", "xmlcharrefreplace").decode() if old[0].isascii() else new
+
+
+def _with_escapes_of(old: str, new: str) -> str:
+    """One by one, since a parser keeps `&#13;` and drops a bare CR."""
+    before = unescape(old) or ""
+    trimmed = "" if new[:1].isspace() else before.removesuffix(before.lstrip())
+    spellings = defaultdict(list)
+    for spelling in _SPELLING.findall(old):
+        spellings[unescape(spelling) or ""].append(spelling)
+    left = {char: islice(found, trimmed.count(char), None) for char, found in spellings.items()}
+    return _MAY_BE_ESCAPED.sub(lambda char: next(left.get(char[0], iter(())), char[0]), new)
