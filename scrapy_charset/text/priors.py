@@ -32,12 +32,14 @@ LOST_BLANK = 3.0  # each byte that looked like white space, and was trimmed or b
 CUT_SHORT = 2.0  # in place of that, the last byte was any byte, and the string was cut there
 # If such a space also ended a word, the next word need not pay for the same script again.
 SCRIPT_AGAIN = 0.65  # that is this share of what a plain word's shape costs
-HALF_MENDED = 8.0  # each first byte that somebody replaced with the right letter
+HALF_MENDED = 8.0  # each first byte that somebody replaced with the right letter,
+OWN_TAIL = 2.0  # or this, if that and the byte that was left are no whole garble of another
 BROKEN_WORD = 2.5  # a word lacks other bytes, so that nobody can say what it was
 LOST_CHARACTER = 7.0  # added for each of its characters of which two bytes are left,
 LOST_BYTE = 4.0  # and this for each byte more or less than two
 ODD_REMAINS = 9.0  # the least that its shape must gain: `Zoë’s` is no broken word
 ORPHAN_BYTE = 16.0  # each byte of a character that lacks even its first
+ORPHAN_OF_PUNCTUATION = 2.0  # in place of that, if a quote or a dash would leave it, and fits there
 VALID_BY_CHANCE = 9.0  # each character in mangled text that is nevertheless valid UTF-8
 
 # Legacy text was read as other legacy text. How rare its encoding is comes on top of these.

@@ -23,7 +23,9 @@ from .proposals import BLANKS, DIVIDERS, MARKS, WORD, Reading, Way, word_finder
 
 # What software leaves in the place of a byte that it cannot spell.
 _LOSS_MARK = "[?_\ufffd]"
-_LETTER_AND_CONTROL = re.compile("[À-ſ][\x80-\x9f]")
+_MAY_HAVE_OWN_TAIL = re.compile("[À-ſ‐-‟][\x80-\x9f]")
+# The end of a dash or a quote in UTF-8, perhaps after the plain one that somebody put in its place.
+_END_OF_PUNCTUATION = re.compile("""[-'"]?[\x80€]?([\x93\x94\x98\x99\x9c\x9d])""")
 _ENDS_A_VALUE = re.compile(r'\Z|[>,;|]|["<](?!\w)')  # no space is lost before these
 # Thai and its neighbours, Chinese and Japanese put no blanks between words.
 _ENDS_A_WORD = re.compile("(?![\u0e00-\u109f\u1780-\u17ff\u3000-\u9fff])[^\\W\\d] ")
@@ -169,7 +171,7 @@ class Utf8Proposer:
 class MangledProposer(Utf8Proposer):
     def __init__(self) -> None:
         super().__init__(WESTERN)
-        self.words, self.ways = self._gapless_words, (self._drop_all,)
+        self.words, self.ways = self._gapless_words, (self._drop_all, _as_punctuation)
 
     def _drop_all(self, word: str) -> Reading:
         """Even whole characters may be wrong ones."""
@@ -232,13 +234,21 @@ def _before_lowering(garbled: str) -> list[str]:
 
 
 def _drop_own_tails(word: str) -> Reading | None:
-    """`ß\\x9f`: a letter, and then the second byte of its own UTF-8."""
+    """`ß\\x9f`: a letter, dash or quote, and then the last byte of its own UTF-8."""
     found = [
-        pair for pair in _LETTER_AND_CONTROL.findall(word) if pair[0].encode()[1] == ord(pair[1])
+        pair for pair in _MAY_HAVE_OWN_TAIL.findall(word) if pair[0].encode()[-1] == ord(pair[1])
     ]
     for pair in set(found):
         word = word.replace(pair, pair[0])
-    return Reading(word, priors.HALF_MENDED * len(found), "half mended") if found else None
+    is_valid = (reread_as_utf8(pair, WESTERN) for pair in found)
+    prior = sum(priors.HALF_MENDED if valid else priors.OWN_TAIL for valid in is_valid)
+    return Reading(word, prior, "half mended") if found else None
+
+
+def _as_punctuation(word: str) -> Reading:
+    """`It\\x80\\x99s` and `"Yes"\\x9d` are commoner remains than any letter's."""
+    text, count = _END_OF_PUNCTUATION.subn(lambda end: chr(0x2000 + ord(end[1]) % 0x40), word)
+    return Reading(text, priors.ORPHAN_OF_PUNCTUATION * count, is_lossy=True)
 
 
 def _likeliest(choices: Iterable[str], match: re.Match[str], undo: Callable[[str], str]) -> str:

@@ -134,7 +134,7 @@ def _beneath(reading: Reading, row: Misreading, noise: float) -> Score:
     text = reading.text
     controls = len(CONTROL.findall(text))
     scores = [score_at_most(text, noise) + flat(priors.CONTROL * controls)]
-    if row.written != UTF8 or text.isascii():
+    if row.written != UTF8 or row == MANGLED or text.isascii():
         return scores[0]
     # A garbled U+FFFD is lost text, but says no more against a reading than a rare letter does.
     if lost := text.count("\ufffd"):
