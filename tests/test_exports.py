@@ -86,12 +86,16 @@ def test_a_dump_of_sql_keeps_the_spaces_in_its_strings(name, start):
 
 
 @pytest.mark.parametrize(
-    "table",
-    ["Mug;1,50;Paris, thÃ©;2,50\n" * 9, "title\nHome|Acme\n" + "Mug | thÃ©\n" * 9],
-    ids=["two delimiters fit", "one column"],
+    ("name", "table"),
+    [
+        ("two-fit.csv", "Mug;1,50;Paris, thÃ©;2,50\n" * 9),
+        ("bars.csv", "title\nHome|Acme\n" + "Mug | thÃ©\n" * 9),
+        ("commas.csv", "title\n1,5 l\n" + "Nice, thÃ©\n" * 9),
+        ("a.log", "10:00:00,124 INFO a, thÃ©\n" * 9),
+    ],
 )
-def test_nothing_is_trimmed_beside_a_delimiter_in_doubt(table):
-    text, tally = repair(table.encode(), "a.csv")
+def test_nothing_is_trimmed_beside_a_delimiter_in_doubt(name, table):
+    text, tally = repair(table.encode(), name)
     assert text == table.replace("Ã©", "é")
     assert "Give --delimiter" in tally.summary()["warnings"][0]
 
@@ -102,7 +106,6 @@ def test_nothing_is_trimmed_beside_a_delimiter_in_doubt(table):
         "id,tags\n" + "1,@a|b;c\n" * 9,
         "id;price\n" + "1;@2,50\n" * 9,
         '"Price, net";id\n' + '"2,50";@1\n' * 9,
-        "Report\nid,name\n" + "1,@a\n" * 9,
         "Report;\nid;name\n" + "1;@a\n" * 9,
         "sep=|\nid|name\n" + "1|@a,b\n" * 9,
     ],
@@ -110,6 +113,30 @@ def test_nothing_is_trimmed_beside_a_delimiter_in_doubt(table):
 def test_a_header_settles_the_delimiter(table):
     text, tally = repair(table.replace("@", " ").encode(), "a.csv")
     assert (text, tally.summary()["warnings"]) == (table.replace("@", ""), [])
+
+
+@pytest.mark.parametrize(
+    "rows", ["1,Hello, thÃ©\n", '1,"Monitor 24\\", thÃ©, tall"\n', "Smith\\, thÃ©\n"]
+)
+def test_a_value_that_may_have_been_split_is_not_trimmed(rows):
+    table = "id,name\n" + "1,Mug\n" * 9 + rows
+    assert repair(table.encode(), "a.csv")[0] == table.replace("Ã©", "é")
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.txt", "000000_0"])
+@pytest.mark.parametrize("delimiter", ["\x01", "\x1f"])
+def test_a_control_can_be_the_delimiter(name, delimiter):
+    table = ("id|name|size\n" + '1|"Big" thÃ©, tall|5\n' * 9).replace("|", delimiter)
+    assert repair(table.encode(), name)[0] == table.replace("Ã©", "é")
+
+
+@pytest.mark.parametrize("name", ["a.sql", "a.md", "a.toml", "a.vtt"])
+def test_text_that_no_spreadsheet_opens_gets_no_apostrophe(name):
+    assert repair("a\n\ufeff-- b\n".encode(), name)[0] == "a\n-- b\n"
+
+
+def test_a_suffix_of_source_code_outweighs_a_start_like_jsons():
+    assert repair('[[shop]]\nname = "thÃ©"\n'.encode(), "a.toml")[0] == '[[shop]]\nname = "thé"\n'
 
 
 def test_a_binary_table_is_not_taken_for_csv():

@@ -40,13 +40,28 @@ def test_whatever_sqlite_lets_a_column_hold(database):
     assert rows[0][2] == "clÃ©"
 
 
-@pytest.mark.parametrize("clause", ["IGNORE", "REPLACE"])
-def test_a_trigger_settles_its_own_conflicts(database, clause):
+@pytest.mark.parametrize(
+    ("rule", "insert"), [("ON CONFLICT REPLACE", "INSERT"), ("", "INSERT OR REPLACE")]
+)
+def test_a_trigger_may_replace_no_row(database, rule, insert):
     script(
         database,
         f"""CREATE TABLE t (id INTEGER PRIMARY KEY, a);
+        CREATE TABLE slugs (a UNIQUE {rule}, id);
+        CREATE TRIGGER note AFTER UPDATE ON t BEGIN {insert} INTO slugs VALUES (new.a, new.id); END;
+        INSERT INTO t VALUES (1, 'thÃ©'), (2, 'thé');
+        INSERT INTO slugs VALUES ('thé', 2);""",
+    )
+    assert database.charset("repair", database.location, "--table", "t", *APPLY).returncode == 1
+    assert script(database, "", "SELECT * FROM slugs") == [("thé", 2)]
+
+
+def test_a_trigger_may_ignore_its_own_conflicts(database):
+    script(
+        database,
+        """CREATE TABLE t (id INTEGER PRIMARY KEY, a);
         CREATE TABLE dirty (id INTEGER PRIMARY KEY);
-        CREATE TRIGGER note AFTER UPDATE ON t BEGIN INSERT OR {clause} INTO dirty VALUES (1); END;
+        CREATE TRIGGER note AFTER UPDATE ON t BEGIN INSERT OR IGNORE INTO dirty VALUES (1); END;
         INSERT INTO t VALUES (1, 'thÃ©');""",
     )
     database.charset("repair", database.location, "--table", "t", *APPLY)

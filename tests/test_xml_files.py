@@ -55,7 +55,7 @@ def test_damage_in_any_attribute_is_reported(document, damage):
 def test_empty_rows_are_counted_and_streamed(monkeypatch):
     monkeypatch.setattr(source, "BLOCK_SIZE", 1000)
     blocks = iter(["<r>\n", *['<i n="a"/>\n' * 10] * 5, "</r>"])
-    assert len([*xml_jobs(blocks, is_all_ascii=True)]) > 5
+    assert len([*xml_jobs(blocks)]) > 5
     assert repair(b"<r>" + b'<i n="a"/>\n' * 500 + b"</r>", "a.xml")[1].rows == 500
 
 
@@ -65,15 +65,34 @@ def test_a_doctype_that_never_ends_is_malformed():
 
 
 @pytest.mark.parametrize(
-    ("encoding", "content", "label"),
+    "document",
     [
-        ("latin1", "<r><i><n>Größe</n></i></r>", "utf-8"),
-        ("latin1", '<r n="Größe"/>', "utf-8"),
-        ("latin1", "<r><i>a</i></r><!-- Größe -->", "utf-8"),
-        ("utf-16", "<r><i><n>Mug</n></i></r>", "utf-8"),
-        ("latin1", "<r><i><n>Mug</n></i></r>", "latin1"),
+        '<!DOCTYPE r [<!ENTITY a "CafÃ©">]><r/>',
+        "<r><!-- CafÃ© --></r>",
+        "<r><i><!--CafÃ©--></i></r>",
     ],
 )
-def test_the_declaration_is_true_of_the_output(encoding, content, label):
-    document = '<?xml version="1.0" encoding="{}"?>' + content
-    assert repair(document.format(encoding).encode(encoding), "a.xml")[0] == document.format(label)
+def test_damage_in_other_markup_is_reported(document):
+    text, tally = repair(document.encode(), "a.xml")
+    assert (text, len(tally.summary()["not_repaired"])) == (document, 1)
+
+
+def test_a_key_of_scrapys_is_no_attribute():
+    document = "<items><item><rating (1 = bad)>{}</rating (1 = bad)></item></items>"
+    assert repair(document.format(" 5 ").encode(), "a.xml")[0] == document.format("5")
+
+
+@pytest.mark.parametrize(
+    ("encoding", "content"),
+    [
+        ("latin1", "<r><i><n>Größe</n></i></r>"),
+        ("latin1", '<r n="Größe"/>'),
+        ("latin1", "<r><i>a</i></r><!-- Größe -->"),
+        ("latin1", '<r/><?xml version="1.0" encoding="{0}"?><r><i>Größe</i></r>'),
+        ("utf-16", "<r><i><n>Mug</n></i></r>"),
+    ],
+)
+def test_the_declaration_is_true_of_the_output(encoding, content):
+    document = '<?xml version="1.0" encoding="{0}"?>' + content
+    text, _ = repair(document.format(encoding).encode(encoding), "a.xml")
+    assert text == document.format("utf-8")

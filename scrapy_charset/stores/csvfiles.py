@@ -13,16 +13,20 @@ from .lines import count_lines, whole_lines
 from .rewritten import Rewritten, rewritten
 
 _MOST_TITLE_LINES = 30
+_IN_DOUBT = "the delimiter is in doubt, so nothing is trimmed. Give --delimiter"
 _NUMBER = re.compile(r"[-+]?[\d.,]+")
 
 # By line, the headers that start there.
 _Headers = dict[int, list[str]]
 
 
-def csv_jobs(blocks: Iterable[str], shape: Shape, head: str) -> Iterator[Job[Rewritten]]:
+def csv_jobs(
+    blocks: Iterable[str], shape: Shape, head: str, *, may_be_other: bool
+) -> Iterator[Job[Rewritten]]:
     reader = RecordReader(shape.delimiter)
     line, header = _find_header(reader, head, shape)
-    rewrite = partial(_rewrite, shape.delimiter, _is_in_doubt(shape, line, header))
+    is_in_doubt = may_be_other or _has_rivals(shape, line, header)
+    rewrite = partial(_rewrite, shape.delimiter, is_in_doubt)
     current, pending, start = (line, header), "", 1
     for _, block in whole_lines(blocks):
         pending += block
@@ -35,7 +39,7 @@ def csv_jobs(blocks: Iterable[str], shape: Shape, head: str) -> Iterator[Job[Rew
         yield partial(rewrite, pending, start, dict([current]))
 
 
-def _is_in_doubt(shape: Shape, line: int, header: list[str]) -> bool:
+def _has_rivals(shape: Shape, line: int, header: list[str]) -> bool:
     """Only a plain header in the first line settles which of several delimiters is meant."""
     names = [cell for cell in header if cell.strip() and unquote(cell) == cell]
     is_plain = line == 1 and sum(map(bool, header)) > 1
@@ -90,8 +94,6 @@ def _later_headers(
 def _rewrite(
     delimiter: str, is_in_doubt: bool, text: str, start: int, headers: _Headers, examiner: Examiner
 ) -> Rewritten:
-    if is_in_doubt and examiner.trims:  # a cell's padding could be a space inside a value
-        examiner.warnings.add("the delimiter is in doubt, so nothing is trimmed. Give --delimiter")
     first, blank, is_suspect = min(headers), f" \t\r\n{delimiter}", examiner.is_suspect
     names, padded = _names(headers[first]), _is_padded(headers[first])
     old, new, reader = [], [], RecordReader(delimiter)
@@ -107,13 +109,18 @@ def _rewrite(
             part = _edit(record, ["(header)"] * len(cells), examiner, delimiter, trim=False)
         else:
             examiner.rows += 1
-            if len(cells) != len(names) and not _has_only_empty_extras(cells, len(names)):
+            fits = len(cells) == len(names) or _has_only_empty_extras(cells, len(names))
+            if not fits:
                 reason = f"{len(cells)} cells, where the header has {len(names)}"
                 examiner.malformed(line, reason, is_unread=False)
             if any(map(is_suspect, map(unquote, cells) if '"' in part else cells)):
                 extras = [f"column {i + 1}" for i in range(len(names), len(cells))]
-                trim = not (padded or is_in_doubt)
+                # MySQL and Spark escape with a backslash, so a value may have been split.
+                is_escaped = '\\"' in part or f"\\{delimiter}" in part
+                trim = fits and not (padded or is_in_doubt or is_escaped)
                 part = _edit(record, names + extras, examiner, delimiter, trim=trim)
+                if is_in_doubt and examiner.trims and any(map(_has_padding, cells)):
+                    examiner.warnings.add(_IN_DOUBT)
         if part != record.text:
             examiner.confirm(
                 since, _cells(reader, record.text), _cells(reader, part), f"line {line}"
@@ -130,6 +137,10 @@ def _cells(reader: RecordReader, text: str) -> list[str]:
 def _is_padded(header: list[str]) -> bool:
     """In "a, b, c" the space belongs to the separator."""
     return len(header) > 1 and all(cell != cell.strip(" ") for cell in header[1:-1] or header[1:])
+
+
+def _has_padding(cell: str) -> bool:
+    return (text := unquote(cell)) != text.strip()
 
 
 def _has_only_empty_extras(cells: list[str], width: int) -> bool:

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from .lines import lines_of
 
-DELIMITERS = ",;\t|"
+CONTROLS = "\t\x01\x1f"  # a tab, Hive's delimiter and ASCII's own, which values seldom hold
+DELIMITERS = f",;{CONTROLS}|"
 # A quoted cell that runs over lines for longer than this is taken for a missing quote.
 LONGEST_CELL = 16 * 1024 * 1024
 _SNIFFED_RECORDS = 200
@@ -86,8 +87,8 @@ class RecordReader:
             cells, is_open = self._split(bare)
             if is_open:
                 cells = self._read_on(taken, iter(next_line, ""), unread)
-            if cells is None and self._delimiter == "\t" and len(taken) == 1:
-                cells = bare.split("\t")  # many TSV writers never quote
+            if cells is None and self._delimiter in CONTROLS and len(taken) == 1:
+                cells = bare.split(self._delimiter)  # many writers of these never quote
             yield Record(number, "".join(taken), cells)
             number += len(taken)
 
@@ -134,10 +135,10 @@ def find_shape(head: str, delimiters: str) -> Shape:
     best = max(tables, key=lambda shape: shape[:2], default=shapes[0])
     rivals = {shape.delimiter for shape in shapes if shape.is_table}
     if best.delimiter not in next(lines_of(head.lstrip("\r\n")), ""):
-        rivals.add(delimiters[0])  # a title, or the header of its only column
+        rivals.update(delimiters)  # a title, or the header of its only column
     rivals.discard(best.delimiter)
-    # Values seldom hold tabs.
-    return best if best.delimiter == "\t" else best._replace(rivals="".join(sorted(rivals)))
+    is_sure = best.delimiter in CONTROLS or best.width == 1
+    return best if is_sure else best._replace(rivals="".join(sorted(rivals)))
 
 
 def _shape(head: str, delimiter: str) -> Shape:

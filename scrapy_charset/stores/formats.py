@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from .compression import format_suffix
 from .csvfiles import csv_jobs
-from .csvrecords import DELIMITERS, find_shape
+from .csvrecords import CONTROLS, DELIMITERS, find_shape
 from .errors import StoreError
 from .examiner import Examiner, Job, Place
 from .jsonfiles import json_jobs, json_lines_jobs
@@ -46,18 +46,17 @@ def text_jobs(
     if kind in ("csv", "tsv"):
         delimiters = delimiter or ("\t" if kind == "tsv" and "\t" in head else DELIMITERS)
         shape = find_shape(head, delimiters)
+        may_be_other = bool(suffix) and not (chosen or delimiter or suffix in FORMATS)  # as a log
+        jobs = csv_jobs(blocks, shape, head, may_be_other=may_be_other)
         kind = "tsv" if shape.delimiter == "\t" else "csv"
-        return TextFile(kind, csv_jobs(blocks, shape, head), ("csv", "tsv") * (shape.width == 1))
+        return TextFile(kind, jobs, ("csv", "tsv") * (shape.width == 1))
     if kind == "text":
         # With no name to go by, it may be a CSV of one column.
-        rewrite = partial(_rewrite_text, not chosen and suffix != "txt")
+        rewrite = partial(_rewrite_text, not (chosen or suffix))
         also = ("csv", "tsv") + ("jsonl", "json", "xml") * (not head.strip())
         return TextFile(kind, (partial(rewrite, *block) for block in whole_lines(blocks)), also)
-    if kind == "xml":
-        is_all_ascii = head.isascii() and len(head) < _HEAD_SIZE
-        return TextFile(kind, xml_jobs(blocks, is_all_ascii=is_all_ascii))
-    jobs = {"jsonl": json_lines_jobs, "json": json_jobs}[kind](blocks)
-    return TextFile(kind, jobs, ("json", "jsonl") * ("\n" not in head.strip()))
+    jobs = {"jsonl": json_lines_jobs, "json": json_jobs, "xml": xml_jobs}[kind](blocks)
+    return TextFile(kind, jobs, ("json", "jsonl") * (kind != "xml" and "\n" not in head.strip()))
 
 
 def _guess(head: str, suffix: str) -> str:
@@ -66,6 +65,8 @@ def _guess(head: str, suffix: str) -> str:
     if suffix and not named and _BINARY_HEADER.match(head):
         raise StoreError("this does not look like a text file. If it is one, give --format")
     start = head.lstrip()
+    if suffix in SOURCE_CODE and not _XML_START.match(start):
+        return "text"
     lines = [line for line in start.split("\n", 20)[:20] if line.strip()]
     whole_lines = [
         line
@@ -80,10 +81,8 @@ def _guess(head: str, suffix: str) -> str:
         return "jsonl" if whole_lines or (named == "jsonl" and not is_indented) else "json"
     if _XML_START.match(start):
         return "xml"
-    if suffix in SOURCE_CODE:
-        return "text"
     # Prose has commas too. Excel's "Unicode Text" is a .txt with tabs.
-    shape = find_shape(head, "\t" if named == "text" else DELIMITERS)
+    shape = find_shape(head, CONTROLS if named == "text" else DELIMITERS)
     is_prose = shape.delimiter == "," and head.count(", ") == head.count(",") and '"' not in head
     return "csv" if shape.is_table and len(lines) > 1 and not is_prose else "text"
 

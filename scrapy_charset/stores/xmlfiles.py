@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache, partial
 
 from ..decoding.declarations import declare_utf8, xml_declaration_label
-from ..language.encodings import UTF8, WIDE, resolve_label
+from ..language.encodings import UTF8
 from .examiner import Examiner, Job, Place
 from .lines import count_lines
 from .rewritten import Rewritten, rewritten
@@ -19,30 +19,20 @@ _Element = tuple[str, str]  # its name, and all that stands in its tag
 _Row = list[tuple[Token, tuple[str, ...]]]  # each with the fields that it is in
 
 
-def xml_jobs(blocks: Iterable[str], *, is_all_ascii: bool) -> Iterator[Job[Rewritten]]:
-    jobs = _jobs(blocks)
-    yield partial(_relabel, next(jobs), is_all_ascii)
-    yield from jobs
-
-
-def _relabel(job: Job[Rewritten], is_all_ascii: bool, examiner: Examiner) -> Rewritten:
-    old, new = job(examiner)
-    label = xml_declaration_label(old[:300])
-    may_stay = is_all_ascii and new.isascii() and resolve_label(label) not in (*WIDE, None)
-    return Rewritten(old, new if label == UTF8 or may_stay else declare_utf8(new))
-
-
-def _jobs(blocks: Iterable[str]) -> Iterator[Job[Rewritten]]:
+def xml_jobs(blocks: Iterable[str]) -> Iterator[Job[Rewritten]]:
     """Each job's text ends with a row, or with some element if a row is very long."""
     outer: list[_Element] = []
-    pending, line = "", 1
+    pending, line, searched = "", 1, 0
     for block in blocks:
         pending += block
+        if len(pending) < 2 * searched:  # or one huge value would be searched for each block
+            continue
         end, inner = _last_cut(pending, outer)
         if end:
             text, pending = pending[:end], pending[end:]
             yield partial(_rewrite, text, line, outer, is_last=False)
             line, outer = line + count_lines(text), inner
+        searched = len(pending)
     yield partial(_rewrite, pending, line, outer, is_last=True)
 
 
@@ -83,7 +73,7 @@ def _rewrite(
     row: _Row = []
     counted, fault = 0, None
     # Scrapy writes no attributes, and one of these may be xml:space.
-    trim = not any("=" in tag for _, tag in outer)
+    trim = not any(attributes(tag) for _, tag in outer)
     for token in TOKEN.finditer(text):
         content = token["text"] or token["cdata"] or ""
         if not token["text"]:
@@ -93,10 +83,9 @@ def _rewrite(
             line, counted = line + count_lines(text, counted, token.start()), token.start()
         elif not row:
             if token["open"]:
-                trim = "=" not in token[0]
-                _visit_tag(token, Place((), 0, line), examiner)
+                trim = not attributes(token[0])
             old.append(token[0])
-            new.append(token[0])
+            new.append(token[0] if content else _visit_markup(token, Place((), 0, line), examiner))
             continue
         row.append((token, tuple(_field(*element) for element in outer[2:102]) if content else ()))
         if len(outer) < 2:
@@ -115,7 +104,7 @@ def _rewrite(
 
 def _field(name: str, tag: str) -> str:
     """Scrapy writes a key with a space as it is: `<list price>`."""
-    return name if "=" in tag else tag
+    return name if attributes(tag) else tag
 
 
 def _finish_row(row: _Row, line: int, fault: str | None, examiner: Examiner, *, trim: bool) -> str:
@@ -131,9 +120,11 @@ def _finish_row(row: _Row, line: int, fault: str | None, examiner: Examiner, *, 
     texts = {index: text for index, text in found.items() if text}
     values = cache(partial(values_in, tokens, texts))
     for index, (token, path) in enumerate(row):
-        if token["open"]:
-            _visit_tag(token, Place((), examiner.rows, line), examiner)
-        if not (text := texts.get(index)) or not examiner.is_suspect(text):
+        if not (text := texts.get(index)):
+            if token["close"] is None:
+                parts[index] = _visit_markup(token, Place((), examiner.rows, line), examiner)
+            continue
+        if not examiner.is_suspect(text):
             continue
         fields = tuple(name for name in path if name != "value") or path
         is_value = trim and bool(path) and index in values()
@@ -145,12 +136,19 @@ def _finish_row(row: _Row, line: int, fault: str | None, examiner: Examiner, *, 
     return "".join(parts)
 
 
-def _visit_tag(token: Token, place: Place, examiner: Examiner) -> None:
-    if "=" not in (tag := token[0]):
-        examiner.visit_name(tag, place)
-        return
-    examiner.visit_name(token["open"], place)
-    for name, value in attributes(tag):
-        examiner.visit_name(name, place)
-        if examiner.is_suspect(value):
-            examiner.visit(value, place._replace(path=(name,)), lambda new: "they are attributes")
+def _visit_markup(token: Token, place: Place, examiner: Examiner) -> str:
+    """Its damage is only reported. It stays as it is, but for a declaration's encoding."""
+    markup = token[0]
+    if markup.startswith("<?xml"):
+        return markup if xml_declaration_label(markup) == UTF8 else declare_utf8(markup)
+    if token["open"]:
+        found = attributes(markup)
+        examiner.visit_name(token["open"] if found else markup, place)
+        for name, value in found:
+            examiner.visit_name(name, place)
+            if examiner.is_suspect(value):
+                at = place._replace(path=(name,))
+                examiner.visit(value, at, lambda new: "they are attributes")
+    elif examiner.is_suspect(markup):
+        examiner.visit(markup, place, lambda new: "they are comments or declarations")
+    return markup

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..items.rich_text import is_rich_text
 from ..items.running_text import is_running_text
-from .xmltext import Token
+from .xmltext import Token, attributes
 
 Texts = Mapping[int, str]  # by the index of their token
 
@@ -23,7 +23,7 @@ def values_in(row: Sequence[Token], texts: Texts) -> set[int]:
     values = {index for index in texts if _is_all_of_a_field(row, index)}
     if any(not text.isspace() for index, text in texts.items() if index not in values):
         return set()
-    if any(token["open"] and "=" in token[0] for token in row):
+    if any(token["open"] and attributes(token[0]) for token in row):
         return set()
     for children in _families(row, texts):
         members = [child for child in children if child.name == "value"]  # of a list

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from itertools import islice
 from xml.sax.saxutils import escape
 
@@ -29,13 +28,13 @@ _MAY_BE_ESCAPED = re.compile("""[\t\r\n"']""")
 _SPELLING = re.compile(rf"{_MAY_BE_ESCAPED.pattern}|&#?\w+;")
 
 
-def attributes(tag: str) -> Iterator[tuple[str, str]]:
+def attributes(tag: str) -> list[tuple[str, str]]:
     """
     >>> dict(attributes('<a b="c &amp; d" e = ">">'))
     {'b': 'c & d', 'e': '>'}
     """
-    for name, quoted in _ATTRIBUTE.findall(tag):
-        yield name, unescape(quoted[1:-1]) or quoted[1:-1]
+    found = _ATTRIBUTE.findall(tag) if "=" in tag else ()
+    return [(name, unescape(quoted[1:-1]) or quoted[1:-1]) for name, quoted in found]
 
 
 def text_of(xml: str) -> str | None:

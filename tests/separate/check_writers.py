@@ -154,7 +154,9 @@ def test_fastparquet(repaired):
     def write(path, word):
         frame = pd.DataFrame({"text": [word, "b", None], "count": 1, "price": 1.5, "sold": True})
         frame["at"], frame["small"] = pd.Timestamp(0), pd.array([1, None, 3], "UInt8")
-        fastparquet.write(str(path), frame, row_group_offsets=2)
+        frame["maybe"] = pd.array([True, None, False])
+        frame = pd.concat([frame] * 9000, ignore_index=True)  # several pages
+        fastparquet.write(str(path), frame, row_group_offsets=[0, 2])
 
     read = (fastparquet.ParquetFile(str(path)).to_pandas() for path in repaired(write))
     pd.testing.assert_frame_equal(*read)

@@ -169,6 +169,7 @@ class Parquet:
             "use_deprecated_int96_timestamps": bool(self._int96),
             "use_compliant_nested_type": not any(".list.item" in c.path for c in self._columns),
             "store_decimal_as_integer": bool(decimals & {"INT32", "INT64"}),
+            "data_page_version": "1.0",  # fastparquet misreads Arrow's 2.0
             "store_schema": False,  # the input's own is copied
         }
         # Older writers name the levels of a list otherwise, so ask what the paths will be.

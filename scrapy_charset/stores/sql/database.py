@@ -70,7 +70,7 @@ class Layout(NamedTuple):
     has_transactions: bool = True
     unread: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
-    resolves_conflicts: bool = False  # has a constraint SQLite's ON CONFLICT clause?
+    hides_conflicts: bool = False  # may SQLite settle one by deleting a row, or skipping ours?
 
 
 class Database:

@@ -65,8 +65,8 @@ class Rows:
         values: Values = {n: sql.c[n] for n, column in table.columns.items() if column.is_stamp}
         values |= {name: untyped(f"_value{index}") for index, name in enumerate(names)}
         update = sa.update(sql).where(*self._this_row(bad_parts)).values(values)
-        # ON CONFLICT REPLACE would delete the other row. But OR ABORT overrules triggers too.
-        return update.prefix_with("OR ABORT") if table.layout.resolves_conflicts else update
+        # Only where needed, since it also overrules a trigger's harmless INSERT OR IGNORE.
+        return update.prefix_with("OR ABORT") if table.layout.hides_conflicts else update
 
 
 def _bad_parts(key: Row) -> Row:

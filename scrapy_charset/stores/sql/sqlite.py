@@ -16,6 +16,7 @@ _HIDDEN, _GENERATED = 1, (2, 3)
 _CONTENT = re.compile(
     r"""\bUSING\s+fts\d\s*\(.*\bcontent\s*=\s*["'`[]?(.*?)["'`\]]?\s*[,)]""", re.I | re.S
 )
+_HIDES_CONFLICTS = re.compile(r"\bREPLACE\b(?!\s*\()|\bCONFLICT\s+IGNORE\b", re.I)
 
 
 class SQLite(Database):
@@ -34,6 +35,8 @@ class SQLite(Database):
         self._indexed = {
             name: content[1].lower() for name, sql in virtual if (content := _CONTENT.search(sql))
         }
+        schema = self.rows("SELECT sql FROM sqlite_master WHERE sql IS NOT NULL")
+        self._hides_conflicts = any(_HIDES_CONFLICTS.search(row.sql) for row in schema)
 
     def tables(self) -> list[Name]:
         indexes = {*self._shadows, *self._indexed}
@@ -91,12 +94,8 @@ class SQLite(Database):
             {row[0] for row in linked},
             bool(triggers),
             warnings=warnings,
-            resolves_conflicts=self._resolves_conflicts(name.table),
+            hides_conflicts=self._hides_conflicts,
         )
-
-    def _resolves_conflicts(self, table: str) -> bool:
-        query = "SELECT 1 FROM sqlite_master WHERE name = :table AND sql LIKE '%ON%CONFLICT%'"
-        return bool(self.rows(query, table=table))
 
     def text_of(self, data: Undecodable) -> Expression:
         # Without the `||`, the cast would make the key's numbers compare as text.
