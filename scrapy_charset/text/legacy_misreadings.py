@@ -5,13 +5,16 @@ from __future__ import annotations
 import re
 from functools import cache
 
-from ..language.encodings import CONTROL, byte_numbers, byte_table, to_bytes, to_text
+from ..language.encodings import CONTROL, WESTERN, byte_numbers, byte_table, to_bytes, to_text
 from . import priors
 from .proposals import DIVIDERS, WORD, Reading, Way, word_finder
 
 _UNREADABLE = re.compile("[\x80-\x9f\ufffd]")
-# An ornament, or the first bytes of UTF-8 characters that have lost their others.
-_NO_WORD = re.compile(r"\A\S?([^\x00-\x7f])\1{5,}\S?\Z|\A(?=\w{5}).*?([à-ï])\2\2")
+_END_OF_A_QUOTE = re.compile(r"\A[!-/:-@]*[\x9c\x9d][!-/:-@]*\Z")  # in UTF-8, and in no word
+# That, an ornament, or the first bytes of UTF-8 characters that have lost their others.
+_NO_WORD = re.compile(
+    _END_OF_A_QUOTE.pattern + r"|\A\S?([^\x00-\x7f])\1{5,}\S?\Z|\A(?=\w{5}).*?([à-ï])\2\2"
+)
 
 
 class LegacyProposer:
@@ -58,10 +61,18 @@ class ControlProposer:
 
     words = WORD
 
-    def __init__(self, written: str) -> None:
+    def __init__(self, written: str, read_as: str) -> None:
         self._table = dict(enumerate((byte_table(written) or "")[:0xA0]))
+        self._read_whole = LegacyProposer(written, read_as).ways[0]
         self.ways: tuple[Way, ...] = (self._read_again,)
+        if written != WESTERN:
+            self.ways += (self._read_letters_too,)
 
     def _read_again(self, word: str) -> Reading:
-        text = word.translate(self._table)
+        text = word if _END_OF_A_QUOTE.match(word) else word.translate(self._table)
         return Reading(text, is_lossy=CONTROL.search(text) is not None)
+
+    def _read_letters_too(self, word: str) -> Reading | None:
+        """The few in which the pages differ, as where `ą` became `š`."""
+        reading = self._read_whole(word)
+        return reading and reading._replace(prior=reading.prior + priors.LETTER_BESIDE_CONTROLS)

@@ -39,11 +39,12 @@ LOST_CHARACTER = 7.0  # added for each of its characters of which two bytes are 
 LOST_BYTE = 4.0  # and this for each byte more or less than two
 ODD_REMAINS = 9.0  # the least that its shape must gain: `Zoë’s` is no broken word
 ORPHAN_BYTE = 16.0  # each byte of a character that lacks even its first
-ORPHAN_OF_PUNCTUATION = 2.0  # in place of that, if a quote or a dash would leave it, and fits there
+END_OF_A_SIGN = 2.0  # in place of that, if a quote or the like would leave them, and fits there
 VALID_BY_CHANCE = 9.0  # each character in mangled text that is nevertheless valid UTF-8
 
 # Legacy text was read as other legacy text. How rare its encoding is comes on top of these.
 STRAY_CONTROL = 2.0  # a Windows page as its ISO sibling, which leaves C1 controls
+LETTER_BESIDE_CONTROLS = 5.0  # each word in which it also left a wrong letter. Those may be right
 LATIN_AS_WESTERN = 7.0
 OTHER_SCRIPT_AS_WESTERN = 6.0
 MAC_OR_DOS_AS_WESTERN = 4.0

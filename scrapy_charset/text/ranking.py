@@ -115,6 +115,8 @@ def rank(sample: str, misreadings: Iterable[Misreading], evidence: Evidence) -> 
     for misreading in dict.fromkeys(misreadings):
         if misreading == LOWER_CASED and not sample.islower():
             continue
+        if misreading == CENTRAL_CONTROLS and not CONTROL.search(sample):
+            continue
         prior = evidence[misreading] if misreading in evidence else table()[misreading].prior
         if judged := judge(sample, misreading, prior):
             ranking.append(Ranked(judged, _needed(judged, evidence.get(misreading))))

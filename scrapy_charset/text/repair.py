@@ -115,6 +115,8 @@ def repair(
             if not judged:
                 suspects = [word.text for word in doubted]
                 break
+            if broken and judged.misreading.written != UTF8:
+                break  # any guess would improve on the remains of UTF-8
             if len(broken) > priors.MOST_BROKEN and _was_passed_over(judged, layers[-1]):
                 suspects = broken
                 break

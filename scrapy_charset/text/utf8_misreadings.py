@@ -24,8 +24,14 @@ from .proposals import BLANKS, DIVIDERS, MARKS, WORD, Reading, Way, word_finder
 # What software leaves in the place of a byte that it cannot spell.
 _LOSS_MARK = "[?_\ufffd]"
 _MAY_HAVE_OWN_TAIL = re.compile("[À-ſ‐-‟][\x80-\x9f]")
-# The end of a dash or a quote in UTF-8, perhaps after the plain one that somebody put in its place.
-_END_OF_PUNCTUATION = re.compile("""[-'"]?[\x80€]?([\x93\x94\x98\x99\x9c\x9d])""")
+# UTF-8 has punctuation, currencies and `™` in three bytes, of which the first is E2.
+_END_OF_A_SIGN = re.compile(
+    r"""[-'"]?                                  # somebody may have put a plain one in its place
+    ( [\x80\x82\x84] [\x80-\xbf]                # the other two,
+    | €? [\x93\x94\x98\x99\x9c\x9d] )           # or the last of a dash or a quote
+    """,
+    re.VERBOSE,
+)
 _ENDS_A_VALUE = re.compile(r'\Z|[>,;|]|["<](?!\w)')  # no space is lost before these
 # Thai and its neighbours, Chinese and Japanese put no blanks between words.
 _ENDS_A_WORD = re.compile("(?![\u0e00-\u109f\u1780-\u17ff\u3000-\u9fff])[^\\W\\d] ")
@@ -55,7 +61,7 @@ class Utf8Proposer:
             self._gaps = bytes(
                 b
                 for b in range(0x80, 0xA0)
-                if read_as == WESTERN and to_text(bytes([b]), read_as) == chr(b)
+                if read_as.startswith("windows") and to_text(bytes([b]), read_as) == chr(b)
             )
             gapped = self._character(f"(?:{self._tail}| |\\Z)")
             self._gapped = re.compile(f"{self._run.pattern}|(?={self._lead})({gapped})")
@@ -132,7 +138,7 @@ class Utf8Proposer:
         blanks = b"\xa0\x85" if max(word) <= "\xff" else b"\xa0"
         # The bytes that the page has no character for get lost too, but leave no trace to go by.
         gaps = b"" if CONTROL.search(word) else self._gaps
-        restored, guesses = [], []
+        restored, is_lost, guesses = [], [], []
 
         def guess(match: re.Match[str]) -> str:
             found = self._completions(match[1], blanks) if match[1] else ()
@@ -148,6 +154,7 @@ class Utf8Proposer:
             lost = [char + " " * (not is_last) for char in self._completions(match[1], gaps)]
             best = _likeliest(found + lost, match, lambda part: self._gapped.sub(guess, part))
             restored.append(best in found)
+            is_lost.append(best in lost)
             guesses.extend(found + lost)
             return best if best in found else match[0]
 
@@ -157,7 +164,7 @@ class Utf8Proposer:
         if not any(restored) or text.isspace():
             return Reading(word, guesses=len(guesses))
         is_partial = not (all(restored) and self._gapped.sub("", word).isascii())
-        return Reading(text, prior, afterwards, is_partial=is_partial, guesses=len(guesses))
+        return Reading(text, prior, afterwards, any(is_lost), is_partial, len(guesses))
 
     def _completions(self, gapped: str, missing: bytes, *, is_last: bool = True) -> list[str]:
         """What a character could be, if a space or its end stands for one of these bytes."""
@@ -171,7 +178,7 @@ class Utf8Proposer:
 class MangledProposer(Utf8Proposer):
     def __init__(self) -> None:
         super().__init__(WESTERN)
-        self.words, self.ways = self._gapless_words, (self._drop_all, _as_punctuation)
+        self.words, self.ways = self._gapless_words, (self._drop_all, _as_signs)
 
     def _drop_all(self, word: str) -> Reading:
         """Even whole characters may be wrong ones."""
@@ -245,10 +252,14 @@ def _drop_own_tails(word: str) -> Reading | None:
     return Reading(word, prior, "half mended") if found else None
 
 
-def _as_punctuation(word: str) -> Reading:
+def _as_signs(word: str) -> Reading:
     """`It\\x80\\x99s` and `"Yes"\\x9d` are commoner remains than any letter's."""
-    text, count = _END_OF_PUNCTUATION.subn(lambda end: chr(0x2000 + ord(end[1]) % 0x40), word)
-    return Reading(text, priors.ORPHAN_OF_PUNCTUATION * count, is_lossy=True)
+
+    def whole(end: re.Match[str]) -> str:
+        return reread_as_utf8("â" + f"€{end[1]}"[-2:], WESTERN) or end[0]
+
+    text, count = _END_OF_A_SIGN.subn(whole, word)
+    return Reading(text, priors.END_OF_A_SIGN * count, is_lossy=True)
 
 
 def _likeliest(choices: Iterable[str], match: re.Match[str], undo: Callable[[str], str]) -> str:

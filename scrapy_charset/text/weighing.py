@@ -58,7 +58,7 @@ def proposer_for(row: Misreading) -> Proposer:
     if row == MANGLED:
         return MangledProposer()
     if row in STRAY_CONTROLS:
-        return ControlProposer(row.written)
+        return ControlProposer(row.written, row.read_as)
     if row.written != UTF8:
         return LegacyProposer(row.written, row.read_as)
     return Utf8Proposer(row.read_as) if byte_table(row.read_as) else MultiByteProposer(row.read_as)
@@ -88,6 +88,8 @@ def weigh(word: str, row: Misreading) -> Word | None:
             break  # it is valid throughout, so it shows no damage
     if best and best.reading.is_lossy and best.gain <= 0 and row.written == UTF8:
         return None  # any word can be called broken
+    if best and best.gain <= 0 and row in STRAY_CONTROLS and not CONTROL.search(word):
+        return None  # its letters follow no other word's
     return best
 
 
