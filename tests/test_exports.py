@@ -106,6 +106,7 @@ def test_nothing_is_trimmed_beside_a_delimiter_in_doubt(name, table):
         "id,tags\n" + "1,@a|b;c\n" * 9,
         "id;price\n" + "1;@2,50\n" * 9,
         '"Price, net";id\n' + '"2,50";@1\n' * 9,
+        "# Exported today\nid,name,size\n" + "1,@a,5\n" * 9,
         "Report;\nid;name\n" + "1;@a\n" * 9,
         "sep=|\nid|name\n" + "1|@a,b\n" * 9,
     ],

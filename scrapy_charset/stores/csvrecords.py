@@ -134,7 +134,7 @@ def find_shape(head: str, delimiters: str) -> Shape:
     tables = [shape for shape in shapes if shape.width > 1]
     best = max(tables, key=lambda shape: shape[:2], default=shapes[0])
     rivals = {shape.delimiter for shape in shapes if shape.is_table}
-    if best.delimiter not in next(lines_of(head.lstrip("\r\n")), ""):
+    if best.width == 2 and best.delimiter not in next(lines_of(head.lstrip("\r\n")), ""):
         rivals.update(delimiters)  # a title, or the header of its only column
     rivals.discard(best.delimiter)
     is_sure = best.delimiter in CONTROLS or best.width == 1
