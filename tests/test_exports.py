@@ -140,6 +140,19 @@ def test_a_suffix_of_source_code_outweighs_a_start_like_jsons():
     assert repair('[[shop]]\nname = "thÃ©"\n'.encode(), "a.toml")[0] == '[[shop]]\nname = "thé"\n'
 
 
+def test_json_keeps_its_keys_under_any_name():
+    document = '{"thÃ©": 1,\n"thé": "cafÃ©"}'
+    assert repair(document.encode(), "a.html")[0] == document.replace("cafÃ©", "café")
+
+
+def test_an_unknown_suffix_may_be_a_spreadsheets():
+    assert repair("name\n\u200b=1+1\n".encode(), "a.dat")[0] == "name\n'=1+1\n"
+
+
+def test_a_control_that_the_header_lacks_is_no_delimiter():
+    assert repair(b"name\nab\x01c\nde\x01f\n", "a.csv")[0] == "name\nabc\ndef\n"
+
+
 def test_a_binary_table_is_not_taken_for_csv():
     dbase = b"\3\x7c\n\n\x3c\0\0\0A\0\t" + bytes(21) + b"NAME" + b" Mug, tall\n" * 60
     with pytest.raises(StoreError, match="does not look like a text file"):

@@ -20,6 +20,7 @@ DOCUMENTS = [
     '<r><i xml:space="preserve"><a>@: </a><b> </b></i></r>',
     '<r xml:space="preserve"><i><a>@: </a></i></r>',
     '<!DOCTYPE r [\n<!ELEMENT r ANY>\n<!ENTITY b "<b>x</b>">\n]>\n<r><i><a>@</a></i></r>',
+    '<!DOCTYPE r SYSTEM "a[1].dtd"><r><i><a>@</a></i></r>',
     "<?php $a->b(' c ') ?><r><i><a>@</a></i></r>",
     "<r><i><a>@&#xD;&#xA;two&#x9;x &#34;y&quot; 'z&#39;</a></i></r>",
     "<r><i><a>@&#13;\r\ntwo\r\nthree&#10;four\nfive</a></i></r>",
@@ -36,9 +37,11 @@ def test_only_damage_changes(document, block_size, monkeypatch):
     ElementTree.fromstring(text)
 
 
-def test_trimming_leaves_the_other_line_ends_as_they_were_spelt():
-    text, _ = repair(b"<r><i><a>\r\n a&#13;\r\nb&#13;</a></i></r>", "a.xml")
-    assert text == "<r><i><a>a&#13;\r\nb</a></i></r>"
+def test_trimming_turns_no_escaped_return_into_a_bare_one():
+    text, _ = repair(
+        "<r><i><a>\u200b\r\nx&#13;\ny</a><b>&#13;x&#13;y</b></i></r>".encode(), "a.xml"
+    )
+    assert text == "<r><i><a>\r\nx&#13;\ny</a><b>x&#13;y</b></i></r>"
 
 
 @pytest.mark.parametrize("damage", ["CafÃ©", "Caf&#195;&#169;", "Caf\ufffd"])

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from .lines import lines_of
 
-CONTROLS = "\t\x01\x1f"  # a tab, Hive's delimiter and ASCII's own, which values seldom hold
+_RARE_CONTROLS = "\x01\x1f"  # Hive's delimiter, and ASCII's own
+CONTROLS = f"\t{_RARE_CONTROLS}"
 DELIMITERS = f",;{CONTROLS}|"
 # A quoted cell that runs over lines for longer than this is taken for a missing quote.
 LONGEST_CELL = 16 * 1024 * 1024
@@ -130,14 +131,17 @@ def find_shape(head: str, delimiters: str) -> Shape:
     """The delimiter that gives the most regular table. The first one is the default."""
     if len(delimiters) > 1 and (hint := _EXCEL_HINT.match(head)):
         delimiters = hint[1]
+    first = next(lines_of(head.lstrip("\r\n")), "")
+    if len(delimiters) > 1:  # a control that the first line lacks is damage
+        delimiters = "".join(d for d in delimiters if d in first or d not in _RARE_CONTROLS)
     shapes = [_shape(head, delimiter) for delimiter in delimiters]
     tables = [shape for shape in shapes if shape.width > 1]
     best = max(tables, key=lambda shape: shape[:2], default=shapes[0])
     rivals = {shape.delimiter for shape in shapes if shape.is_table}
-    if best.width == 2 and best.delimiter not in next(lines_of(head.lstrip("\r\n")), ""):
+    if best.width == 2 and best.delimiter not in first:
         rivals.update(delimiters)  # a title, or the header of its only column
     rivals.discard(best.delimiter)
-    is_sure = best.delimiter in CONTROLS or best.width == 1
+    is_sure = best.delimiter == "\t" or best.width == 1  # values seldom hold tabs
     return best if is_sure else best._replace(rivals="".join(sorted(rivals)))
 
 

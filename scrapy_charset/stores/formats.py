@@ -23,6 +23,7 @@ from .xmlfiles import xml_jobs
 
 _HEAD_SIZE = 256 * 1024
 _JSON_START = re.compile(r'\{\s*["}]|\[\s*(?:[{\["\]]|\Z)')
+_JSON_OBJECT = re.compile(r'[\s\[]*\{\s*"')  # a response may be saved under any name
 _XML_START = re.compile(r"<\?xml|<items>")
 _BINARY_HEADER = re.compile("(?s).{0,32}\0{4}")
 
@@ -51,8 +52,8 @@ def text_jobs(
         kind = "tsv" if shape.delimiter == "\t" else "csv"
         return TextFile(kind, jobs, ("csv", "tsv") * (shape.width == 1))
     if kind == "text":
-        # With no name to go by, it may be a CSV of one column.
-        rewrite = partial(_rewrite_text, not (chosen or suffix))
+        # Unless its name says otherwise, it may be a CSV of one column.
+        rewrite = partial(_rewrite_text, not chosen and suffix not in ("txt", *SOURCE_CODE))
         also = ("csv", "tsv") + ("jsonl", "json", "xml") * (not head.strip())
         return TextFile(kind, (partial(rewrite, *block) for block in whole_lines(blocks)), also)
     jobs = {"jsonl": json_lines_jobs, "json": json_jobs, "xml": xml_jobs}[kind](blocks)
@@ -65,7 +66,7 @@ def _guess(head: str, suffix: str) -> str:
     if suffix and not named and _BINARY_HEADER.match(head):
         raise StoreError("this does not look like a text file. If it is one, give --format")
     start = head.lstrip()
-    if suffix in SOURCE_CODE and not _XML_START.match(start):
+    if suffix in SOURCE_CODE and not (_XML_START.match(start) or _JSON_OBJECT.match(start)):
         return "text"
     lines = [line for line in start.split("\n", 20)[:20] if line.strip()]
     whole_lines = [

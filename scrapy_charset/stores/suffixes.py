@@ -16,7 +16,7 @@ FORMATS = {
     "txt": "text",
 }
 PYTHON_FEEDS = {"marshal": "marshal", "pickle": "pickle", "pkl": "pickle"}
-SOURCE_CODE = ("htm", "html", "md", "sql", "toml", "yaml", "yml")
+SOURCE_CODE = ("htm", "html", "md", "sql", "srt", "toml", "vtt", "yaml", "yml")
 _OTHERS = {
     *("7z", "br", "lz4", "rar", "snappy", "tar", "tgz", "zip", "zst", "zstd"),
     *("arrow", "avro", "db", "duckdb", "feather", "h5", "orc", "sqlite", "sqlite3"),

@@ -11,7 +11,7 @@ from .examiner import Examiner, Job, Place
 from .lines import count_lines
 from .rewritten import Rewritten, rewritten
 from .xmlspaces import values_in
-from .xmltext import TAG, TOKEN, Token, attributes, spell_like, text_of, unescape
+from .xmltext import TAG, TOKEN, Token, attributes, has_both_returns, spell_like, text_of, unescape
 
 _LONGEST_ROW = 256 * 1024
 _BLANK = " \t\r\n\ufeff"
@@ -127,7 +127,7 @@ def _finish_row(row: _Row, line: int, fault: str | None, examiner: Examiner, *, 
         if not examiner.is_suspect(text):
             continue
         fields = tuple(name for name in path if name != "value") or path
-        is_value = trim and bool(path) and index in values()
+        is_value = trim and bool(path) and index in values() and not has_both_returns(token)
         since = len(examiner.edits)
         new = examiner.visit(text, Place(fields, examiner.rows, line, trim=is_value))
         if new != text:

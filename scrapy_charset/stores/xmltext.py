@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
-from itertools import islice
+from collections import defaultdict, deque
 from xml.sax.saxutils import escape
 
 Token = re.Match[str]
@@ -12,7 +11,7 @@ Token = re.Match[str]
 _ATTRIBUTE = re.compile(r"""\s([^\s<>="']+)\s*=\s*("[^"<]*"|'[^'<]*')""")
 TAG = re.compile(
     r"<!\[CDATA\[(?P<cdata>.*?)(?:\]\]>|(?P<unclosed>\Z))"
-    r"|<!DOCTYPE[^<>\[]*\[.*?(?:\]\s*>|(?P<endless>\Z))"
+    r"""|<!DOCTYPE(?:[^<>\["']|"[^"<]*"|'[^'<]*')*\[.*?(?:\]\s*>|(?P<endless>\Z))"""
     r"|<!--.*?(?:-->|\Z)|<\?[^<]*?\?>|<[?!][^<>]*>"
     r"|</(?P<close>[^<>]*)>"
     # An attribute may hold `>`. Scrapy writes any key as a name, so a tag may hold anything else.
@@ -65,11 +64,12 @@ def spell_like(text: str, old: Token) -> str:
 
 
 def _with_escapes_of(old: str, new: str) -> str:
-    """One by one, since a parser keeps `&#13;` and drops a bare CR."""
-    before = unescape(old) or ""
-    trimmed = "" if new[:1].isspace() else before.removesuffix(before.lstrip())
-    spellings = defaultdict(list)
+    spellings: dict[str | None, deque[str]] = defaultdict(deque)
     for spelling in _SPELLING.findall(old):
-        spellings[unescape(spelling) or ""].append(spelling)
-    left = {char: islice(found, trimmed.count(char), None) for char, found in spellings.items()}
-    return _MAY_BE_ESCAPED.sub(lambda char: next(left.get(char[0], iter(())), char[0]), new)
+        spellings[unescape(spelling)].append(spelling)
+    return _MAY_BE_ESCAPED.sub(lambda c: left.popleft() if (left := spellings[c[0]]) else c[0], new)
+
+
+def has_both_returns(token: Token) -> bool:
+    """A parser keeps `&#13;` but no bare CR. Trimming would lose count of which is which."""
+    return 0 < token[0].count("\r") < (text_of(token[0]) or "").count("\r")
