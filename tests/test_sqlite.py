@@ -56,6 +56,21 @@ def test_a_trigger_may_replace_no_row(database, rule, insert):
     assert script(database, "", "SELECT * FROM slugs") == [("thé", 2)]
 
 
+def test_a_schema_that_is_not_utf8_is_searched_too(database):
+    script(
+        database,
+        """CREATE TABLE t (id INTEGER PRIMARY KEY, a);
+        CREATE TABLE slugs (a UNIQUE ON CONFLICT REPLACE, b DEFAULT 'caf?');
+        CREATE TRIGGER note AFTER UPDATE ON t BEGIN INSERT INTO slugs (a) VALUES (new.a); END;
+        INSERT INTO t VALUES (1, 'thÃ©'), (2, 'crÃ¨me');
+        INSERT INTO slugs VALUES ('thé', 2);
+        PRAGMA writable_schema = ON;
+        UPDATE sqlite_master SET sql = replace(sql, '?', CAST(x'e9' AS TEXT));""",
+    )
+    database.charset("repair", database.location, "--table", "t", *APPLY)
+    assert script(database, "") == [(1, "thÃ©"), (2, "crème")]
+
+
 def test_a_trigger_may_ignore_its_own_conflicts(database):
     script(
         database,

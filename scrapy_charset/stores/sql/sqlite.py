@@ -36,7 +36,8 @@ class SQLite(Database):
             name: content[1].lower() for name, sql in virtual if (content := _CONTENT.search(sql))
         }
         schema = self.rows("SELECT sql FROM sqlite_master WHERE sql IS NOT NULL")
-        self._hides_conflicts = any(_HIDES_CONFLICTS.search(row.sql) for row in schema)
+        texts = (sql.decode("latin-1") if isinstance(sql, bytes) else sql for (sql,) in schema)
+        self._hides_conflicts = any(map(_HIDES_CONFLICTS.search, texts))
 
     def tables(self) -> list[Name]:
         indexes = {*self._shadows, *self._indexed}
