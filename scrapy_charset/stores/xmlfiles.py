@@ -11,7 +11,17 @@ from .examiner import Examiner, Job, Place
 from .lines import count_lines
 from .rewritten import Rewritten, rewritten
 from .xmlspaces import values_in
-from .xmltext import TAG, TOKEN, Token, attributes, has_both_returns, spell_like, text_of, unescape
+from .xmltext import (
+    TAG,
+    TOKEN,
+    Token,
+    attributes,
+    has_attributes,
+    has_both_returns,
+    spell_like,
+    text_of,
+    unescape,
+)
 
 _LONGEST_ROW = 256 * 1024
 _BLANK = " \t\r\n\ufeff"
@@ -73,7 +83,7 @@ def _rewrite(
     row: _Row = []
     counted, fault = 0, None
     # Scrapy writes no attributes, and one of these may be xml:space.
-    trim = not any(attributes(tag) for _, tag in outer)
+    trim = not any(has_attributes(tag) for _, tag in outer)
     for token in TOKEN.finditer(text):
         content = token["text"] or token["cdata"] or ""
         if not token["text"]:
@@ -83,7 +93,7 @@ def _rewrite(
             line, counted = line + count_lines(text, counted, token.start()), token.start()
         elif not row:
             if token["open"]:
-                trim = not attributes(token[0])
+                trim = not has_attributes(token[0])
             old.append(token[0])
             new.append(token[0] if content else _visit_markup(token, Place((), 0, line), examiner))
             continue
@@ -104,7 +114,7 @@ def _rewrite(
 
 def _field(name: str, tag: str) -> str:
     """Scrapy writes a key with a space as it is: `<list price>`."""
-    return name if attributes(tag) else tag
+    return name if has_attributes(tag) else tag
 
 
 def _finish_row(row: _Row, line: int, fault: str | None, examiner: Examiner, *, trim: bool) -> str:
@@ -127,7 +137,7 @@ def _finish_row(row: _Row, line: int, fault: str | None, examiner: Examiner, *, 
         if not examiner.is_suspect(text):
             continue
         fields = tuple(name for name in path if name != "value") or path
-        is_value = trim and bool(path) and index in values() and not has_both_returns(token)
+        is_value = trim and bool(path) and index in values() and not has_both_returns(token, text)
         since = len(examiner.edits)
         new = examiner.visit(text, Place(fields, examiner.rows, line, trim=is_value))
         if new != text:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..items.rich_text import is_rich_text
 from ..items.running_text import is_running_text
-from .xmltext import Token, attributes
+from .xmltext import Token, has_attributes
 
 Texts = Mapping[int, str]  # by the index of their token
 
@@ -19,11 +19,11 @@ class _Child(NamedTuple):
 
 
 def values_in(row: Sequence[Token], texts: Texts) -> set[int]:
-    """None, unless Scrapy could have written the row. In other XML any space may matter."""
+    """Empty, unless Scrapy could have written the row. In other XML any space may matter."""
     values = {index for index in texts if _is_all_of_a_field(row, index)}
     if any(not text.isspace() for index, text in texts.items() if index not in values):
         return set()
-    if any(token["open"] and attributes(token[0]) for token in row):
+    if any(token["open"] and has_attributes(token[0]) for token in row):
         return set()
     for children in _families(row, texts):
         members = [child for child in children if child.name == "value"]  # of a list

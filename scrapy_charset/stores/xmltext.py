@@ -36,6 +36,10 @@ def attributes(tag: str) -> list[tuple[str, str]]:
     return [(name, unescape(quoted[1:-1]) or quoted[1:-1]) for name, quoted in found]
 
 
+def has_attributes(tag: str) -> bool:
+    return "=" in tag and _ATTRIBUTE.search(tag) is not None
+
+
 def text_of(xml: str) -> str | None:
     """None if it has any markup besides CDATA."""
     texts = [unescape(t["text"]) if t["text"] else t["cdata"] for t in TOKEN.finditer(xml)]
@@ -70,6 +74,6 @@ def _with_escapes_of(old: str, new: str) -> str:
     return _MAY_BE_ESCAPED.sub(lambda c: left.popleft() if (left := spellings[c[0]]) else c[0], new)
 
 
-def has_both_returns(token: Token) -> bool:
+def has_both_returns(token: Token, text: str) -> bool:
     """A parser keeps `&#13;` but no bare CR. Trimming would lose count of which is which."""
-    return 0 < token[0].count("\r") < (text_of(token[0]) or "").count("\r")
+    return 0 < token[0].count("\r") < text.count("\r")

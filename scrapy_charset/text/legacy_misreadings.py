@@ -63,9 +63,9 @@ class ControlProposer:
 
     def __init__(self, written: str, read_as: str) -> None:
         self._table = dict(enumerate((byte_table(written) or "")[:0xA0]))
-        self._read_whole = LegacyProposer(written, read_as).ways[0]
         self.ways: tuple[Way, ...] = (self._read_again,)
         if written != WESTERN:
+            self._read_whole = LegacyProposer(written, read_as).ways[0]
             self.ways += (self._read_letters_too,)
 
     def _read_again(self, word: str) -> Reading:

@@ -70,13 +70,13 @@ class Layout(NamedTuple):
     has_transactions: bool = True
     unread: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
-    hides_conflicts: bool = False  # may SQLite settle one by deleting a row, or skipping ours?
 
 
 class Database:
     encoding = "UTF-8"
     can_skip_locked = False
     has_one_encoding = False
+    hides_conflicts = False  # may SQLite settle one by deleting a row, or skipping ours?
 
     def __init__(self, connection: sa.Connection) -> None:
         self.connection = connection

@@ -66,7 +66,7 @@ class Rows:
         values |= {name: untyped(f"_value{index}") for index, name in enumerate(names)}
         update = sa.update(sql).where(*self._this_row(bad_parts)).values(values)
         # Only where needed, since it also overrules a trigger's harmless INSERT OR IGNORE.
-        return update.prefix_with("OR ABORT") if table.layout.hides_conflicts else update
+        return update.prefix_with("OR ABORT") if self._database.hides_conflicts else update
 
 
 def _bad_parts(key: Row) -> Row:

@@ -37,7 +37,7 @@ class SQLite(Database):
         }
         schema = self.rows("SELECT sql FROM sqlite_master WHERE sql IS NOT NULL")
         texts = (sql.decode("latin-1") if isinstance(sql, bytes) else sql for (sql,) in schema)
-        self._hides_conflicts = any(map(_HIDES_CONFLICTS.search, texts))
+        self.hides_conflicts = any(map(_HIDES_CONFLICTS.search, texts))
 
     def tables(self) -> list[Name]:
         indexes = {*self._shadows, *self._indexed}
@@ -89,14 +89,7 @@ class SQLite(Database):
             if content == name.table.lower()
             and not any(index.lower() in row.sql.lower() for row in triggers)
         )
-        return Layout(
-            columns,
-            key,
-            {row[0] for row in linked},
-            bool(triggers),
-            warnings=warnings,
-            hides_conflicts=self._hides_conflicts,
-        )
+        return Layout(columns, key, {row[0] for row in linked}, bool(triggers), warnings=warnings)
 
     def text_of(self, data: Undecodable) -> Expression:
         # Without the `||`, the cast would make the key's numbers compare as text.
