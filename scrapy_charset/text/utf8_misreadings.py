@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from itertools import product
 
@@ -35,6 +35,7 @@ _END_OF_A_SIGN = re.compile(
 _ENDS_A_VALUE = re.compile(r'\Z|[>,;|]|["<](?!\w)')  # no space is lost before these
 # Thai and its neighbours, Chinese and Japanese put no blanks between words.
 _ENDS_A_WORD = re.compile("(?![\u0e00-\u109f\u1780-\u17ff\u3000-\u9fff])[^\\W\\d] ")
+_LOOSE_ACCENT = re.compile(" [\u0300-\u036f]")  # what NFKC makes of `¨` and the like
 _GREEK = "\u0370"  # the first script after Latin
 _NOT_ASCII = re.compile("[^\x00-\x7f]+")
 
@@ -138,7 +139,10 @@ class Utf8Proposer:
         blanks = b"\xa0\x85" if max(word) <= "\xff" else b"\xa0"
         # The bytes that the page has no character for get lost too, but leave no trace to go by.
         gaps = b"" if CONTROL.search(word) else self._gaps
-        restored, is_lost, guesses = [], [], []
+        # So does a soft hyphen, which many programs remove.
+        hyphen = b"" if "\xad" in word else to_bytes("\xad", self._read_as) or b""
+        restored, is_lost = [], []
+        guesses: list[str] = []
 
         def guess(match: re.Match[str]) -> str:
             found = self._completions(match[1], blanks) if match[1] else ()
@@ -152,11 +156,13 @@ class Utf8Proposer:
                 restored.append(False)
                 return match[0]
             lost = [char + " " * (not is_last) for char in self._completions(match[1], gaps)]
-            best = _likeliest(found + lost, match, lambda part: self._gapped.sub(guess, part))
-            restored.append(best in found)
-            is_lost.append(best in lost)
-            guesses.extend(found + lost)
-            return best if best in found else match[0]
+            hyphens = self._completions(match[1], hyphen, is_last=is_last)
+            choices = dict.fromkeys(found + lost, 0.0) | dict.fromkeys(hyphens, priors.LOST_HYPHEN)
+            best = _likeliest(choices, match, lambda part: self._gapped.sub(guess, part))
+            restored.append(best not in lost)
+            is_lost.append(best not in found)
+            guesses.extend(choices)
+            return match[0] if best in lost else best
 
         text = self._gapped.sub(restore, word)
         afterwards = "trimmed or its spaces collapsed"
@@ -164,7 +170,8 @@ class Utf8Proposer:
         if not any(restored) or text.isspace():
             return Reading(word, guesses=len(guesses))
         is_partial = not (all(restored) and self._gapped.sub("", word).isascii())
-        return Reading(text, prior, afterwards, any(is_lost), is_partial, len(guesses))
+        is_lossy = any(is_lost) or bool(_LOOSE_ACCENT.search(word))
+        return Reading(text, prior, afterwards, is_lossy, is_partial, len(guesses))
 
     def _completions(self, gapped: str, missing: bytes, *, is_last: bool = True) -> list[str]:
         """What a character could be, if a space or its end stands for one of these bytes."""
@@ -204,7 +211,7 @@ class LowerCasedProposer(Utf8Proposer):
         def restore(match: re.Match[str]) -> str:
             found = _before_lowering(match[0])
             guesses.extend(found if found[1:] else ())
-            return _likeliest(found, match, guess) if found else match[0]
+            return _likeliest(dict.fromkeys(found, 0.0), match, guess) if found else match[0]
 
         text = self._run.sub(restore, word) if word.islower() else word
         return Reading(text, guesses=len(guesses))
@@ -262,8 +269,13 @@ def _as_signs(word: str) -> Reading:
     return Reading(text, priors.END_OF_A_SIGN * count, is_lossy=True)
 
 
-def _likeliest(choices: Iterable[str], match: re.Match[str], undo: Callable[[str], str]) -> str:
-    """The choice that reads best in the place of a match, between its undone neighbours."""
+def _likeliest(
+    choices: Mapping[str, float], match: re.Match[str], undo: Callable[[str], str]
+) -> str:
+    """The choice that reads best in the place of a match, between its undone neighbours.
+
+    Each comes with the cost of its story.
+    """
     first, *others = choices
     if not others:
         return first
@@ -277,6 +289,6 @@ def _likeliest(choices: Iterable[str], match: re.Match[str], undo: Callable[[str
         scored = score((left + text + right).split(" "))
         is_split = right[:1].isalpha() and _ENDS_A_WORD.fullmatch(text)
         refund = priors.SCRIPT_AGAIN * look(text[0].lower()) if is_split else 0
-        return Costs(scored).least(language_priors()) + joining - refund
+        return Costs(scored).least(language_priors()) + choices[text] + joining - refund
 
     return min(choices, key=cost)
