@@ -60,3 +60,17 @@ def test_a_page_in_cesu8_is_labelled_utf8(server, rewrites):
     (page,) = crawl(PageSpider, {"CHARSET_REWRITE_BODIES": rewrites}, urls=urls).items
     assert (page["text"].decode(), page["encoding_used"]) == ("Tea 😀", "utf-8")
     assert (list(page["record"]["problems"]), page["body"] != halves) == (["cesu-8"], rewrites)
+
+
+@pytest.mark.parametrize("content_type", ["text/calendar; charset=utf-8", "text/calendar"])
+def test_lines_that_are_folded_inside_a_character_keep_their_bytes(server, content_type):
+    replies = {}
+    for number, text in enumerate((FRENCH, RUSSIAN, JAPANESE)):
+        line = f"SUMMARY:{text}".encode()
+        for at in [at for at, byte in enumerate(line) if 0x80 <= byte < 0xC0][:8]:
+            body = b"BEGIN:VEVENT\r\n" + line[:at] + b"\r\n " + line[at:] + b"\r\nEND:VEVENT\r\n"
+            replies[f"{number}-{at}"] = Reply(body, content_type)
+    found = crawl(PageSpider, urls=server.serve(replies)).pages
+    for name, reply in replies.items():
+        expected = reply.body, reply.body.decode(errors="replace")
+        assert (found[name]["body"], found[name]["text"].decode()) == expected

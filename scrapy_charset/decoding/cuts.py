@@ -9,11 +9,14 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
+from ..language.encodings import from_utf8
+
 # Patterns run on text decoded with "surrogateescape", where stray byte XX is U+DCXX.
 STRAY = re.compile("[\udc80-\udcff]")
 VALID = re.compile("[^\x00-\x7f\udc80-\udcff]")  # a character beyond ASCII
 _UNFINISHED = "[\udcc2-\udcdf]|[\udce0-\udcef][\udc80-\udcbf]?|[\udcf0-\udcf4][\udc80-\udcbf]{0,2}"
 _CUT_AT_END = re.compile(rb"(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})\Z")
+_FOLD = re.compile(rb"\r?\n[ \t]?(?=[\x80-\xbf])")
 # Latin-1 and punctuation turn up in any language.
 _UNIVERSAL_LEADS = b"\xc2\xc3\xe2"
 _SCRIPT_LEADS = [
@@ -49,3 +52,9 @@ def cut_tail(body: bytes) -> int:
     """The length of an unfinished character at the very end."""
     match = _CUT_AT_END.search(body[-3:])
     return len(match[0]) if match else 0
+
+
+def is_only_folded(body: bytes) -> bool:
+    """Calendars, vCards and mail break long lines by counting bytes, also inside a character."""
+    joined, folds = _FOLD.subn(b"", body)
+    return bool(folds) and from_utf8(joined) is not None

@@ -187,6 +187,8 @@ def _has_only_cuts(page: Page) -> bool:
         and (tail > 1 or page.body[-1] < 0xE0)
     ):
         return True
+    if cuts.is_only_folded(page.body):
+        return True
     if valid < priors.VALID_FOR_A_CUT * strays or not page.sample.words:
         return False
     uncut = (page.cut.sub("", cuts.escape(word)) for word, _ in page.sample.words)
