@@ -293,6 +293,37 @@ def test_documents_in_a_text_column_stay_valid(database):
     assert texts(database) == ['a:1:{s:6:"clÃ©";s:5:"café";}', '{\n  "clÃ©": "caf\\u00e9"\n}']
 
 
+@pytest.mark.parametrize(
+    ("text", "is_clean"),
+    [
+        ('<!-- wp:hero {"title":"Cafeti\\u00c3\\u00a8re"} /-->', False),
+        ("<p>Cafeti&Atilde;&uml;re</p>", False),
+        ("<p>Cafeti&egrave;re&nbsp;&nbsp;S&Atilde;O PAULO</p> /[\\u00c2-\\u00df]/", True),
+    ],
+)
+def test_garble_that_is_spelt_with_escapes_is_not_clean(database, text, is_clean):
+    table = database.create("t", [key(), sa.Column("a", sa.Text)], [(1, text)])
+    (found,) = database.scan()
+    assert (found["clean"], len(found["not_repaired"])) == (is_clean, int(not is_clean))
+    assert (database.repair(table, *APPLY).returncode, texts(database)) == (0, [text])
+
+
+def test_a_column_of_digests_is_left_whole(database):
+    chance = random.Random(0)
+    digests = [chance.randbytes(16).replace(b"\0", b"0").decode("latin-1") for _ in range(1500)]
+    rows = [(number, digest, "thÃ©") for number, digest in enumerate(digests)]
+    table = database.create("t", [key(), sa.Column("a", sa.Text), sa.Column("b", sa.Text)], rows)
+    assert b"the column holds binary data" in database.repair(table, *APPLY, "--strip").stdout
+    assert database.rows(table) == [(number, digest, "thé") for number, digest, _ in rows]
+
+
+def test_one_binary_value_does_not_hold_back_its_column(database):
+    rows = [(1, bytes(range(1, 256)).decode("latin-1")), (2, "thÃ©")]
+    table = database.create("t", [key(), sa.Column("a", sa.Text)], rows)
+    database.repair(table, *APPLY)
+    assert texts(database) == [rows[0][1], "thé"]
+
+
 @pytest.fixture
 def shop(database):
     three_rows(database)

@@ -159,6 +159,14 @@ def test_a_full_text_index_is_not_taken_for_tables(database):
     assert (run.returncode, b"part of an index" in run.stderr) == (2, True)
 
 
+def test_a_table_that_is_only_named_like_part_of_an_index_is_read(database):
+    database.run(
+        "CREATE TABLE pages_content (id integer PRIMARY KEY, a text)",
+        "CREATE VIRTUAL TABLE pages USING fts5(a, content='pages_content', content_rowid='id')",
+    )
+    assert [part["table"] for part in database.scan("--all-tables")] == ["pages_content"]
+
+
 def test_a_referenced_generated_column_holds_its_source_back(database):
     database.run(
         "CREATE TABLE t (id PRIMARY KEY, a, slug AS (lower(a)) UNIQUE)",
@@ -206,9 +214,12 @@ def test_undo_leaves_a_value_that_was_edited_since(database):
     assert (database.undo().returncode, texts(database)) == (1, ["thÃ©", "mine", "cafÃ©"])
 
 
-@pytest.mark.parametrize("module", ["fts5(a, content=t)", "FTS4(content='T', a)"])
+@pytest.mark.parametrize(
+    "module", ["fts5(a, content=t)", "FTS4(content='T', a)", "fts5(a, content=v, content_rowid=id)"]
+)
 def test_an_index_that_would_go_stale_is_named_with_its_cure(database, module):
     three_rows(database)
+    database.run("CREATE VIEW V AS SELECT * FROM t")
     database.run(f"CREATE VIRTUAL TABLE words USING {module}")
     run = database.apply("--all-tables", "--json")
     (part,) = json.loads(run.stdout)["parts"]

@@ -185,6 +185,7 @@ def _describe_mislabelled(columns: list[dict[str, Any]]) -> Iterator[str]:
         yield "\nThen have your programs connect in UTF-8, and run this again on the result."
     if others := ", ".join(column["column"] for column in columns if not column["statements"]):
         yield printable(
-            f"Before programs connect in UTF-8, convert enums and foreign keys by hand: {others}",
+            "Enums, foreign keys, and unique values that would compare equal need more than that. "
+            f"Before programs connect in UTF-8, convert by hand: {others}",
             1000,
         )

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from ..items.paths import FieldRules
 from ..text.clean import Cleaned, Options, clean, may_need_cleaning
+from ..text.documents import has_escaped_garble
 from ..text.evidence import NO_EVIDENCE, Evidence, vouched_for
 from ..text.losses import may_have_lost
 from ..text.unescape import may_be_escaped
@@ -22,6 +23,7 @@ Columns = Mapping[str, Evidence]  # by field, the misreadings that its strings h
 
 _MOST_COLUMNS = 500
 _DEEPEST_DOCUMENT = 8
+_ESCAPED = "their garble is spelt with escapes, which --unescape decodes only outside markup"
 _FORMULA = re.compile(r"\s*[=+@-]")
 _NUMBER = re.compile(r"\s*[+-][\d .,]{0,40}[%€$£]?\s*")
 
@@ -96,16 +98,15 @@ class Examiner:
 
     def is_suspect(self, text: str) -> bool:
         """A quick test. `visit` would neither change nor count any other string."""
-        if self._options.unescape and may_be_escaped(text):
+        if may_be_escaped(text):
             return True
         if text.isascii():
-            return not text.isprintable() or text.strip() != text or "???" in text or "\\u" in text
+            return not text.isprintable() or text.strip() != text or "???" in text
         return (
             self._has_evidence
             or may_need_cleaning(text, self._options.normalization)
             or text.strip() != text
             or may_have_lost(text)
-            or "\\u" in text
         )
 
     def visit(
@@ -164,6 +165,9 @@ class Examiner:
         if is_counted and not phptext.lengths_hold(text, cleaned.text):
             self.kept.append(Kept(place, text, phptext.FALSE_LENGTH))
             return text
+        may_hide_garble = options.repair and not cleaned.suspect and may_be_escaped(cleaned.text)
+        if may_hide_garble and has_escaped_garble(cleaned.text, self._stated):
+            self.kept.append(Kept(place, text, _ESCAPED))
         if place.spreadsheet and cleaned.text != text:
             cleaned = cleaned._replace(text=_without_new_formula(text, cleaned.text))
         if cleaned.text != text or _is_damage(cleaned):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 from ..language.encodings import TEXT_BYTES
 from . import priors
@@ -23,3 +24,9 @@ def is_binary(text: str) -> bool:
         return False
     most_kinds = 1 if 0 in controls else priors.KINDS_OF_CONTROL
     return len(controls) > priors.BINARY_CONTROLS * len(text) and len(set(controls)) > most_kinds
+
+
+def are_binary(values: Iterable[object]) -> bool:
+    """One digest is too short to show that it is no text. Several together do."""
+    texts = [value for value in values if isinstance(value, str) and not value.isascii()]
+    return is_binary("".join(texts)) and 2 * sum(map(bool, map(controls_of, texts))) > len(texts)

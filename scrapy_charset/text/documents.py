@@ -51,6 +51,12 @@ def mend_document(text: str, stated: Evidence, *, only_utf8: bool = False) -> Me
     return Mended(mended, tuple(sorted(misreadings)))
 
 
+def has_escaped_garble(text: str, stated: Evidence) -> bool:
+    """Is there garble that only shows once `&Atilde;&copy;` and the like are decoded?"""
+    plain = _ESCAPE.sub(_unescape, text)
+    return plain != text and may_be_garbled(plain) and mend_document(text, stated) is not None
+
+
 def _repair_pieces(
     text: str, stated: Evidence, only_utf8: bool
 ) -> tuple[dict[str, str], set[Misreading]]:

@@ -20,6 +20,23 @@ def test_a_locked_row_is_named_and_left_for_the_next_run(database):
     assert (database.apply().returncode, texts(database)[1]) == (0, "crème")
 
 
+def test_a_url_cannot_switch_transactions_off(database):
+    three_rows(database)
+    database.trigger("NEW.id = 2", "n = NEW.n + 1")
+    database.location += "?autocommit=true"
+    assert (database.apply().returncode, texts(database)) == (1, ["thé", "crÃ¨me", "café"])
+
+
+def test_a_url_cannot_narrow_the_connection(database):
+    garbled = "Álvaro с чаем".encode().decode("latin-1")
+    table = database.create("t", [key(), sa.Column("a", sa.Text)], [(1, garbled)])
+    database.location += (
+        "?charset=latin1" if database.dialect == "mysql" else "?client_encoding=latin1"
+    )
+    assert (database.repair(table, *APPLY).returncode, texts(database)) == (0, ["Álvaro с чаем"])
+    assert (database.undo().returncode, texts(database)) == (0, [garbled])
+
+
 def test_passwords_are_never_shown(database):
     table = database.create("secret", [key(), sa.Column("name", sa.Text)], [(1, "thÃ©")])
     wrong = database.location.replace(PASSWORD, PASSWORD + "x")

@@ -51,6 +51,8 @@ def convert(mysql):
             "NOT NULL DEFAULT 'n/a' COMMENT '50%, or so'",
         ),
         ("char(40) COLLATE latin1_bin UNIQUE", "COLLATE utf8mb4_bin"),
+        ("char(40) COLLATE latin1_general_cs", "COLLATE utf8mb4_bin"),
+        ("varchar(40) UNIQUE", "UNIQUE KEY"),
         ("text CHARSET cp1251", "`a` text"),
     ],
 )
@@ -168,3 +170,25 @@ def test_a_key_or_an_enum_that_holds_utf8_is_part_of_the_cure(mysql):
 def test_binary_columns_are_named(mysql):
     mysql.run("CREATE TABLE t (id int PRIMARY KEY, a text, b char(9) CHARSET binary, c blob)")
     assert mysql.scan()[0]["warnings"] == ["binary values are not read, in b, c"]
+
+
+@pytest.mark.parametrize(("charset", "words"), [("gbk", ["支", "只", "双"]), ("cp1251", ["Ні"])])
+def test_right_text_that_is_valid_utf8_by_chance_needs_no_cure(mysql, charset, words):
+    legacy_table(mysql, f"text CHARSET {charset}", [word.encode(charset) for word in words])
+    assert mysql.scan()[0]["clean"]
+
+
+def test_no_cure_is_given_that_would_stop_halfway(mysql):
+    legacy_table(mysql, "varchar(30) UNIQUE", ["Müller".encode(), b"Muller"])
+    assert mysql.scan()[0]["mislabelled_columns"][0]["statements"] == []
+
+
+def test_columns_that_a_user_has_no_rights_to_are_not_called_clean(mysql, request):
+    mysql.run("CREATE TABLE t (id int PRIMARY KEY, a text, b text)")
+    admin, _ = request.getfixturevalue(f"{request.node.callspec.params['mysql']}_server")
+    admin.exec_driver_sql("REVOKE ALL ON shop.* FROM shop@'127.0.0.1'")
+    admin.exec_driver_sql("GRANT SELECT (id, a) ON shop.t TO shop@'127.0.0.1'")
+    (found,), preview = mysql.scan(), mysql.charset("repair", mysql.location, "--table", "t")
+    admin.exec_driver_sql("DROP USER shop@'127.0.0.1'")
+    assert (found["clean"], len(found["not_read"])) == (False, 1)
+    assert b"cannot see every column" in preview.stderr

@@ -76,22 +76,56 @@ def test_an_encoding_that_cannot_hold_the_result(postgresql_server, tmp_path):
     assert texts(database) == ["Ð¼Ð¾Ð»Ð¾ÐºÐ¾", "café", "thé", "crème"]
 
 
-@pytest.mark.parametrize("encoding", ["LATIN1", "WIN1252"])
-def test_a_legacy_database_that_holds_utf8(postgresql_server, tmp_path, encoding):
-    database, words = new_postgresql(postgresql_server, tmp_path, encoding), ["café", "с чаем"]
+def legacy_database(server, folder, encoding, words):
+    """Its table t holds them in UTF-8."""
+    database = new_postgresql(server, folder, encoding)
     database.run("CREATE TABLE t (id int PRIMARY KEY, a text)")
     for number, word in enumerate(words):
         data = f"decode('{word.encode().hex()}', 'hex')"
         database.run(f"INSERT INTO t VALUES ({number}, convert_from({data}, 'SQL_ASCII'))")
+    return database
+
+
+def cured_copy(database, server, meanwhile="SELECT 1"):
     run = database.apply("--json")
     assert (run.returncode, database.run("SELECT a FROM t WHERE id = 0")) == (1, [("cafÃ©",)])
-    admin, port = postgresql_server
+    database.run(meanwhile)
+    admin, port = server
     admin.exec_driver_sql("DROP DATABASE IF EXISTS shop_utf8")
     access = {"PGHOST": "127.0.0.1", "PGPORT": str(port), "PGUSER": "shop", "PGPASSWORD": PASSWORD}
     path = f"{Path(program('initdb')).parent}:{os.environ['PATH']}"
     for command in json.loads(run.stdout)["mislabelled_columns"][0]["statements"]:
         subprocess.run(command, shell=True, check=True, env={**access, "PATH": path})
-    assert texts(Database(None, database.engine.url.set(database="shop_utf8"), tmp_path)) == words
+    return Database(None, database.engine.url.set(database="shop_utf8"), database.folder)
+
+
+@pytest.mark.parametrize("encoding", ["LATIN1", "WIN1252"])
+def test_a_legacy_database_that_holds_utf8(postgresql_server, tmp_path, encoding):
+    words = ["café", "с чаем"]
+    database = legacy_database(postgresql_server, tmp_path, encoding, words)
+    assert texts(cured_copy(database, postgresql_server)) == words
+
+
+@pytest.mark.parametrize("right", ["Crème", "CAFÉ®"])
+def test_the_cure_keeps_right_text_in_other_tables(postgresql_server, tmp_path, right):
+    database = legacy_database(postgresql_server, tmp_path, "LATIN1", ["café"])
+    database.run(f"CREATE TABLE other.u AS SELECT 1 AS id, '{right}'::text AS a")
+    assert texts(cured_copy(database, postgresql_server), "other.u") == [right]
+
+
+def test_the_cure_fails_rather_than_store_bytes_that_are_not_utf8(postgresql_server, tmp_path):
+    database = legacy_database(postgresql_server, tmp_path, "LATIN1", ["café"])
+    with pytest.raises(subprocess.CalledProcessError):
+        cured_copy(database, postgresql_server, meanwhile="INSERT INTO t VALUES (7, 'Crème')")
+
+
+def test_the_key_of_a_table_that_inherits_is_never_changed(postgresql):
+    postgresql.run(
+        "CREATE TABLE t (id int PRIMARY KEY, a text)",
+        "CREATE TABLE heir (PRIMARY KEY (a)) INHERITS (t)",
+        "INSERT INTO heir VALUES (1, 'thÃ©')",
+    )
+    assert (b"it is a key" in postgresql.apply().stdout, texts(postgresql)) == (True, ["thÃ©"])
 
 
 def test_all_tables_takes_each_schema_and_no_partition_twice(postgresql):

@@ -68,9 +68,11 @@ def _url(location: str) -> sa.URL:
     if drivers := _DRIVERS.get(url.drivername):
         module = next(filter(find_spec, drivers), next(iter(drivers)))
         url = url.set(drivername=f"{url.drivername}+{drivers[module]}")
-    # The server converts from each column's own character set, and refuses what does not fit.
-    if url.get_backend_name() in ("mysql", "mariadb") and "charset" not in url.query:
-        url = url.update_query_dict({"charset": "utf8mb4"})
-    if url.get_driver_name().startswith("psycopg") and "client_encoding" not in url.query:
+    # A URL is often an application's own, but we need transactions, and Unicode. The server
+    # converts from each column's own character set, and refuses what does not fit.
+    url = url.difference_update_query([name for name in url.query if name.lower() == "autocommit"])
+    if url.get_backend_name() in ("mysql", "mariadb"):
+        url = url.difference_update_query(["collation"]).update_query_dict({"charset": "utf8mb4"})
+    if url.get_driver_name().startswith("psycopg"):
         url = url.update_query_dict({"client_encoding": "utf8"})
     return url

@@ -52,7 +52,11 @@ _DEFINITION = re.compile(
     r" (?P<type>\w+)(?P<size>\(\d+\))?(?: CHARACTER SET \w+)?(?: COLLATE \w+)?(?P<rest>.*?),?"
 )
 _PYTHON_DAYS = re.compile(r"(-?\d+) days?, (\d+):(\d+):([\d.]+)")
-_LOCK_TIMEOUT, _INCORRECT_STRING = 1205, 1366
+_LOCK_TIMEOUT, _INCORRECT_STRING, _DENIED = 1205, 1366, (1142, 1143)
+_HIDDEN_COLUMNS = (
+    "this user cannot see every column, so nothing keeps the others from changing, as an "
+    "ON UPDATE timestamp would. Use one with rights to the whole table"
+)
 
 
 class MySQL(Database):
@@ -88,14 +92,31 @@ class MySQL(Database):
             "this user cannot see foreign keys in tables that it has no rights to. Make sure that "
             f"none refers to {', '.join(at_risk)}"
         )
+        warnings = [warning] if at_risk and not self.rows(_SEES_EVERY_TABLE) else []
+        if hides_columns := self._hides_columns(name):
+            warnings.append(_HIDDEN_COLUMNS)
         return Layout(
             columns,
             key,
             linked,
             has_triggers=bool(self._about(name, _UPDATE_TRIGGERS)),
             has_transactions=not self._about(name, _LACKS_TRANSACTIONS),
-            warnings=(warning,) if at_risk and not self.rows(_SEES_EVERY_TABLE) else (),
+            unread=("the columns that this user has no rights to",) * hides_columns,
+            warnings=tuple(warnings),
         )
+
+    def _hides_columns(self, name: Name) -> bool:
+        """A user with rights to only some columns is not told of the others."""
+        try:
+            self.connection.exec_driver_sql(f"SELECT * FROM {self._spell(name)} LIMIT 0", ())
+        except sa.exc.DBAPIError as error:
+            if _code(error) not in _DENIED:
+                raise
+            return True
+        return False
+
+    def _spell(self, name: Name) -> str:
+        return ".".join(self._quote(part) for part in reversed(name) if part)
 
     def reading(self, column: Column, sql: Expression) -> Reading:
         if column.holds in ("text", "json", "fixed"):  # as bytes, since a driver stops at bad ones
@@ -126,9 +147,10 @@ class MySQL(Database):
 
     def conversion(self, name: Name, column: Column, is_pure: bool) -> list[str]:
         # Its choices, or the other end of its foreign key, would have to change with it.
-        if column.holds == "fixed" or column.name in self.layout(name).linked:
+        layout = self.layout(name)
+        if column.holds == "fixed" or column.name in layout.linked or layout.unread:
             return []
-        table = ".".join(self._quote(part) for part in reversed(name) if part)
+        table = self._spell(name)
         created = self.connection.exec_driver_sql(f"SHOW CREATE TABLE {table}", ()).one()[1]
         table, quoted = table.replace("%%", "%"), self._quote(column.name).replace("%%", "%")
         own = re.search(
@@ -137,14 +159,15 @@ class MySQL(Database):
         assert own
         # The table's own options hold the collation of a column that names none.
         collation = re.search(r"COLLATE[ =](\w+)", own[0] + created[created.rindex("\n)") :])
-        charset = " CHARACTER SET utf8mb4" + " COLLATE utf8mb4_bin" * bool(
-            collation and collation[1].endswith("_bin")
-        )
+        tells_case = bool(collation and collation[1].endswith(("_bin", "_cs")))
+        charset = " CHARACTER SET utf8mb4" + " COLLATE utf8mb4_bin" * tells_case
         kind, size = own["type"], own["size"] or ""
-        indexes = {
-            index for indexed, _, _, index in self._about(name, _INDEXES) if indexed == column.name
-        }
-        if is_pure and "FULLTEXT" not in indexes:  # which binary columns cannot have
+        indexes = [row[2:] for row in self._about(name, _INDEXES) if row[0] == column.name]
+        is_unique = not all(int(repeats) for repeats, _ in indexes)
+        # Binary columns can have no full-text index. A second step that fails leaves one binary.
+        if is_pure and all(index != "FULLTEXT" for _, index in indexes):
+            if is_unique and not tells_case and self._would_merge(name, column):
+                return []
             steps = [
                 f"varbinary{size}" if size else kind.replace("text", "blob"),
                 kind + size + charset,
@@ -152,6 +175,13 @@ class MySQL(Database):
         else:
             steps = [_WIDER.get(kind, kind) + size + charset]
         return [f"ALTER TABLE {table} MODIFY {quoted} {step}{own['rest']};" for step in steps]
+
+    def _would_merge(self, name: Name, column: Column) -> bool:
+        """Would values that differ now compare equal, as `MÃ¼ller` and `Muller` would?"""
+        sql = sa.table(name.table, sa.column(column.name), schema=name.schema).c[column.name]
+        new = _using(_using(sql, "binary"), "utf8mb4")
+        before, after = (sa.func.count(sa.distinct(value)) for value in (sql, new))
+        return bool(self.connection.scalar(sa.select(after < before)))
 
     def text_of(self, data: Undecodable) -> Expression:
         return sa.literal_column(f"_utf8mb4 X'{data.hex()}'")

@@ -46,8 +46,8 @@ _COLUMNS = """WITH RECURSIVE layer(number, type, arrays) AS (
 # An update reaches the tables that inherit from this one, too.
 _FAMILY = """WITH RECURSIVE family(member) AS (SELECT CAST(:table AS oid)
     UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = member) """
-_LINKED = """SELECT attname FROM family JOIN pg_attribute ON attrelid = member
-    JOIN pg_constraint ON contype = 'f' AND (conrelid = member AND attnum = ANY(conkey)
+_KEYS = """SELECT attname FROM family JOIN pg_attribute ON attrelid = member
+    JOIN pg_constraint ON contype IN ('f', 'p') AND (conrelid = member AND attnum = ANY(conkey)
         OR confrelid = member AND attnum = ANY(confkey))"""
 # A rule on UPDATE does what a trigger does.
 _UPDATE_TRIGGERS = """SELECT 1 FROM family JOIN pg_trigger ON tgrelid = member
@@ -102,7 +102,7 @@ class PostgreSQL(Database):
         return Layout(
             columns,
             self.inspector.get_pk_constraint(*name)["constrained_columns"],
-            {row[0] for row in self.rows(_FAMILY + _LINKED, table=table)},
+            {row[0] for row in self.rows(_FAMILY + _KEYS, table=table)},
             has_triggers=has_triggers,
             unread=("any rows that row-level security hides from this user",) * is_filtered,
             warnings=(warning,) if unseen and has_triggers else (),
@@ -140,11 +140,13 @@ class PostgreSQL(Database):
         """The encoding is the whole database's, so the cure is a copy."""
         old = self.rows("SELECT current_database()")[0][0]
         old, new = shlex.quote(old), shlex.quote(f"{old}_utf8")
-        # Told SQL_ASCII, the server sends its bytes as they are.
-        encoding = "SQL_ASCII" if is_pure else "UTF8"
+        dump = f"pg_dump --encoding=UTF8 {old}"
+        if is_pure:  # under SQL_ASCII the server sends bytes as they are, and checks none
+            relabel = shlex.quote("1,/^SET client_encoding/s/SQL_ASCII/UTF8/")
+            dump = f"pg_dump --encoding=SQL_ASCII {old} | sed {relabel}"
         return [
             f"createdb --template=template0 --encoding=UTF8 --locale=C.UTF-8 {new}",
-            f"pg_dump --encoding={encoding} {old} | psql --quiet --set=ON_ERROR_STOP=1 {new}",
+            f"{dump} | psql --quiet --set=ON_ERROR_STOP=1 {new}",
         ]
 
     def text_of(self, data: Undecodable) -> Expression:

@@ -26,14 +26,17 @@ class SQLite(Database):
         driver.isolation_level = None  # transactions are begun by hand, with the lock
         driver.text_factory = partial(decoded, "utf-8")
         connection.exec_driver_sql(f"PRAGMA busy_timeout = {LOCK_WAIT * 1000}").close()
-        listed = connection.exec_driver_sql("PRAGMA table_list")  # since SQLite 3.37
-        # Where a full-text index keeps its data.
-        self._shadows = (
-            {row.name for row in listed if row.type == "shadow"} if listed.returns_rows else set()
-        )
         virtual = self.rows("SELECT name, sql FROM sqlite_master WHERE sql LIKE 'CREATE VIRTUAL%'")
         self._indexed = {
             name: content[1].lower() for name, sql in virtual if (content := _CONTENT.search(sql))
+        }
+        # Where a full-text index keeps its data. SQLite goes by the name, which may be a user's.
+        unused = {f"{index}_content".lower() for index in self._indexed}
+        listed = connection.exec_driver_sql("PRAGMA table_list")  # since SQLite 3.37
+        self._shadows = {
+            row.name
+            for row in (listed if listed.returns_rows else ())
+            if row.type == "shadow" and row.name.lower() not in unused
         }
         schema = self.rows("SELECT sql FROM sqlite_master WHERE sql IS NOT NULL")
         texts = (sql.decode("latin-1") if isinstance(sql, bytes) else sql for (sql,) in schema)
@@ -80,13 +83,18 @@ class SQLite(Database):
             AND tbl_name = :table COLLATE NOCASE AND sql LIKE '%UPDATE%'""",
             table=name.table,
         )
+        views = self.rows(
+            """SELECT lower(name) FROM sqlite_master
+            WHERE type = 'view' AND instr(lower(sql), lower(:table))""",
+            table=name.table,
+        )
         quote = self.connection.dialect.identifier_preparer.quote
         key = [row.name for row in sorted(rows, key=lambda row: row.pk) if row.pk]
         warnings = tuple(
             f"no trigger keeps the full-text index {index} in step. After a repair or an undo, "
             f"run: INSERT INTO {quote(index)}({quote(index)}) VALUES ('rebuild')"
             for index, content in self._indexed.items()
-            if content == name.table.lower()
+            if (content == name.table.lower() or (content,) in views)
             and not any(index.lower() in row.sql.lower() for row in triggers)
         )
         return Layout(columns, key, {row[0] for row in linked}, bool(triggers), warnings=warnings)

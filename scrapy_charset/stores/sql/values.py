@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from ...items.running_text import is_running_text
+from ...text.binary import are_binary
 from ..errors import binary_warning
 from ..examiner import Examiner, Job, Place
 from ..jsonfiles import edit_document
@@ -52,6 +53,7 @@ def _examine(
     rows: list[Row], key_size: int, columns: list[Column], encoding: str, examiner: Examiner
 ) -> list[Change]:
     changes, is_suspect = [], examiner.is_suspect
+    binary = {c.name for i, c in enumerate(columns, key_size) if are_binary(row[i] for row in rows)}
     for row in rows:
         examiner.rows += 1
         for column, old in zip(columns, row[key_size:], strict=False):
@@ -67,6 +69,9 @@ def _examine(
                 examiner.malformed(examiner.rows, reason)
             elif isinstance(old, bytes):
                 examiner.warnings.add(binary_warning([column.name]))
+            elif column.name in binary:
+                place = Place((column.name,), examiner.rows, key=key or None)
+                examiner.visit(old, place, lambda new: "the column holds binary data")
             else:
                 place = Place((column.name,), examiner.rows, key=key or None)
                 before = plain(column, old)
