@@ -11,6 +11,7 @@ import random
 import sqlite3
 import time
 import uuid
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -551,3 +552,92 @@ def remember(item):
 class Remembers(Base):
     name = "remembers"
     custom_settings = with_pipeline(remember)
+
+
+# Spiders and pipelines that take another path once the crawl has been.
+
+
+class TwoPages(Base):
+    def requests(self):
+        return (scrapy.Request(self.url(f"honest?{n}&")) for n in range(2))
+
+    def parse(self, response):
+        yield {"url": response.url}
+
+
+def products(name):
+    db = sqlite3.connect(f"{name}.db", isolation_level=None)
+    db.execute("CREATE TABLE IF NOT EXISTS products (url PRIMARY KEY)")
+    return closing(db)
+
+
+def add_row(db, item):
+    db.execute(f"INSERT INTO products VALUES ({', '.join('?' * len(item))})", [*item.values()])
+
+
+def save_if_new(item):
+    with products("new") as db:
+        if not db.execute("SELECT 1 FROM products WHERE url = ?", [item["url"]]).fetchone():
+            add_row(db, item)
+    return item
+
+
+class SavesIfNew(TwoPages):
+    name = "saves-if-new"
+    custom_settings = with_pipeline(save_if_new)
+
+
+def save_or_log(item):
+    with products("unique") as db:
+        try:
+            add_row(db, item)
+        except sqlite3.Error as error:
+            logging.getLogger("db").error("not saved: %s", error)
+    return item
+
+
+class LogsAnyFailure(TwoPages):
+    name = "logs-any-failure"
+    custom_settings = with_pipeline(save_or_log)
+
+
+class SetsUpOnce(TwoPages):
+    name = "sets-up-once"
+
+    def parse(self, response):
+        if not Path("folder").exists():
+            Path("folder").mkdir()
+        yield {"url": response.url}
+
+
+def insert_or_log_apart(item):
+    logger = logging.getLogger("apart")
+    logger.propagate = False
+    try:
+        insert(item)
+    except sqlite3.Error:
+        logger.getChild("rows").error("not stored")
+    return item
+
+
+class LogsApart(Base):
+    name = "logs-apart"
+    custom_settings = with_pipeline(insert_or_log_apart)
+
+
+class FallsBackOnNow(Base):
+    name = "falls-back-on-now"
+    page = "mislabelled"
+
+    def parse(self, response):
+        is_known = bool(response.xpath("//th[.='PreÃ§o']"))
+        yield {"n": 0, "date": datetime.now()}
+        yield {"n": 1, "date": datetime(2020, 2, 1) if is_known else datetime.now()}
+
+
+class SavesTheBody(Unzips):
+    name = "saves-the-body"
+
+    def parse(self, response):
+        Path("saved").write_bytes(response.body)
+        yield {"path": "saved"}

@@ -128,6 +128,7 @@ def test_other_harm(everything, spider, field, setting):
     ("spider", "message", "setting"),
     [
         ("warns", "warned: not stored: table products has no column named", NO_FIELD),
+        ("logs-apart", "logged: not stored", NO_FIELD),
         ("gives-up", "the spider closed early: new layout", REDECODE),
     ],
 )
@@ -143,6 +144,20 @@ def test_decoded_text_that_a_feed_cannot_hold(everything):
     assert (row["verdict"], row["kinds"]) == ("look first", {"error": 1, "changed": 1})
     lost = f"a feed in latin-1 cannot hold this item's '{RUSSIAN[0]}'"
     assert example["explanation"].endswith(lost)
+
+
+def test_two_failures_that_one_line_logs_are_told_apart(everything):
+    assert everything.rows["logs-any-failure"]["verdict"] == "look first"
+    assert "2 values were supplied" in str(everything.examples["logs-any-failure"])
+
+
+def test_a_fixed_value_is_not_excused_by_others_that_vary(everything):
+    (example,) = everything.examples["falls-back-on-now"]
+    assert (example["field"], example["before"]) == ("date", "datetime.datetime(2020, 2, 1, 0, 0)")
+
+
+def test_a_rewritten_body_is_named(everything):
+    assert "response.body is rewritten" in everything.rows["saves-the-body"]["notes"][0]
 
 
 def test_a_key_that_varies_by_itself_must_not_vanish(everything):
@@ -171,6 +186,7 @@ def test_a_crawl_that_fails_only_with_the_plugin(everything):
         ("plain", "nothing changes", {}, 4),
         ("keeps-responses", "nothing changes", {}, 3),
         ("saves-to-a-file", "nothing changes", {}, 1),
+        ("sets-up-once", "nothing changes", {}, 2),
         ("replaces", "nothing changes", {}, 1),
         ("varies", "nothing changes", {}, 63),
         ("rendered", "nothing changes", {}, 1),
@@ -218,6 +234,7 @@ def test_a_spider_that_opts_out_is_told_that_this_was_ignored(everything):
         ("unreachable", "every request failed; "),
         ("needs-an-argument", "failed to start: TypeError"),
         ("busts-caches", "a replay gave 0 of the crawl's 1 page for parse_product: its requests"),
+        ("saves-if-new", "compared.py ran only in the crawl: it remembers earlier runs"),
         ("dies", "exit code 7"),
         ("remembers", "a replay gave 0 of the crawl's 1 item: a pipeline dropped an item: seen"),
     ],
@@ -301,8 +318,23 @@ def test_no_side_effects_and_the_projects_own_settings(server, tmp_path):
     assert "fixes text  noisy   3 pages, 3 items  3 values repaired" in text
     assert 'after   "Café "' in text
     assert "pipelines were not checked" in text
+    assert "These extensions were not checked: AlertOnCloseSpider." in text
     assert set(os.listdir(tmp_path)) <= before
     assert times[2] - times[0] > 0.4  # two delays, each at least half of DOWNLOAD_DELAY
+
+
+def test_a_jobdir_from_the_command_line_is_a_temporary_one(server, tmp_path):
+    server.serve(site())
+    spider = """
+class Resumes(compared.Base):
+    name = "resumes"
+
+    def parse(self, response):
+        yield {"pages": self.state.get("pages", 0)}
+"""
+    make_project(tmp_path, spider)
+    run = compare("resumes", "-s", "JOBDIR=job", "-a", f"site={server.url}", "--json", cwd=tmp_path)
+    assert (verdicts(run), (tmp_path / "job").exists()) == ({"resumes": "nothing changes"}, False)
 
 
 def test_cached_fetches_nothing(server, tmp_path):

@@ -93,7 +93,8 @@ def _job(opts: argparse.Namespace, settings: Settings) -> Job:
     given = {
         name: settings[name]
         for name in map(str, settings)
-        if settings.getpriority(name) == SETTINGS_PRIORITIES["cmdline"] and name != "JOBDIR"
+        if settings.getpriority(name) == SETTINGS_PRIORITIES["cmdline"]
+        and (name != "JOBDIR" or settings[name])  # the None is ours, and would hide the project's
     }
     arguments = dict(opts.spider_arguments)
     return Job("", arguments, given, opts.pages, opts.pipelines, opts.cached, opts.timeout)

@@ -19,6 +19,7 @@ from .judge import Difference, Judge
 from .ledger import Ledger
 from .remedies import LAST_RESORT, Remedy, advise
 from .runs import Job, Outcome, Trial
+from .tracing import other_path
 
 Line = dict[str, Any]
 # Is told the name of the run, and how many pages it has had.
@@ -60,6 +61,8 @@ class _Comparison:
             return
         on = self._run("replay, on", "on")
         notes = _notes(job, crawl, off.outcome)
+        if "rewritten" in on.outcome.kinds:
+            notes.append("A response.body is rewritten. A file saved from it was not compared.")
         if on.outcome.failure:
             change = Change(("error",), "", "", f"with the plugin {on.outcome.failure}")
             yield self._line(Difference(None, None, change, on.outcome.frames), LAST_RESORT)
@@ -156,6 +159,8 @@ def _why_not_replayed(crawl: Outcome, replay: Outcome) -> str | None:
                 f"{counted(crawled, 'page{s}')} for {name}" if name else counted(crawled, "item{s}")
             )
             return f"a replay gave {replayed} of the crawl's {total}: {cause[:200]}"
+    if line := other_path(crawl, replay):
+        return f"{line}: it remembers earlier runs, or needs a live page. Have each run start empty"
     return None
 
 
@@ -163,6 +168,8 @@ def _notes(job: Job, crawl: Outcome, replay: Outcome) -> list[str]:
     notes = []
     if crawl.skipped_pipelines:
         notes.append("Its pipelines were not checked: add --pipelines.")
+    if names := ", ".join(crawl.skipped_extensions):
+        notes.append(f"These extensions were not checked: {names}.")
     if crawl.opts_out:
         notes.append("It sets CHARSET_ENABLED = False, and was compared as if it did not.")
     if crawl.reached_limit:

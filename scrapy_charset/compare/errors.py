@@ -18,12 +18,16 @@ def describe_error(error: BaseException, trace: TracebackType | None = None) -> 
     """Its message, and the last frames of its traceback."""
     frames = traceback.extract_tb(trace or error.__traceback__)
     lines = (
-        f'File "{frame.filename.removeprefix(os.getcwd() + os.sep)}", line {frame.lineno}, '
+        f'File "{short_path(frame.filename)}", line {frame.lineno}, '
         f"in {frame.name}\n  {frame.line}\n"
         for frame in [frame for frame in frames if _is_of_interest(frame.filename)][-_MOST_FRAMES:]
     )
     message = f"{type(error).__name__}: {error}".removesuffix(": ")
     return message[:_LONGEST_MESSAGE], "".join(lines)
+
+
+def short_path(filename: str) -> str:
+    return filename.removeprefix(os.getcwd() + os.sep)
 
 
 def _is_of_interest(filename: str) -> bool:

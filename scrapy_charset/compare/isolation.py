@@ -27,6 +27,7 @@ _NO_SIDE_EFFECTS = {
     # What these see in a trial, they would skip in the next real crawl.
     "CRAWL_ONCE_ENABLED": False,
     "DELTAFETCH_ENABLED": False,
+    "SCRAPY_POET_CACHE": None,  # it would answer every replay with the crawl's own inputs
     "SCHEDULER": hooks.Scheduler,
     "STATS_CLASS": default_settings.STATS_CLASS,
     "LOG_FORMATTER": default_settings.LOG_FORMATTER,
@@ -43,12 +44,17 @@ _HARMLESS_EXTENSIONS = r"scrapy\.extensions\.(corestats|spiderstate)\."
 _EXTENSIONS_OF_A_CRAWL = rf"{_HARMLESS_EXTENSIONS}|scrapy\.extensions\.closespider\.|.*throttle"
 
 
+class Unsafe(Exception):
+    """Running the spider would take from real crawls."""
+
+
 def isolate(crawler: Crawler, trial: Trial, witness: Witness) -> None:
     class Isolation:
         """The last add-on, which sees the settings as the spider and the others left them."""
 
         def update_settings(self, settings: BaseSettings) -> None:
             _drop_side_effects(settings, trial)
+            witness.outcome.skipped_extensions = _drop_extensions(settings, trial)
             if not trial.job.pipelines:
                 witness.outcome.skipped_pipelines = _drop_pipelines(settings)
             if trial.mode == "on":
@@ -60,6 +66,10 @@ def isolate(crawler: Crawler, trial: Trial, witness: Witness) -> None:
             _add(settings, "SPIDER_MIDDLEWARES", {hooks.Start: -_LAST})
             _add(settings, "DOWNLOADER_MIDDLEWARES", {hooks.Entrance: -_LAST, hooks.Exit: _LAST})
 
+    if any(base.__module__.startswith("scrapy_redis.") for base in crawler.spidercls.__mro__):
+        raise Unsafe(
+            "it was not run, since it would use up the start URLs that are queued in Redis"
+        )
     hooks.Deck.current = hooks.Deck(trial, witness)
     witness.outcome.opts_out = _opts_out(crawler.settings)
     chosen = {remedy.name: remedy.value for remedy in trial.remedies if not remedy.is_meta}
@@ -83,12 +93,20 @@ def _drop_side_effects(settings: BaseSettings, trial: Trial) -> None:
         settings.set("JOBDIR", str(trial.folder / "job"), _PRIORITY)
     if not _name(settings["DUPEFILTER_CLASS"]).startswith("scrapy."):  # it may be shared, in Redis
         settings.set("DUPEFILTER_CLASS", default_settings.DUPEFILTER_CLASS, _PRIORITY)
+
+
+def _drop_extensions(settings: BaseSettings, trial: Trial) -> list[str]:
+    """Returns the names of those that are not Scrapy's own."""
     kept = _EXTENSIONS_OF_A_CRAWL if trial.mode == "record" else _HARMLESS_EXTENSIONS
+    dropped = []
     for name in ("EXTENSIONS_BASE", "EXTENSIONS"):
         if name not in trial.job.settings:  # `-s` keeps what a spider cannot do without
             listed = settings.getdict(name).items()
             harmless = {key: order for key, order in listed if re.match(kept, _name(key))}
             settings.set(name, harmless, _PRIORITY)
+            dropped += [key for key, order in listed if order is not None and key not in harmless]
+    others = (key for key in dropped if not _name(key).startswith(("scrapy.", "scrapy_charset.")))
+    return [getattr(key, "__name__", key).rpartition(".")[2] for key in others]
 
 
 def _drop_pipelines(settings: BaseSettings) -> bool:

@@ -21,7 +21,7 @@ from scrapy.utils.project import get_project_settings
 
 from .. import compat
 from .errors import describe_error
-from .isolation import isolate
+from .isolation import Unsafe, isolate
 from .runs import Outcome, Trial
 from .witness import Witness
 
@@ -102,6 +102,8 @@ def _main(trial: Trial, progress: Any) -> None:
         crawler = process.create_crawler(trial.job.spider)
         isolate(crawler, trial, witness)
         compat.crawl_to_the_end(process, crawler, trial.job.arguments)
+    except Unsafe as error:
+        witness.outcome.failure = str(error)
     except (Exception, SystemExit) as error:
         message, witness.outcome.frames = describe_error(error)
         witness.outcome.failure = f"it failed to start: {message}"

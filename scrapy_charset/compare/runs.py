@@ -56,6 +56,8 @@ class Outcome:
     reached_limit: bool = False
     not_cached: int = 0
     skipped_pipelines: bool = False
+    skipped_extensions: list[str] = field(default_factory=list)  # other than Scrapy's own
+    lines: Counter[tuple[str, int]] = field(default_factory=Counter)  # how often each was run
     opts_out: bool = False  # the spider itself sets CHARSET_ENABLED = False
     added_field: str = ""
     kinds: set[str] = field(default_factory=set)  # of the changes that the plugin made

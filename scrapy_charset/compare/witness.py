@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import re
+import sys
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -63,10 +64,19 @@ class Witness(logging.Handler):
         if self._trial.mode == "on":
             Run.of(crawler, partial(_PluginObserver, witness=self))
         logging.root.addHandler(self)
+        logging.setLogRecordFactory(partial(self._make_record, logging.getLogRecordFactory()))
         crawler.signals.connect(self.note_request, signals.request_scheduled)
         crawler.signals.connect(self._note_item, signals.item_scraped)
         crawler.signals.connect(self._note_drop, signals.item_dropped)
         crawler.signals.connect(self._note_end, signals.spider_closed)
+
+    def _make_record(self, make: Any, *arguments: Any, **keywords: Any) -> logging.LogRecord:
+        """A logger with a file of its own often passes nothing on to the root's handlers."""
+        record: logging.LogRecord = make(*arguments, **keywords)
+        is_ours = self in logging.root.handlers and (record.levelno or 0) >= self.level
+        if is_ours and not _reaches_root(logging.getLogger(record.name)):
+            self.handle(record)
+        return record
 
     def finish(self) -> None:
         logging.root.removeHandler(self)
@@ -140,7 +150,8 @@ class Witness(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         _, error, trace = record.exc_info or (None, None, None)
-        place = f"{record.pathname}:{record.lineno}"
+        # One line may log any failure, so the one that is being handled tells them apart.
+        place = f"{record.pathname}:{record.lineno} {sys.exc_info()[0]}"
         if record.levelno < logging.ERROR:
             # Code that catches its own failure may do no more than warn.
             if not _NOT_THE_PROJECTS.match(record.name):
@@ -209,6 +220,10 @@ def _callback_of(request: Request) -> list[str]:
     if "rule" in request.meta and "link_text" in request.meta:  # CrawlSpider has one for them all
         return [f"rules[{request.meta['rule']}]"]
     return [getattr(getattr(callback, "func", callback), "__name__", "parse")]
+
+
+def _reaches_root(logger: logging.Logger) -> bool:
+    return logger.parent is None or (logger.propagate and _reaches_root(logger.parent))
 
 
 def _message(record: logging.LogRecord) -> str:

@@ -8,7 +8,8 @@ from collections.abc import Iterable
 def what_an_audit_misses(added_fields: Iterable[str]) -> str:
     return (
         "An audit cannot see what a spider or its pipelines do with changed text: a slice, a "
-        f"selector or a conversion may depend on the old text.{_added(added_fields)} "
+        "selector or a conversion may depend on the old text. Nor does it see what they do with "
+        f"a corrected Content-Type, or with our key in response.meta.{_added(added_fields)} "
         "To find out, run: scrapy charset compare --pipelines SPIDER"
     )
 

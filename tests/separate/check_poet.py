@@ -95,6 +95,14 @@ def test_compare_asks_the_api_once_for_each_page(server, tmp_path):
     assert server.paths == ["/extract"] * 3  # the page object has a request of its own
 
 
+def test_compare_neither_reads_nor_writes_the_cache_of_page_inputs(server, tmp_path):
+    server.serve({"honest": Reply(BODY, labelled("latin1"))})
+    settings = {"ADDONS": {"scrapy_poet.Addon": 300}, "SCRAPY_POET_CACHE": "inputs"}
+    make_project(tmp_path, COMPARED, CHARSET_REPAIR=False, **settings)
+    run = compare("injected", "--json", "-a", f"site={server.url}", cwd=tmp_path)
+    assert (verdicts(run), [*tmp_path.rglob("inputs")]) == ({"injected": "fixes text"}, [])
+
+
 class Products(Spider):
     def parse(self, response):
         ItemAdapter.ADAPTER_CLASSES.appendleft(ZyteItemAdapter)

@@ -1,6 +1,7 @@
-"""`tox -e neighbours`: the two files at feed URIs, on moto's S3 and by FTP; and Spidermon."""
+"""`tox -e neighbours`: the two files at feed URIs, on moto's S3 and by FTP; Spidermon; scrapy-redis."""
 
 import json
+import select
 import socket
 import threading
 
@@ -142,3 +143,19 @@ def test_compare_checks_spidermons_validation_and_runs_no_monitor(server, tmp_pa
     assert b"1 item lost" in run.stdout
     assert b'set CHARSET_FIELD = ""' in run.stdout
     assert (b"Spider closed" in run.stderr, b"monitors in" in run.stderr) == (True, False)
+
+
+QUEUED = """
+from scrapy_redis.spiders import RedisSpider
+
+class Queued(RedisSpider):
+    name = "queued"
+"""
+
+
+def test_compare_leaves_a_shared_queue_of_start_urls_alone(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as redis:
+        make_project(tmp_path, QUEUED, REDIS_URL=f"redis://127.0.0.1:{redis.getsockname()[1]}")
+        run = compare("queued", "--timeout", 5, cwd=tmp_path)
+        assert select.select([redis], [], [], 0)[0] == []
+    assert (run.returncode, b"would use up the start URLs" in run.stdout) == (1, True)
