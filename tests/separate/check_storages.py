@@ -1,4 +1,4 @@
-"""`tox -e neighbours`: the two files at feed URIs, on moto's S3 and by FTP; Spidermon; scrapy-redis."""
+"""`tox -e neighbours`: the two files on moto's S3 and by FTP; Spidermon; scrapy-redis."""
 
 import json
 import select
