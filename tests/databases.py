@@ -298,6 +298,9 @@ def test_documents_in_a_text_column_stay_valid(database):
     [
         ('<!-- wp:hero {"title":"Cafeti\\u00c3\\u00a8re"} /-->', False),
         ("<p>Cafeti&Atilde;&uml;re</p>", False),
+        ("caf&amp;Atilde;&amp;copy;", False),
+        ("don&acirc;€™t", False),
+        ('if (c === "\\u0085" || /[\\u007f\\u0080\\u009f]/.test(c))', True),
         ("<p>Cafeti&egrave;re&nbsp;&nbsp;S&Atilde;O PAULO</p> /[\\u00c2-\\u00df]/", True),
     ],
 )
@@ -315,6 +318,14 @@ def test_a_column_of_digests_is_left_whole(database):
     table = database.create("t", [key(), sa.Column("a", sa.Text), sa.Column("b", sa.Text)], rows)
     assert b"the column holds binary data" in database.repair(table, *APPLY, "--strip").stdout
     assert database.rows(table) == [(number, digest, "thé") for number, digest, _ in rows]
+
+
+def test_text_with_a_few_kinds_of_control_is_not_binary(database):
+    rows = [(1, "\x01\x02thÃ©\x0b"), (2, "\x01\x02cafÃ©")]
+    rows += [(3, "\0*\0thÃ©")] * (database.dialect != "postgresql")
+    table = database.create("t", [key(), sa.Column("a", sa.Text)], rows)
+    database.repair(table, *APPLY)
+    assert texts(database) == [text.replace("Ã©", "é") for _, text in rows]
 
 
 def test_one_binary_value_does_not_hold_back_its_column(database):

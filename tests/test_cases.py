@@ -82,7 +82,7 @@ def test_a_string_that_is_known_to_fail_still_does(name):
         ("«Aquí está» Dá¹›á¹£á¹\xadi cafÃ©", "«Aquí está» Dṛṣṭi café", 0),
         ("Ãrbol de categorÃ\xadas", "Ãrbol de categorías", 1),
         ("SÃ3lo acepta pÃ¡ginas", "SÃ3lo acepta páginas", 1),
-        ("IRMÃ, SÃO PAULO: pÃ¡ginas", "IRMÃ, SÃO PAULO: páginas", 0),
+        ("MAÇÃ, SÃO PAULO: pÃ¡ginas", "MAÇÃ, SÃO PAULO: páginas", 0),
         ("Île de France: pÃ¡ginas", "Île de France: páginas", 0),
         ("Zażółć: b³êdne, w³¹cz obs³ugê, siê", "Zażółć: błędne, włącz obsługę, siê", 1),
     ],

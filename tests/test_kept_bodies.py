@@ -4,6 +4,8 @@ import gzip
 
 import pytest
 
+from scrapy_charset import decode
+
 from .crawling import PageSpider, crawl
 from .samples import FRENCH, JAPANESE, KOREAN, LEGACY, RUSSIAN, html, labelled, misread
 from .server import Reply
@@ -74,3 +76,11 @@ def test_lines_that_are_folded_inside_a_character_keep_their_bytes(server, conte
     for name, reply in replies.items():
         expected = reply.body, reply.body.decode(errors="replace")
         assert (found[name]["body"], found[name]["text"].decode()) == expected
+
+
+@pytest.mark.parametrize("line_break", [b"\n", b"<br />\n"])
+def test_text_that_was_wrapped_by_counting_bytes_is_still_utf8(line_break):
+    data = RUSSIAN.encode()
+    body = line_break.join(data[at : at + 31] for at in range(0, len(data), 31))
+    assert "\ufffd" in (expected := body.decode(errors="replace"))
+    assert decode(body, labelled("utf-8")).text == expected

@@ -99,6 +99,8 @@ def _open(table: Table, opts: argparse.Namespace, tally: Tally) -> Iterator[Stor
 
 def _name_unread(table: Table, names: list[str], opts: argparse.Namespace, tally: Tally) -> None:
     tally.not_read += table.layout.unread
+    if table.layout.hides_columns and not opts.columns:
+        tally.not_read.append("the columns that this user has no rights to")
     left_out = [name for name in table.text_columns() if name not in (*names, *table.key)]
     if left_out := left_out + [name for name in names if name in tally.task.skip_fields]:
         tally.warn(f"as asked, these columns are not read: {', '.join(left_out)}")

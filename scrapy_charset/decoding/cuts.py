@@ -16,7 +16,8 @@ STRAY = re.compile("[\udc80-\udcff]")
 VALID = re.compile("[^\x00-\x7f\udc80-\udcff]")  # a character beyond ASCII
 _UNFINISHED = "[\udcc2-\udcdf]|[\udce0-\udcef][\udc80-\udcbf]?|[\udcf0-\udcf4][\udc80-\udcbf]{0,2}"
 _CUT_AT_END = re.compile(rb"(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})\Z")
-_FOLD = re.compile(rb"\r?\n[ \t]?(?=[\x80-\xbf])")
+_FOLD = re.compile(rb"\r\n[ \t](?=[\x80-\xbf])")  # as calendars and vCards have it
+_ANY_BREAK = re.compile(rb"(?:<br ?/?>)?\r?\n[ \t]?(?=[\x80-\xbf])")
 # Latin-1 and punctuation turn up in any language.
 _UNIVERSAL_LEADS = b"\xc2\xc3\xe2"
 _SCRIPT_LEADS = [
@@ -54,7 +55,11 @@ def cut_tail(body: bytes) -> int:
     return len(match[0]) if match else 0
 
 
-def is_only_folded(body: bytes) -> bool:
-    """Calendars, vCards and mail break long lines by counting bytes, also inside a character."""
-    joined, folds = _FOLD.subn(b"", body)
-    return bool(folds) and from_utf8(joined) is not None
+def is_only_folded(body: bytes, *, shows_utf8: bool) -> bool:
+    """Programs break long lines by counting bytes, also inside a character.
+
+    Latin-1's `Spaß` above `©` looks the same, so a plain line break needs other UTF-8 beside it.
+    """
+    joined, folds = (_ANY_BREAK if shows_utf8 else _FOLD).subn(b"", body)
+    whole = len(joined) - cut_tail(joined) * shows_utf8
+    return bool(folds) and from_utf8(joined[:whole]) is not None

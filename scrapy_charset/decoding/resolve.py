@@ -187,7 +187,7 @@ def _has_only_cuts(page: Page) -> bool:
         and (tail > 1 or page.body[-1] < 0xE0)
     ):
         return True
-    if cuts.is_only_folded(page.body):
+    if cuts.is_only_folded(page.body, shows_utf8=valid >= strays):
         return True
     if valid < priors.VALID_FOR_A_CUT * strays or not page.sample.words:
         return False

@@ -23,7 +23,7 @@ Columns = Mapping[str, Evidence]  # by field, the misreadings that its strings h
 
 _MOST_COLUMNS = 500
 _DEEPEST_DOCUMENT = 8
-_ESCAPED = "their garble is spelt with escapes, which --unescape decodes only outside markup"
+_ESCAPED = "their garble is spelt with escapes (see --unescape)"
 _FORMULA = re.compile(r"\s*[=+@-]")
 _NUMBER = re.compile(r"\s*[+-][\d .,]{0,40}[%€$£]?\s*")
 

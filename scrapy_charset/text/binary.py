@@ -29,4 +29,7 @@ def is_binary(text: str) -> bool:
 def are_binary(values: Iterable[object]) -> bool:
     """One digest is too short to show that it is no text. Several together do."""
     texts = [value for value in values if isinstance(value, str) and not value.isascii()]
-    return is_binary("".join(texts)) and 2 * sum(map(bool, map(controls_of, texts))) > len(texts)
+    joined = "".join(texts)
+    if not is_binary(joined) or len(set(controls_of(joined))) <= priors.KINDS_OF_CONTROL:
+        return False
+    return 2 * sum(map(bool, map(controls_of, texts))) > len(texts)

@@ -14,7 +14,7 @@ from .undoing import Layer
 _TWO_OF_THREE = re.compile(f"[à-ô][{TAILS}]")
 # The first of two bytes is a capital, which right text has in words of capitals: `SÃO`, `IRMÃ`.
 _FIRST_OF_TWO = re.compile(f"[Â-ß](?=[{TAILS}])")
-_FIRST_ALONE = re.compile(f"[Â-ß](?<![A-Z]{{2}}.)(?![A-Z{TAILS}])")
+_FIRST_ALONE = re.compile(f"[Â-ß](?<![A-ZÀ-Þ]{{2}}.)(?![A-Z{TAILS}])")
 _NOT_ASCII = re.compile("[^\x00-\x7f]+")
 # Garble of another script fills its word, unlike the `é` of `Café`.
 _WHOLE_WORD = re.compile("(?<![^\x00-@[-`{-\x7f])[^\x00-\x7f]+(?![^\x00-@[-`{-\x7f])")

@@ -178,9 +178,15 @@ def test_right_text_that_is_valid_utf8_by_chance_needs_no_cure(mysql, charset, w
     assert mysql.scan()[0]["clean"]
 
 
-def test_no_cure_is_given_that_would_stop_halfway(mysql):
-    legacy_table(mysql, "varchar(30) UNIQUE", ["Müller".encode(), b"Muller"])
-    assert mysql.scan()[0]["mislabelled_columns"][0]["statements"] == []
+@pytest.mark.parametrize(
+    ("index", "other", "is_cured"),
+    [("a", "Muller AG", False), ("a(6)", "Muller KG", False), ("a, id", "Muller AG", True)],
+)
+def test_no_cure_is_given_that_would_stop_halfway(mysql, index, other, is_cured):
+    legacy_table(mysql, f"varchar(30), UNIQUE ({index})", ["Müller AG".encode(), other.encode()])
+    statements = mysql.scan()[0]["mislabelled_columns"][0]["statements"]
+    mysql.run(*statements, "SELECT 1")
+    assert texts(mysql) == ["Müller AG" if is_cured else "MÃ¼ller AG", other]
 
 
 def test_columns_that_a_user_has_no_rights_to_are_not_called_clean(mysql, request):
@@ -189,6 +195,7 @@ def test_columns_that_a_user_has_no_rights_to_are_not_called_clean(mysql, reques
     admin.exec_driver_sql("REVOKE ALL ON shop.* FROM shop@'127.0.0.1'")
     admin.exec_driver_sql("GRANT SELECT (id, a) ON shop.t TO shop@'127.0.0.1'")
     (found,), preview = mysql.scan(), mysql.charset("repair", mysql.location, "--table", "t")
+    assert mysql.scan("--table", "t", "--columns", "a")[0]["clean"]
     admin.exec_driver_sql("DROP USER shop@'127.0.0.1'")
     assert (found["clean"], len(found["not_read"])) == (False, 1)
     assert b"cannot see every column" in preview.stderr

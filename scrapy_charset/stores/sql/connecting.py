@@ -23,6 +23,7 @@ _DRIVERS = {
     "mysql": {"pymysql": "pymysql", "MySQLdb": "mysqldb"},
     "mariadb": {"pymysql": "pymysql", "MySQLdb": "mysqldb"},
 }
+_OVERRULED = ("autocommit", "collation", "use_unicode")
 _DATABASES = {"postgresql": PostgreSQL, "mysql": MySQL, "mariadb": MySQL, "sqlite": SQLite}
 
 
@@ -70,9 +71,9 @@ def _url(location: str) -> sa.URL:
         url = url.set(drivername=f"{url.drivername}+{drivers[module]}")
     # A URL is often an application's own, but we need transactions, and Unicode. The server
     # converts from each column's own character set, and refuses what does not fit.
-    url = url.difference_update_query([name for name in url.query if name.lower() == "autocommit"])
+    url = url.difference_update_query([name for name in url.query if name.lower() in _OVERRULED])
     if url.get_backend_name() in ("mysql", "mariadb"):
-        url = url.difference_update_query(["collation"]).update_query_dict({"charset": "utf8mb4"})
+        url = url.update_query_dict({"charset": "utf8mb4"})
     if url.get_driver_name().startswith("psycopg"):
         url = url.update_query_dict({"client_encoding": "utf8"})
     return url

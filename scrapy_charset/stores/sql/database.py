@@ -68,6 +68,7 @@ class Layout(NamedTuple):
     linked: set[str]  # the columns that refer to other rows, or that other rows refer to
     has_triggers: bool = False
     has_transactions: bool = True
+    hides_columns: bool = False  # from this user
     unread: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime
 import re
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -26,7 +26,7 @@ _TABLES = """SELECT TABLE_NAME FROM information_schema.TABLES WHERE TABLE_SCHEMA
 _OWN = "TABLE_SCHEMA = :schema AND TABLE_NAME = :table"
 _COLUMNS = f"""SELECT COLUMN_NAME, DATA_TYPE, EXTRA, CHARACTER_SET_NAME
     FROM information_schema.COLUMNS WHERE {_OWN} ORDER BY ORDINAL_POSITION"""
-_INDEXES = f"""SELECT COLUMN_NAME, INDEX_NAME, NON_UNIQUE, INDEX_TYPE
+_INDEXES = f"""SELECT COLUMN_NAME, INDEX_NAME, NON_UNIQUE, INDEX_TYPE, SUB_PART
     FROM information_schema.STATISTICS WHERE {_OWN} ORDER BY SEQ_IN_INDEX"""
 _LINKED = f"""SELECT COLUMN_NAME FROM information_schema.KEY_COLUMN_USAGE
     WHERE {_OWN} AND REFERENCED_TABLE_NAME IS NOT NULL
@@ -59,6 +59,14 @@ _HIDDEN_COLUMNS = (
 )
 
 
+class _IndexPart(NamedTuple):
+    column: str
+    index_name: str
+    repeats: int  # may values do so?
+    kind: str
+    prefix: int | None  # how much of the column it holds
+
+
 class MySQL(Database):
     def __init__(self, connection: sa.Connection) -> None:
         super().__init__(connection)
@@ -80,11 +88,11 @@ class MySQL(Database):
 
     def layout(self, name: Name) -> Layout:
         columns = [_column(*row) for row in self._about(name, _COLUMNS)]
-        indexes = self._about(name, _INDEXES)
-        key = [column for column, index, _, _ in indexes if index == "PRIMARY"]
+        parts = self._index_parts(name)
+        key = [part.column for part in parts if part.index_name == "PRIMARY"]
         named = {row[0].lower() for row in self._about(name, _LINKED)}
         linked = {column.name for column in columns if column.name.lower() in named}
-        unique = {column for column, _, repeats, _ in indexes if not int(repeats)} - {*key, *linked}
+        unique = {part.column for part in parts if not int(part.repeats)} - {*key, *linked}
         at_risk = [
             column.name for column in columns if column.name in unique and column.holds == "text"
         ]
@@ -101,9 +109,12 @@ class MySQL(Database):
             linked,
             has_triggers=bool(self._about(name, _UPDATE_TRIGGERS)),
             has_transactions=not self._about(name, _LACKS_TRANSACTIONS),
-            unread=("the columns that this user has no rights to",) * hides_columns,
+            hides_columns=hides_columns,
             warnings=tuple(warnings),
         )
+
+    def _index_parts(self, name: Name) -> list[_IndexPart]:
+        return [_IndexPart(*row) for row in self._about(name, _INDEXES)]
 
     def _hides_columns(self, name: Name) -> bool:
         """A user with rights to only some columns is not told of the others."""
@@ -148,7 +159,7 @@ class MySQL(Database):
     def conversion(self, name: Name, column: Column, is_pure: bool) -> list[str]:
         # Its choices, or the other end of its foreign key, would have to change with it.
         layout = self.layout(name)
-        if column.holds == "fixed" or column.name in layout.linked or layout.unread:
+        if column.holds == "fixed" or column.name in layout.linked or layout.hides_columns:
             return []
         table = self._spell(name)
         created = self.connection.exec_driver_sql(f"SHOW CREATE TABLE {table}", ()).one()[1]
@@ -162,11 +173,11 @@ class MySQL(Database):
         tells_case = bool(collation and collation[1].endswith(("_bin", "_cs")))
         charset = " CHARACTER SET utf8mb4" + " COLLATE utf8mb4_bin" * tells_case
         kind, size = own["type"], own["size"] or ""
-        indexes = [row[2:] for row in self._about(name, _INDEXES) if row[0] == column.name]
-        is_unique = not all(int(repeats) for repeats, _ in indexes)
+        parts = [part for part in self._index_parts(name) if part.column == column.name]
+        unique = (part.index_name for part in parts if not (int(part.repeats) or tells_case))
         # Binary columns can have no full-text index. A second step that fails leaves one binary.
-        if is_pure and all(index != "FULLTEXT" for _, index in indexes):
-            if is_unique and not tells_case and self._would_merge(name, column):
+        if is_pure and all(part.kind != "FULLTEXT" for part in parts):
+            if any(self._would_merge(name, layout, index) for index in unique):
                 return []
             steps = [
                 f"varbinary{size}" if size else kind.replace("text", "blob"),
@@ -176,12 +187,17 @@ class MySQL(Database):
             steps = [_WIDER.get(kind, kind) + size + charset]
         return [f"ALTER TABLE {table} MODIFY {quoted} {step}{own['rest']};" for step in steps]
 
-    def _would_merge(self, name: Name, column: Column) -> bool:
-        """Would values that differ now compare equal, as `MÃ¼ller` and `Muller` would?"""
-        sql = sa.table(name.table, sa.column(column.name), schema=name.schema).c[column.name]
-        new = _using(_using(sql, "binary"), "utf8mb4")
-        before, after = (sa.func.count(sa.distinct(value)) for value in (sql, new))
-        return bool(self.connection.scalar(sa.select(after < before)))
+    def _would_merge(self, name: Name, layout: Layout, index: str) -> bool:
+        """Would rows be equal in this index once converted, as `MÃ¼ller` and `Muller` would?"""
+        legacy = {column.name for column in layout.columns if column.charset}
+        query = sa.select(sa.func.count()).select_from(sa.table(name.table, schema=name.schema))
+        for part in self._index_parts(name):
+            if part.index_name == index and part.column:  # an expression has none
+                old: Expression = sa.column(part.column)
+                new = _using(_using(old, "binary"), "utf8mb4") if part.column in legacy else old
+                indexed = sa.func.left(new, part.prefix) if part.prefix else new
+                query = query.where(old.is_not(None)).group_by(indexed)
+        return bool(self.connection.scalar(query.having(sa.func.count() > 1).limit(1)))
 
     def text_of(self, data: Undecodable) -> Expression:
         return sa.literal_column(f"_utf8mb4 X'{data.hex()}'")

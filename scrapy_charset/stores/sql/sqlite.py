@@ -83,18 +83,16 @@ class SQLite(Database):
             AND tbl_name = :table COLLATE NOCASE AND sql LIKE '%UPDATE%'""",
             table=name.table,
         )
-        views = self.rows(
-            """SELECT lower(name) FROM sqlite_master
-            WHERE type = 'view' AND instr(lower(sql), lower(:table))""",
-            table=name.table,
-        )
+        mentions = re.compile(rf"(?<!\w){re.escape(name.table)}(?!\w)", re.I).search
+        views = self.rows("SELECT name, sql FROM sqlite_master WHERE type = 'view'")
+        sources = {name.table, *(view for view, sql in views if mentions(str(sql)))}
         quote = self.connection.dialect.identifier_preparer.quote
         key = [row.name for row in sorted(rows, key=lambda row: row.pk) if row.pk]
         warnings = tuple(
             f"no trigger keeps the full-text index {index} in step. After a repair or an undo, "
             f"run: INSERT INTO {quote(index)}({quote(index)}) VALUES ('rebuild')"
             for index, content in self._indexed.items()
-            if (content == name.table.lower() or (content,) in views)
+            if content in map(str.lower, sources)
             and not any(index.lower() in row.sql.lower() for row in triggers)
         )
         return Layout(columns, key, {row[0] for row in linked}, bool(triggers), warnings=warnings)
