@@ -20,6 +20,7 @@ from urllib.request import urlopen
 import scrapy
 from scrapy.exceptions import CloseSpider, DontCloseSpider, DropItem
 from scrapy.http import HtmlResponse
+from twisted.internet.defer import maybeDeferred
 from twisted.internet.threads import deferToThread
 
 from . import crawling
@@ -575,8 +576,8 @@ def add_row(db, item):
     db.execute(f"INSERT INTO products VALUES ({', '.join('?' * len(item))})", [*item.values()])
 
 
-def save_if_new(item):
-    with products("new") as db:
+def save_if_new(item, name="new"):
+    with products(name) as db:
         if not db.execute("SELECT 1 FROM products WHERE url = ?", [item["url"]]).fetchone():
             add_row(db, item)
     return item
@@ -601,16 +602,37 @@ class LogsAnyFailure(TwoPages):
     custom_settings = with_pipeline(save_or_log)
 
 
-class SetsUpOnce(TwoPages):
-    name = "sets-up-once"
+class SavesIfNewInAThread(TwoPages):
+    name = "saves-if-new-in-a-thread"
+    custom_settings = with_pipeline(lambda item: deferToThread(save_if_new, item, "threaded"))
+
+
+class MakesFolders(TwoPages):
+    name = "makes-folders"
 
     def parse(self, response):
-        if not Path("folder").exists():
-            Path("folder").mkdir()
+        folder = Path(hashlib.md5(response.url.encode()).hexdigest())
+        if not folder.exists():
+            folder.mkdir()
         yield {"url": response.url}
 
 
+def fail_anyway(item):
+    raise (TypeError if "encoding_used" in item else KeyError)
+
+
+def log_in_an_errback(item):
+    failed = maybeDeferred(fail_anyway, item).addErrback(logging.getLogger("db").error)
+    return failed.addCallback(lambda _: item)
+
+
+class LogsInAnErrback(Base):
+    name = "logs-in-an-errback"
+    custom_settings = with_pipeline(log_in_an_errback)
+
+
 def insert_or_log_apart(item):
+    logging.basicConfig(handlers=[logging.NullHandler()], force=True)
     logger = logging.getLogger("apart")
     logger.propagate = False
     try:

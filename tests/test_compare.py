@@ -148,12 +148,17 @@ def test_decoded_text_that_a_feed_cannot_hold(everything):
 
 def test_two_failures_that_one_line_logs_are_told_apart(everything):
     assert everything.rows["logs-any-failure"]["verdict"] == "look first"
+    assert everything.rows["logs-in-an-errback"]["verdict"] == "look first"
     assert "2 values were supplied" in str(everything.examples["logs-any-failure"])
 
 
 def test_a_fixed_value_is_not_excused_by_others_that_vary(everything):
     (example,) = everything.examples["falls-back-on-now"]
     assert (example["field"], example["before"]) == ("date", "datetime.datetime(2020, 2, 1, 0, 0)")
+
+
+def test_a_line_that_no_replay_reached_is_named(everything):
+    assert "compared.py ran only in the crawl" in everything.rows["makes-folders"]["notes"][0]
 
 
 def test_a_rewritten_body_is_named(everything):
@@ -186,7 +191,7 @@ def test_a_crawl_that_fails_only_with_the_plugin(everything):
         ("plain", "nothing changes", {}, 4),
         ("keeps-responses", "nothing changes", {}, 3),
         ("saves-to-a-file", "nothing changes", {}, 1),
-        ("sets-up-once", "nothing changes", {}, 2),
+        ("makes-folders", "nothing changes", {}, 2),
         ("replaces", "nothing changes", {}, 1),
         ("varies", "nothing changes", {}, 63),
         ("rendered", "nothing changes", {}, 1),
@@ -234,7 +239,8 @@ def test_a_spider_that_opts_out_is_told_that_this_was_ignored(everything):
         ("unreachable", "every request failed; "),
         ("needs-an-argument", "failed to start: TypeError"),
         ("busts-caches", "a replay gave 0 of the crawl's 1 page for parse_product: its requests"),
-        ("saves-if-new", "compared.py ran only in the crawl: it remembers earlier runs"),
+        ("saves-if-new", "compared.py ran only in the crawl. If it remembers earlier runs"),
+        ("saves-if-new-in-a-thread", "compared.py ran only in the crawl"),
         ("dies", "exit code 7"),
         ("remembers", "a replay gave 0 of the crawl's 1 item: a pipeline dropped an item: seen"),
     ],

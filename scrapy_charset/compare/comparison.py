@@ -13,13 +13,12 @@ from typing import Any, Literal, NamedTuple
 from ..recording import changes
 from ..recording.changes import Change
 from ..report.verdicts import counted
-from . import process
+from . import process, tracing
 from .explaining import Explainer
 from .judge import Difference, Judge
 from .ledger import Ledger
 from .remedies import LAST_RESORT, Remedy, advise
 from .runs import Job, Outcome, Trial
-from .tracing import other_path
 
 Line = dict[str, Any]
 # Is told the name of the run, and how many pages it has had.
@@ -49,7 +48,7 @@ class _Comparison:
 
     def lines(self) -> Iterator[Line]:
         job = self._job
-        crawl = self._run("crawl", "record").outcome
+        crawl = self._run("crawl", "record", is_traced=True).outcome
         if reason := crawl.failure or _why_nothing_seen(crawl):
             last_frame = " ".join(map(str.strip, crawl.frames.splitlines()[-2:]))
             yield _closing_line(job, crawl, [last_frame] if last_frame else [], reason)
@@ -83,12 +82,31 @@ class _Comparison:
         if varying := judge.variation.columns:
             names = ", ".join(sorted(varying)[:_MOST_FIELDS_NAMED])
             notes.append(f"These vary by themselves, and are compared only in part: {names}.")
-        yield _closing_line(job, off.outcome, notes, _why_not_replayed(crawl, off.outcome))
+        unchecked = _why_not_replayed(crawl, off.outcome)
+        if not (unchecked or advice):
+            unchecked = self._why_not_reached(crawl, notes)
+        yield _closing_line(job, off.outcome, notes, unchecked)
+
+    def _why_not_reached(self, crawl: Outcome, notes: list[str]) -> str | None:
+        """In a replay of its own, since tracing slows a spider, and it may notice that."""
+        replay = self._run("replay, traced", "off", is_traced=True).outcome
+        if replay.failure:
+            return f"in a replay {replay.failure}"
+        lines = tracing.passed_over(crawl, replay)
+        if line := next(filter(crawl.trace.with_data.__contains__, lines), None):
+            return f"{tracing.describe(line)}. If it remembers earlier runs, start each one empty"
+        notes += [f"Not checked: {tracing.describe(line)}." for line in lines[:1]]
+        return None
 
     def _run(
-        self, name: str, mode: Literal["record", "off", "on"], remedies: tuple[Remedy, ...] = ()
+        self,
+        name: str,
+        mode: Literal["record", "off", "on"],
+        remedies: tuple[Remedy, ...] = (),
+        *,
+        is_traced: bool = False,
     ) -> _Run:
-        trial = Trial(self._job, mode, self._folder, self._folder / name, remedies)
+        trial = Trial(self._job, mode, self._folder, self._folder / name, remedies, is_traced)
         self._progress(name, 0)
         return _Run(process.run(trial, partial(self._progress, name)), trial.folder)
 
@@ -159,8 +177,6 @@ def _why_not_replayed(crawl: Outcome, replay: Outcome) -> str | None:
                 f"{counted(crawled, 'page{s}')} for {name}" if name else counted(crawled, "item{s}")
             )
             return f"a replay gave {replayed} of the crawl's {total}: {cause[:200]}"
-    if line := other_path(crawl, replay):
-        return f"{line}: it remembers earlier runs, or needs a live page. Have each run start empty"
     return None
 
 

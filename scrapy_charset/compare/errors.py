@@ -20,7 +20,7 @@ def describe_error(error: BaseException, trace: TracebackType | None = None) -> 
     lines = (
         f'File "{short_path(frame.filename)}", line {frame.lineno}, '
         f"in {frame.name}\n  {frame.line}\n"
-        for frame in [frame for frame in frames if _is_of_interest(frame.filename)][-_MOST_FRAMES:]
+        for frame in [frame for frame in frames if is_of_interest(frame.filename)][-_MOST_FRAMES:]
     )
     message = f"{type(error).__name__}: {error}".removesuffix(": ")
     return message[:_LONGEST_MESSAGE], "".join(lines)
@@ -30,7 +30,7 @@ def short_path(filename: str) -> str:
     return filename.removeprefix(os.getcwd() + os.sep)
 
 
-def _is_of_interest(filename: str) -> bool:
+def is_of_interest(filename: str) -> bool:
     parts = Path(filename).parts
     if Path(filename).is_relative_to(Path(__file__).parents[1]):
         return False

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import AsyncIterator, Iterable, Iterator
 from itertools import takewhile
 from typing import Any, ClassVar, TypeVar
@@ -12,7 +11,6 @@ from scrapy import Request, Spider, signals
 from scrapy.core import scheduler
 from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy.utils.misc import load_object
 
 from .. import compat
 from .runs import Trial
@@ -52,16 +50,10 @@ class Deck:
         self.tape = tape(crawler, self.trial, self.witness.outcome)
         self.witness.connect(crawler)
         crawler.signals.connect(self._on_idle, signals.spider_idle)
-        if self.trial.mode != "on":
-            crawler.signals.connect(self._count_lines, signals.engine_started)
+        if self.trial.is_traced:
+            count_lines(self.witness.outcome.trace, crawler.spidercls.__module__)
         if self.trial.mode != "record":
             crawler.signals.connect(self._take_one_page_at_a_time, signals.spider_opened)
-
-    def _count_lines(self) -> None:
-        listed = self._crawler.settings.getdict("ITEM_PIPELINES")
-        pipelines = (load_object(name) for name, order in listed.items() if order is not None)
-        classes = filter(inspect.isclass, [self._crawler.spidercls, *pipelines])
-        count_lines(classes, self.witness.outcome.lines)
 
     def _take_one_page_at_a_time(self) -> None:
         compat.pause_while_scraping(self._crawler)

@@ -32,6 +32,7 @@ class Trial:
     tape: Path  # which all runs of the job share
     folder: Path
     remedies: tuple[Remedy, ...] = ()
+    is_traced: bool = False
 
 
 class Misreading(NamedTuple):
@@ -40,6 +41,25 @@ class Misreading(NamedTuple):
     stock: str
     encodings: tuple[str, ...]  # two for a mixed page
     encoding_used: str
+
+
+class SourceLine(NamedTuple):
+    file: str
+    start: int  # of its function
+    number: int
+
+    @property
+    def function(self) -> tuple[str, int]:
+        return self.file, self.start
+
+
+@dataclass
+class Trace:
+    """The project's lines that ran."""
+
+    counts: Counter[SourceLine] = field(default_factory=Counter)
+    with_data: set[SourceLine] = field(default_factory=set)  # those that name an item or a page
+    given_up: set[tuple[str, int]] = field(default_factory=set)  # functions not counted to the end
 
 
 @dataclass
@@ -57,7 +77,7 @@ class Outcome:
     not_cached: int = 0
     skipped_pipelines: bool = False
     skipped_extensions: list[str] = field(default_factory=list)  # other than Scrapy's own
-    lines: Counter[tuple[str, int]] = field(default_factory=Counter)  # how often each was run
+    trace: Trace = field(default_factory=Trace)
     opts_out: bool = False  # the spider itself sets CHARSET_ENABLED = False
     added_field: str = ""
     kinds: set[str] = field(default_factory=set)  # of the changes that the plugin made

@@ -1,60 +1,82 @@
-"""Counting the lines that a spider and its pipelines run.
+"""Counting the lines of the project that a run reaches.
 
-One that saves only what is new takes another path once the crawl has saved it, and returns the
-same items. Then no replay reaches the code that the plugin may break.
+A pipeline that saves only what is new takes another path once the crawl has saved it, and returns
+the same items. Then no replay reaches the code that the plugin may break.
 """
 
 from __future__ import annotations
 
-import inspect
+import linecache
+import re
 import sys
 import threading
 from collections import Counter
-from collections.abc import Iterable
-from types import FrameType
+from functools import cache
+from types import CodeType, FrameType
 from typing import Any
 
-from .errors import short_path
-from .runs import Outcome
+from itemadapter import ItemAdapter
+from parsel import Selector
+from scrapy.http import TextResponse
+
+from .errors import is_of_interest, short_path
+from .runs import Outcome, SourceLine, Trace
 
 # A line that ran less often, or for a smaller share of the pages and items, only sets things up.
 _FEWEST_TIMES, _LEAST_SHARE = 2, 0.25
-_NOT_THE_PROJECTS = {"builtins", "scrapy", "scrapy_charset"}
+_MOST_STEPS = 200_000  # in one function. One that computes so much is left to run at full speed
 
 
-def count_lines(classes: Iterable[type], counts: Counter[tuple[str, int]]) -> None:
-    """From now on: in their methods, and in what those call in the same packages."""
-    own = [
-        c for cls in classes for c in cls.__mro__ if _package(c.__module__) not in _NOT_THE_PROJECTS
-    ]
-    packages = {_package(cls.__module__) for cls in own}
-    members = (member for cls in own for member in vars(cls).values() if inspect.isroutine(member))
-    methods = {getattr(inspect.unwrap(member), "__code__", None) for member in members}
+def count_lines(trace: Trace, spider_module: str) -> None:
+    """From now on, also in threads that start later."""
+    steps: Counter[CodeType] = Counter()
+    package = spider_module.partition(".")[0]
 
-    def on_line(frame: FrameType, event: str, argument: Any) -> Any:
-        if event == "line":
-            counts[frame.f_code.co_filename, frame.f_lineno] += 1
-        return on_line
+    @cache
+    def is_the_projects(file: str, module: str) -> bool:
+        is_local = is_of_interest(file) and not re.search(r"^<|-packages\b", file)
+        return is_local or module.partition(".")[0] == package
 
     def on_call(frame: FrameType, event: str, argument: Any) -> Any:
-        if _package(frame.f_globals.get("__name__")) not in packages:
-            return None
-        is_called_by_one = frame.f_back is not None and frame.f_back.f_trace is on_line
-        return on_line if is_called_by_one or frame.f_code in methods else None
+        code, module = frame.f_code, str(frame.f_globals.get("__name__"))
+        is_counted = is_the_projects(code.co_filename, module) and steps[code] < _MOST_STEPS
+        return on_line if is_counted else None
+
+    def on_line(frame: FrameType, event: str, argument: Any) -> Any:
+        code = frame.f_code
+        line = SourceLine(code.co_filename, code.co_firstlineno, frame.f_lineno)
+        steps[code] += 1
+        if steps[code] >= _MOST_STEPS:
+            frame.f_trace_lines = False
+            trace.given_up.add(line.function)
+        elif event == "line":
+            trace.counts[line] += 1
+            if trace.counts[line] == 1 and _names_scraped_data(frame):
+                trace.with_data.add(line)
+        return on_line
 
     threading.settrace(on_call)
     sys.settrace(on_call)
 
 
-def other_path(crawl: Outcome, replay: Outcome) -> str | None:
-    """Names a line that ran often in one of them, and never in the other."""
+def _names_scraped_data(frame: FrameType) -> bool:
+    source = linecache.getline(frame.f_code.co_filename, frame.f_lineno, frame.f_globals)
+    # Not `isinstance`, which would wake a lazy object.
+    kinds = (type(frame.f_locals.get(name)) for name in re.findall(r"(?<![.\w])\w+", source))
+    return any(
+        issubclass(kind, (ItemAdapter, Selector, TextResponse)) or ItemAdapter.is_item_class(kind)
+        for kind in kinds
+    )
+
+
+def passed_over(crawl: Outcome, replay: Outcome) -> list[SourceLine]:
+    """Lines that the crawl ran often, and a replay never, though it ran their function."""
+    seen, again = crawl.trace, replay.trace
     least = max(_FEWEST_TIMES, _LEAST_SHARE * min(crawl.pages, crawl.items))
-    for one, other, name in ((crawl, replay, "the crawl"), (replay, crawl, "a replay")):
-        for (file, line), count in one.lines.items():
-            if count >= least and not other.lines[file, line]:
-                return f"line {line} of {short_path(file)} ran only in {name}"
-    return None
+    functions = {line.function for line in again.counts} - again.given_up
+    often = (line for line, count in seen.counts.items() if count >= least)
+    return [line for line in often if line.function in functions and line not in again.counts]
 
 
-def _package(module: object) -> str:
-    return str(module).partition(".")[0]
+def describe(line: SourceLine) -> str:
+    return f"line {line.number} of {short_path(line.file)} ran only in the crawl"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import re
 import sys
+import threading
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -15,6 +16,7 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
+from twisted.python.failure import Failure
 
 from ..config import Config, field_name, originals_field_name
 from ..items.feeds import feed_encodings, misfit
@@ -56,6 +58,7 @@ class Witness(logging.Handler):
         self._held: dict[int, Any] = {}
         self._unreturned = 0
         self._originals_field = ""
+        self._is_finished = False
 
     def connect(self, crawler: Crawler) -> None:
         self.outcome.added_field = field_name(crawler.settings)
@@ -63,7 +66,6 @@ class Witness(logging.Handler):
         self._feed_encodings = sorted(feed_encodings(crawler.settings))
         if self._trial.mode == "on":
             Run.of(crawler, partial(_PluginObserver, witness=self))
-        logging.root.addHandler(self)
         logging.setLogRecordFactory(partial(self._make_record, logging.getLogRecordFactory()))
         crawler.signals.connect(self.note_request, signals.request_scheduled)
         crawler.signals.connect(self._note_item, signals.item_scraped)
@@ -71,15 +73,14 @@ class Witness(logging.Handler):
         crawler.signals.connect(self._note_end, signals.spider_closed)
 
     def _make_record(self, make: Any, *arguments: Any, **keywords: Any) -> logging.LogRecord:
-        """A logger with a file of its own often passes nothing on to the root's handlers."""
+        """A project may replace the root's handlers, or have loggers that pass nothing on."""
         record: logging.LogRecord = make(*arguments, **keywords)
-        is_ours = self in logging.root.handlers and (record.levelno or 0) >= self.level
-        if is_ours and not _reaches_root(logging.getLogger(record.name)):
+        if not self._is_finished and (record.levelno or 0) >= self.level:
             self.handle(record)
         return record
 
     def finish(self) -> None:
-        logging.root.removeHandler(self)
+        self._is_finished = True
         self._release()
         self.ledger.close()
 
@@ -150,8 +151,7 @@ class Witness(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         _, error, trace = record.exc_info or (None, None, None)
-        # One line may log any failure, so the one that is being handled tells them apart.
-        place = f"{record.pathname}:{record.lineno} {sys.exc_info()[0]}"
+        place = f"{record.pathname}:{record.lineno} {_failures_in(record)}"
         if record.levelno < logging.ERROR:
             # Code that catches its own failure may do no more than warn.
             if not _NOT_THE_PROJECTS.match(record.name):
@@ -170,7 +170,9 @@ class Witness(logging.Handler):
         """The *identity* is not the message, which may quote a time or mended text."""
         texts = {"identity": identity, "message": message, "traceback": stack}
         fields = {name: Value("str", text) for name, text in texts.items()}
-        self.ledger.add(self._page, "error", Output(self._url, fields))
+        # Another thread may still be at an earlier page.
+        page = self._page if threading.current_thread() is threading.main_thread() else NO_PAGE
+        self.ledger.add(page, "error", Output(self._url, fields))
 
     def _note_end(self, reason: str) -> None:
         if reason == "start_error" and not self.outcome.first_error:
@@ -222,8 +224,11 @@ def _callback_of(request: Request) -> list[str]:
     return [getattr(getattr(callback, "func", callback), "__name__", "parse")]
 
 
-def _reaches_root(logger: logging.Logger) -> bool:
-    return logger.parent is None or (logger.propagate and _reaches_root(logger.parent))
+def _failures_in(record: logging.LogRecord) -> list[str]:
+    """One line may log any failure. The one being handled, or quoted, tells them apart."""
+    parts = (sys.exc_info()[1], record.msg, *(record.args or ()))
+    errors = (part.value if isinstance(part, Failure) else part for part in parts)
+    return [type(error).__name__ for error in errors if isinstance(error, BaseException)]
 
 
 def _message(record: logging.LogRecord) -> str:
