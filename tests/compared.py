@@ -607,14 +607,26 @@ class SavesIfNewInAThread(TwoPages):
     custom_settings = with_pipeline(lambda item: deferToThread(save_if_new, item, "threaded"))
 
 
+def make_folder(item):
+    folder = Path(hashlib.md5(item["url"].encode()).hexdigest())
+    if not folder.exists():
+        folder.mkdir()
+    return item
+
+
 class MakesFolders(TwoPages):
     name = "makes-folders"
+    custom_settings = with_pipeline(make_folder)
+
+
+class BranchesInACallback(TwoPages):
+    name = "branches-in-a-callback"
 
     def parse(self, response):
-        folder = Path(hashlib.md5(response.url.encode()).hexdigest())
-        if not folder.exists():
-            folder.mkdir()
-        yield {"url": response.url}
+        item = {"url": response.url}
+        if not Path(marker := hashlib.md5(response.url.encode()).hexdigest()).exists():
+            Path(marker).write_text(str(item))
+        yield item
 
 
 def fail_anyway(item):
@@ -633,12 +645,14 @@ class LogsInAnErrback(Base):
 
 def insert_or_log_apart(item):
     logging.basicConfig(handlers=[logging.NullHandler()], force=True)
+    logging.setLogRecordFactory(logging.LogRecord)
     logger = logging.getLogger("apart")
     logger.propagate = False
+    logger.addFilter(lambda record: setattr(record, "args", ("***",)) or True)
     try:
         insert(item)
     except sqlite3.Error:
-        logger.getChild("rows").error("not stored")
+        logger.error("not stored at %s", "secret")
     return item
 
 

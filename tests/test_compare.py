@@ -128,7 +128,7 @@ def test_other_harm(everything, spider, field, setting):
     ("spider", "message", "setting"),
     [
         ("warns", "warned: not stored: table products has no column named", NO_FIELD),
-        ("logs-apart", "logged: not stored", NO_FIELD),
+        ("logs-apart", "logged: not stored at ***", NO_FIELD),
         ("gives-up", "the spider closed early: new layout", REDECODE),
     ],
 )
@@ -191,6 +191,7 @@ def test_a_crawl_that_fails_only_with_the_plugin(everything):
         ("plain", "nothing changes", {}, 4),
         ("keeps-responses", "nothing changes", {}, 3),
         ("saves-to-a-file", "nothing changes", {}, 1),
+        ("branches-in-a-callback", "nothing changes", {}, 2),
         ("makes-folders", "nothing changes", {}, 2),
         ("replaces", "nothing changes", {}, 1),
         ("varies", "nothing changes", {}, 63),

@@ -48,7 +48,7 @@ class _Comparison:
 
     def lines(self) -> Iterator[Line]:
         job = self._job
-        crawl = self._run("crawl", "record", is_traced=True).outcome
+        crawl = self._run("crawl", "record", is_traced=job.pipelines).outcome
         if reason := crawl.failure or _why_nothing_seen(crawl):
             last_frame = " ".join(map(str.strip, crawl.frames.splitlines()[-2:]))
             yield _closing_line(job, crawl, [last_frame] if last_frame else [], reason)
@@ -83,7 +83,7 @@ class _Comparison:
             names = ", ".join(sorted(varying)[:_MOST_FIELDS_NAMED])
             notes.append(f"These vary by themselves, and are compared only in part: {names}.")
         unchecked = _why_not_replayed(crawl, off.outcome)
-        if not (unchecked or advice):
+        if job.pipelines and not (unchecked or advice):
             unchecked = self._why_not_reached(crawl, notes)
         yield _closing_line(job, off.outcome, notes, unchecked)
 
@@ -93,7 +93,7 @@ class _Comparison:
         if replay.failure:
             return f"in a replay {replay.failure}"
         lines = tracing.passed_over(crawl, replay)
-        if line := next(filter(crawl.trace.with_data.__contains__, lines), None):
+        if line := next(filter(crawl.trace.with_item.__contains__, lines), None):
             return f"{tracing.describe(line)}. If it remembers earlier runs, start each one empty"
         notes += [f"Not checked: {tracing.describe(line)}." for line in lines[:1]]
         return None

@@ -51,7 +51,7 @@ class Deck:
         self.witness.connect(crawler)
         crawler.signals.connect(self._on_idle, signals.spider_idle)
         if self.trial.is_traced:
-            count_lines(self.witness.outcome.trace, crawler.spidercls.__module__)
+            count_lines(self.witness.outcome.trace, crawler.spidercls)
         if self.trial.mode != "record":
             crawler.signals.connect(self._take_one_page_at_a_time, signals.spider_opened)
 

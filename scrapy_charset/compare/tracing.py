@@ -12,12 +12,12 @@ import sys
 import threading
 from collections import Counter
 from functools import cache
-from types import CodeType, FrameType
+from pathlib import Path
+from types import CodeType, FrameType, FunctionType
 from typing import Any
 
+import scrapy
 from itemadapter import ItemAdapter
-from parsel import Selector
-from scrapy.http import TextResponse
 
 from .errors import is_of_interest, short_path
 from .runs import Outcome, SourceLine, Trace
@@ -27,20 +27,23 @@ _FEWEST_TIMES, _LEAST_SHARE = 2, 0.25
 _MOST_STEPS = 200_000  # in one function. One that computes so much is left to run at full speed
 
 
-def count_lines(trace: Trace, spider_module: str) -> None:
+def count_lines(trace: Trace, spider: type) -> None:
     """From now on, also in threads that start later."""
     steps: Counter[CodeType] = Counter()
-    package = spider_module.partition(".")[0]
+    package, libraries = spider.__module__.partition(".")[0], Path(scrapy.__file__).parents[1]
+    # Callbacks take other paths when pages come in another order.
+    members = (member for cls in spider.__mro__ for member in vars(cls).values())
+    callbacks = {member.__code__ for member in members if isinstance(member, FunctionType)}
 
     @cache
     def is_the_projects(file: str, module: str) -> bool:
-        is_local = is_of_interest(file) and not re.search(r"^<|-packages\b", file)
-        return is_local or module.partition(".")[0] == package
+        is_installed = re.search(r"^<|-packages\b", file) or Path(file).is_relative_to(libraries)
+        return module.partition(".")[0] == package or (is_of_interest(file) and not is_installed)
 
     def on_call(frame: FrameType, event: str, argument: Any) -> Any:
         code, module = frame.f_code, str(frame.f_globals.get("__name__"))
-        is_counted = is_the_projects(code.co_filename, module) and steps[code] < _MOST_STEPS
-        return on_line if is_counted else None
+        is_counted = is_the_projects(code.co_filename, module) and code not in callbacks
+        return on_line if is_counted and steps[code] < _MOST_STEPS else None
 
     def on_line(frame: FrameType, event: str, argument: Any) -> Any:
         code = frame.f_code
@@ -51,22 +54,19 @@ def count_lines(trace: Trace, spider_module: str) -> None:
             trace.given_up.add(line.function)
         elif event == "line":
             trace.counts[line] += 1
-            if trace.counts[line] == 1 and _names_scraped_data(frame):
-                trace.with_data.add(line)
+            if trace.counts[line] == 1 and _names_an_item(frame):
+                trace.with_item.add(line)
         return on_line
 
     threading.settrace(on_call)
     sys.settrace(on_call)
 
 
-def _names_scraped_data(frame: FrameType) -> bool:
+def _names_an_item(frame: FrameType) -> bool:
     source = linecache.getline(frame.f_code.co_filename, frame.f_lineno, frame.f_globals)
     # Not `isinstance`, which would wake a lazy object.
     kinds = (type(frame.f_locals.get(name)) for name in re.findall(r"(?<![.\w])\w+", source))
-    return any(
-        issubclass(kind, (ItemAdapter, Selector, TextResponse)) or ItemAdapter.is_item_class(kind)
-        for kind in kinds
-    )
+    return any(issubclass(kind, ItemAdapter) or ItemAdapter.is_item_class(kind) for kind in kinds)
 
 
 def passed_over(crawl: Outcome, replay: Outcome) -> list[SourceLine]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import os
 import re
 import sys
 import threading
@@ -58,7 +59,7 @@ class Witness(logging.Handler):
         self._held: dict[int, Any] = {}
         self._unreturned = 0
         self._originals_field = ""
-        self._is_finished = False
+        self._listening_in: int | None = None  # the process
 
     def connect(self, crawler: Crawler) -> None:
         self.outcome.added_field = field_name(crawler.settings)
@@ -66,21 +67,27 @@ class Witness(logging.Handler):
         self._feed_encodings = sorted(feed_encodings(crawler.settings))
         if self._trial.mode == "on":
             Run.of(crawler, partial(_PluginObserver, witness=self))
-        logging.setLogRecordFactory(partial(self._make_record, logging.getLogRecordFactory()))
+        self._hear_every_logger()
         crawler.signals.connect(self.note_request, signals.request_scheduled)
         crawler.signals.connect(self._note_item, signals.item_scraped)
         crawler.signals.connect(self._note_drop, signals.item_dropped)
         crawler.signals.connect(self._note_end, signals.spider_closed)
 
-    def _make_record(self, make: Any, *arguments: Any, **keywords: Any) -> logging.LogRecord:
+    def _hear_every_logger(self) -> None:
         """A project may replace the root's handlers, or have loggers that pass nothing on."""
-        record: logging.LogRecord = make(*arguments, **keywords)
-        if not self._is_finished and (record.levelno or 0) >= self.level:
-            self.handle(record)
-        return record
+        call_handlers = logging.Logger.callHandlers
+
+        def hear(logger: logging.Logger, record: logging.LogRecord) -> None:
+            # A forked child has the ledger too, but may not write to it.
+            if record.levelno >= self.level and os.getpid() == self._listening_in:
+                self.handle(record)
+            call_handlers(logger, record)
+
+        self._listening_in = os.getpid()
+        logging.Logger.callHandlers = hear  # type: ignore[assignment, method-assign]
 
     def finish(self) -> None:
-        self._is_finished = True
+        self._listening_in = None
         self._release()
         self.ledger.close()
 

@@ -189,6 +189,16 @@ def test_no_cure_is_given_that_would_stop_halfway(mysql, index, other, is_cured)
     assert texts(mysql) == ["Müller AG" if is_cured else "MÃ¼ller AG", other]
 
 
+@pytest.mark.parametrize(("towns", "is_cured"), [("Évry Épinal", True), ("Vevé Veve", False)])
+def test_right_text_beside_it_in_an_index_counts_as_what_it_says(mysql, towns, is_cured):
+    mysql.run(
+        "CREATE TABLE t (id int PRIMARY KEY, a char(9), b char(9), UNIQUE (a, b)) CHARSET latin1",
+        "INSERT INTO t VALUES (1, 'MÃ¼ller', '{}'), (2, 'Muller', '{}')".format(*towns.split()),
+    )
+    mysql.run(*mysql.scan()[0]["mislabelled_columns"][0]["statements"], "SELECT 1")
+    assert texts(mysql)[0] == ("Müller" if is_cured else "MÃ¼ller")
+
+
 def test_columns_that_a_user_has_no_rights_to_are_not_called_clean(mysql, request):
     mysql.run("CREATE TABLE t (id int PRIMARY KEY, a text, b text)")
     admin, _ = request.getfixturevalue(f"{request.node.callspec.params['mysql']}_server")

@@ -194,7 +194,7 @@ class MySQL(Database):
         for part in self._index_parts(name):
             if part.index_name == index and part.column:  # an expression has none
                 old: Expression = sa.column(part.column)
-                new = _using(_using(old, "binary"), "utf8mb4") if part.column in legacy else old
+                new = _converted(old) if part.column in legacy else old
                 indexed = sa.func.left(new, part.prefix) if part.prefix else new
                 query = query.where(old.is_not(None)).group_by(indexed)
         return bool(self.connection.scalar(query.having(sa.func.count() > 1).limit(1)))
@@ -238,6 +238,14 @@ def _using(sql: Expression, charset: str) -> Expression:
 def _converts_back(sql: Expression, charset: str) -> Expression:
     """A byte that the character set lacks is read as ?."""
     return _using(sql, "binary") == _using(_using(_using(sql, "utf8mb4"), charset), "binary")
+
+
+def _converted(sql: Expression) -> Expression:
+    """What a legacy value says: as UTF-8 if it is that, and else as it is labelled."""
+    data = _using(sql, "binary")
+    relabelled = _using(data, "utf8mb4")
+    is_utf8 = _using(relabelled, "binary") == data
+    return sa.case((is_utf8, relabelled), else_=_using(sql, "utf8mb4"))
 
 
 def _as_number(sql: Expression) -> Expression:
