@@ -157,8 +157,9 @@ def test_a_fixed_value_is_not_excused_by_others_that_vary(everything):
     assert (example["field"], example["before"]) == ("date", "datetime.datetime(2020, 2, 1, 0, 0)")
 
 
-def test_a_line_that_no_replay_reached_is_named(everything):
-    assert "compared.py ran only in the crawl" in everything.rows["makes-folders"]["notes"][0]
+@pytest.mark.parametrize("spider", ["makes-folders", "branches-in-a-callback"])
+def test_a_line_that_no_replay_reached_is_named(everything, spider):
+    assert "compared.py ran only in the crawl" in everything.rows[spider]["notes"][0]
 
 
 def test_a_rewritten_body_is_named(everything):

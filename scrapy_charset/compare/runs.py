@@ -58,7 +58,7 @@ class Trace:
     """The project's lines that ran."""
 
     counts: Counter[SourceLine] = field(default_factory=Counter)
-    with_item: set[SourceLine] = field(default_factory=set)  # those that name one
+    with_item: set[SourceLine] = field(default_factory=set)  # that name one, outside callbacks
     given_up: set[tuple[str, int]] = field(default_factory=set)  # functions not counted to the end
 
 

@@ -31,7 +31,7 @@ def count_lines(trace: Trace, spider: type) -> None:
     """From now on, also in threads that start later."""
     steps: Counter[CodeType] = Counter()
     package, libraries = spider.__module__.partition(".")[0], Path(scrapy.__file__).parents[1]
-    # Callbacks take other paths when pages come in another order.
+    # Callbacks take other paths when pages come in another order, so they only get a note.
     members = (member for cls in spider.__mro__ for member in vars(cls).values())
     callbacks = {member.__code__ for member in members if isinstance(member, FunctionType)}
 
@@ -42,7 +42,7 @@ def count_lines(trace: Trace, spider: type) -> None:
 
     def on_call(frame: FrameType, event: str, argument: Any) -> Any:
         code, module = frame.f_code, str(frame.f_globals.get("__name__"))
-        is_counted = is_the_projects(code.co_filename, module) and code not in callbacks
+        is_counted = is_the_projects(code.co_filename, module)
         return on_line if is_counted and steps[code] < _MOST_STEPS else None
 
     def on_line(frame: FrameType, event: str, argument: Any) -> Any:
@@ -54,7 +54,7 @@ def count_lines(trace: Trace, spider: type) -> None:
             trace.given_up.add(line.function)
         elif event == "line":
             trace.counts[line] += 1
-            if trace.counts[line] == 1 and _names_an_item(frame):
+            if trace.counts[line] == 1 and code not in callbacks and _names_an_item(frame):
                 trace.with_item.add(line)
         return on_line
 
