@@ -376,12 +376,16 @@ class Shuffles(Base):
         return (scrapy.Request(self.url(f"honest?{n}&")) for n in random.sample(range(900), 900))
 
 
+def in_a_thread(*call):
+    return asyncio.to_thread(*call) if crawling.REACTOR == "none" else deferToThread(*call)
+
+
 def store_in_a_thread(item):
     def work():
         time.sleep(random.SystemRandom().random() / 20)
         item["stored"] = True
 
-    return asyncio.to_thread(work) if crawling.REACTOR == "none" else deferToThread(work)
+    return in_a_thread(work)
 
 
 class StoresInThreads(Base):
@@ -604,7 +608,7 @@ class LogsAnyFailure(TwoPages):
 
 class SavesIfNewInAThread(TwoPages):
     name = "saves-if-new-in-a-thread"
-    custom_settings = with_pipeline(lambda item: deferToThread(save_if_new, item, "threaded"))
+    custom_settings = with_pipeline(lambda item: in_a_thread(save_if_new, item, "threaded"))
 
 
 def make_folder(item):
