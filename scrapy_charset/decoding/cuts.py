@@ -18,6 +18,8 @@ _UNFINISHED = "[\udcc2-\udcdf]|[\udce0-\udcef][\udc80-\udcbf]?|[\udcf0-\udcf4][\
 _CUT_AT_END = re.compile(rb"(?:[\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})\Z")
 _FOLD = re.compile(rb"\r\n[ \t](?=[\x80-\xbf])")  # as calendars and vCards have it
 _ANY_BREAK = re.compile(rb"(?:<br ?/?>)?\r?\n[ \t]?(?=[\x80-\xbf])")
+# Both end so. It starts with one fixed byte, which `re` finds far sooner.
+_TAIL_AFTER_A_BREAK = re.compile(rb"\n[ \t]?[\x80-\xbf]")
 # Latin-1 and punctuation turn up in any language.
 _UNIVERSAL_LEADS = b"\xc2\xc3\xe2"
 _SCRIPT_LEADS = [
@@ -60,6 +62,8 @@ def is_only_folded(body: bytes, *, shows_utf8: bool) -> bool:
 
     Latin-1's `Spaß` above `©` looks the same, so a plain line break needs other UTF-8 beside it.
     """
+    if not _TAIL_AFTER_A_BREAK.search(body):
+        return False
     joined, folds = (_ANY_BREAK if shows_utf8 else _FOLD).subn(b"", body)
     whole = len(joined) - cut_tail(joined) * shows_utf8
     return bool(folds) and from_utf8(joined[:whole]) is not None
