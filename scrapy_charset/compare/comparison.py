@@ -95,7 +95,8 @@ class _Comparison:
         lines = tracing.passed_over(crawl, replay)
         if line := next(filter(crawl.trace.with_item.__contains__, lines), None):
             return f"{tracing.describe(line)}. If it remembers earlier runs, start each one empty"
-        notes += [f"Not checked: {tracing.describe(line)}." for line in lines[:1]]
+        if lines:
+            notes.append(f"Not checked: {tracing.describe(lines[0])}.")
         return None
 
     def _run(

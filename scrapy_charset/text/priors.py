@@ -29,8 +29,8 @@ MANGLED = 2.0  # windows-1252, and then its bytes were changed in some other way
 
 # Damage to garbled UTF-8.
 LOST_BLANK = 3.0  # each byte that looked like white space, and was trimmed or became a space
-LOST_HYPHEN = 7.0  # added if that byte was a soft hyphen. Such a word is flagged, and not mended
 CUT_SHORT = 2.0  # in place of that, the last byte was any byte, and the string was cut there
+LOST_HYPHEN = 7.0  # against LOST_BLANK, the byte was a soft hyphen. Such a word is only flagged
 # If such a space also ended a word, the next word need not pay for the same script again.
 SCRIPT_AGAIN = 0.65  # that is this share of what a plain word's shape costs
 HALF_MENDED = 8.0  # each first byte that somebody replaced with the right letter,

@@ -30,6 +30,7 @@ class SQLite(Database):
         self._indexed = {
             name: content[1].lower() for name, sql in virtual if (content := _CONTENT.search(sql))
         }
+        self._views = self.rows("SELECT name, sql FROM sqlite_master WHERE type = 'view'")
         # Where a full-text index keeps its data. SQLite goes by the name, which may be a user's.
         unused = {f"{index}_content".lower() for index in self._indexed}
         listed = connection.exec_driver_sql("PRAGMA table_list")  # since SQLite 3.37
@@ -84,8 +85,7 @@ class SQLite(Database):
             table=name.table,
         )
         mentions = re.compile(rf"(?<!\w){re.escape(name.table)}(?!\w)", re.I).search
-        views = self.rows("SELECT name, sql FROM sqlite_master WHERE type = 'view'")
-        sources = {name.table, *(view for view, sql in views if mentions(str(sql)))}
+        sources = {name.table, *(view for view, sql in self._views if mentions(str(sql)))}
         quote = self.connection.dialect.identifier_preparer.quote
         key = [row.name for row in sorted(rows, key=lambda row: row.pk) if row.pk]
         warnings = tuple(

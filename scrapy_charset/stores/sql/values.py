@@ -63,6 +63,7 @@ def _examine(
             elif not isinstance(old, bytes):
                 continue
             key = row[:key_size]
+            place = Place((column.name,), examiner.rows, key=key or None)
             if isinstance(old, Undecodable):
                 named = f" (key {', '.join(map(str, key))})" if key else ""
                 reason = f"{column.name} holds bytes that are not {encoding}{named}"
@@ -70,10 +71,8 @@ def _examine(
             elif isinstance(old, bytes):
                 examiner.warnings.add(binary_warning([column.name]))
             elif column.name in binary:
-                place = Place((column.name,), examiner.rows, key=key or None)
                 examiner.visit(old, place, lambda new: "the column holds binary data")
             else:
-                place = Place((column.name,), examiner.rows, key=key or None)
                 before = plain(column, old)
                 if (after := _clean(before, column, place, examiner)) != before:
                     changes.append(Change(key, column.name, before, after))
