@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from .text.clean import clean_text, scan_text
     from .text.repair import Repair, explain_repair, repair_text
 
-__version__ = "0.3.19"
+__version__ = "0.3.20"
 __all__ = [
     "Addon",
     "CharsetMiddleware",

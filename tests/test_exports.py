@@ -153,6 +153,12 @@ def test_a_control_that_the_header_lacks_is_no_delimiter():
     assert repair(b"name\nab\x01c\nde\x01f\n", "a.csv")[0] == "name\nabc\ndef\n"
 
 
+def test_entities_are_no_delimiters():
+    table = "name\nCaf&eacute; noir\nTom &amp; Jerry\nBlack &#38; Decker\nR&amp;D thÃ© \n"
+    text, tally = repair(table.encode(), "a.csv")
+    assert (text, tally.rows) == (table.replace("Ã© ", "é"), 4)
+
+
 def test_a_binary_table_is_not_taken_for_csv():
     dbase = b"\3\x7c\n\n\x3c\0\0\0A\0\t" + bytes(21) + b"NAME" + b" Mug, tall\n" * 60
     with pytest.raises(StoreError, match="does not look like a text file"):

@@ -11,7 +11,6 @@ from .output import quoted
 from .tally import describe_leftovers, spell_location
 
 Result = dict[str, Any]
-_COUNTS = "{changed_values} values in {changed_rows} of {rows} rows"
 _SUMMED = ("rows", "changed_rows", "changed_values", "unread_lines", "refused_values")
 
 
@@ -37,9 +36,14 @@ def describe(result: Result, names: list[str], lacking_bom: list[bool]) -> Itera
     for part, name, lacks_bom in zip(result["parts"], names, lacking_bom, strict=True):
         lines = [*_examples(part), *_leftovers(part, lacks_bom)]
         if lines or part["changed_values"]:
-            counts = ": " + _COUNTS.format_map(part) if part["rows"] else ""
+            counts = ": " + _counts(part) if part["rows"] else ""
             yield from (printable(name, 1000) + counts, *lines, *[""] * bool(lines))
     yield from _verdict(result)
+
+
+def _counts(result: Result) -> str:
+    rows = max(result["rows"], result["changed_rows"])  # a header can change, and is no row
+    return f"{result['changed_values']} values in {result['changed_rows']} of {rows} rows"
 
 
 def _examples(result: Result) -> Iterator[str]:
@@ -50,7 +54,7 @@ def _examples(result: Result) -> Iterator[str]:
 
 
 def _verdict(result: Result) -> Iterator[str]:
-    counts = _COUNTS.format_map(result)
+    counts = _counts(result)
     if result.get("undo_file"):
         if refused := result["refused_values"]:
             yield f"Found {counts} to change. NOT CHANGED: {refused} values, for the reasons above."

@@ -16,6 +16,7 @@ DELIMITERS = f",;{CONTROLS}|"
 # A quoted cell that runs over lines for longer than this is taken for a missing quote.
 LONGEST_CELL = 16 * 1024 * 1024
 _SNIFFED_RECORDS = 200
+_ENTITY = re.compile(r"&(?:#\w+|[a-zA-Z]{2,}\d*);")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\r?\n')
 
 
@@ -134,6 +135,8 @@ def find_shape(head: str, delimiters: str) -> Shape:
     first = next(lines_of(head.lstrip("\r\n")), "")
     if len(delimiters) > 1:  # a control that the first line lacks is damage
         delimiters = "".join(d for d in delimiters if d in first or d not in _RARE_CONTROLS)
+    if len(delimiters) > 1 and ";" not in first:  # and the `;` of `&amp;` divides nothing
+        head = _ENTITY.sub("&", head)
     shapes = [_shape(head, delimiter) for delimiter in delimiters]
     tables = [shape for shape in shapes if shape.width > 1]
     best = max(tables, key=lambda shape: shape[:2], default=shapes[0])

@@ -21,6 +21,8 @@ _PIECE = re.compile(r"""[^<>"\n]+""")
 _ESCAPE = re.compile(r"&#?\w{2,9};|(?<!\\)\\u[0-9a-fA-F]{4}")
 _ESCAPED_AMPERSAND = re.compile("&(?:amp;)+")
 _STARTS_A_PAIR = re.compile(r"(&#?\w{2,9};|\\u[0-9a-fA-F]{4})(?=[&\\\x80-\U0010ffff])", re.ASCII)
+# U+FFFD after a letter. Alone, or after another escape, it is rather a program that names it.
+_ESCAPED_LOSS = re.compile(r"[&\\](?<=[^\W\d_].)(?<!\\..)(?<!\\u.{5})(?i:#65533;|#xfffd;|ufffd)")
 # Links without quotation marks, and a script's ranges of characters, such as `[\u0080-\u00ff]`.
 _NO_TEXT = re.compile(
     r"""((?:href|src|action)=(?:'[^']*'|[^\s']+)|https?:\\?/\\?/\S+"""
@@ -56,6 +58,8 @@ def mend_document(text: str, stated: Evidence, *, only_utf8: bool = False) -> Me
 def has_escaped_garble(text: str, stated: Evidence) -> bool:
     """Is there garble that only shows once `&Atilde;&copy;` and the like are decoded?"""
     text = _ESCAPED_AMPERSAND.sub("&", text)
+    if _ESCAPED_LOSS.search(text):
+        return True
     firsts = map(_ESCAPE.match, set(_STARTS_A_PAIR.findall(text)))
     if not any(_unescape(first).isalpha() for first in firsts if first):
         return False  # garble starts with a letter, and source code spells out lone controls

@@ -11,7 +11,8 @@ MARGIN_OF_A_GUESS = 7.0  # but any bytes are valid legacy text
 MARGIN_OF_A_NAME = 12.0  # if only capitalized, well-shaped words change: names are spelt any way
 MARGIN_OF_A_BLANK = 11.5  # if it rests on a space that may have been a byte, or only deletes
 MARGIN_IF_VOUCHED_FOR = 2.0  # strings beside it show that misreading, and no letter becomes a sign
-# If words' ends become blanks, or wide characters become whole Western words or signs in them:
+# If words' ends become blanks, what is left of two quotes becomes letters or signs, or wide
+# characters become whole Western words or signs in them:
 MARGIN_OF_ODD_TEXT = 25.0
 ODD_TEXT = 12.0  # what the shape of such a word, as `E°mail`, still costs
 RUNNER_UP = 5.0  # a guess must also beat every other reading by this much

@@ -171,6 +171,8 @@ def _needed(judged: Judged, known: float | None) -> float:
     row, words = judged.misreading.row, judged.chosen
     if known == priors.STATED:
         return 0
+    if is_legacy_guess(row) and _may_be_cut_quotes(words):
+        return priors.MARGIN_OF_ODD_TEXT
     if not byte_numbers(row.read_as) and all(map(_stays_odd, words)):
         return priors.MARGIN_OF_ODD_TEXT
     if is_legacy_guess(row) and all(map(_gains_a_blank, _gaining(words))):
@@ -205,6 +207,12 @@ def _needed(judged: Judged, known: float | None) -> float:
 
 def _gaining(words: list[Word]) -> list[Word]:
     return [word for word in words if word.gain > 0] or words
+
+
+def _may_be_cut_quotes(words: list[Word]) -> bool:
+    """`œYes\\x9d` has the last byte of each of UTF-8's double quotes, and no byte but theirs."""
+    odd = _ASCII.sub("", "".join(word.text for word in _gaining(words)))
+    return {*b"\x9c\x9d"} <= {*(to_bytes(odd, WESTERN) or b"")} <= {*"“”".encode()}
 
 
 def _gains_a_blank(word: Word) -> bool:
