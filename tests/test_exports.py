@@ -374,3 +374,9 @@ def test_a_counted_string_that_runs_over_lines_keeps_its_length(end):
     value = f'a:1:{{i:0;s:{len(inner.encode())}:"{inner}";}}{end}'
     text, tally = repair(f"thÃ©{end}{value}thÃ©".encode(), "a.txt")
     assert (text, tally.summary()["not_repaired"][0]["values"]) == (f"thé{end}{value}thé", 2)
+
+
+@pytest.mark.parametrize("name", ["a.jsonl.br", "a.csv.lz4"])
+def test_packed_bytes_that_pass_for_text_are_refused(name):
+    with pytest.raises(StoreError, match="is not unpacked"):
+        repair(b"\x1b\xe7\x03\xf8%\xc2\xa2\xb1@ 7", name)

@@ -287,3 +287,69 @@ def test_rows_of_inline_strings_are_counted_if_they_hold_anything(tmp_path, has_
         if has_blank_row:
             sheet.write_blank("A4", None, book.add_format({"bold": True}))
     assert scan(tmp_path)["rows"] == 2
+
+
+@pytest.mark.parametrize(
+    "spelt", ["a&#13;\nb", "a_x000D_\nb", "img_x1024_y.jpg", "List_x0020_Price x", "_x005F_x0041_"]
+)
+def test_the_rest_of_a_cell_keeps_its_spelling(tmp_path, spelt):
+    handmade(tmp_path, SHARED, f'<si><t xml:space="preserve"> thÃ© {spelt} </t></si>')
+    assert f">thé {spelt}</t>" in repair(tmp_path)[1]
+
+
+@pytest.mark.parametrize(
+    ("item", "warns"), [('<item h="1" x="0"/>', True), ('<item x="0"/>', False)]
+)
+def test_a_pivot_tables_own_copy_is_not_clean(tmp_path, item, warns):
+    def add_pivot(name, xml):
+        parts = "".join(
+            f'<Override PartName="/{kind}.xml" ContentType="application/x.{kind}+xml"/>'
+            for kind in ("pivotCacheDefinition", "pivotTable")
+        )
+        return name, xml.replace("</Types>", f"{parts}</Types>")
+
+    handmade(tmp_path, SHARED, "<si><t>thÃ©</t></si>", add_pivot)
+    with zipfile.ZipFile(tmp_path / "in.xlsx", "a") as archive:
+        archive.writestr("pivotCacheDefinition.xml", '<sharedItems><s v="thÃ©"/></sharedItems>')
+        archive.writestr("pivotTable.xml", f"<items>{item}</items>")
+    run, _ = repair(tmp_path)
+    assert b"1 damaged values in (pivot table)" in run.stdout
+    assert (b"pivot table's filter" in run.stderr) == warns
+
+
+def test_a_formula_that_looks_for_a_no_break_space_is_named(tmp_path):
+    def formula(sheet):
+        sheet.write("C1", '=SUBSTITUTE(A2,"\xa0","")')
+
+    handmade(tmp_path, SHARED, "<si><t>1\xa0234</t></si>", prepare=formula)
+    assert b"will no longer match" in repair(tmp_path)[0].stderr
+
+
+@pytest.mark.parametrize(
+    ("formula", "city"), [('=INDIRECT("\'"&A2&"\'!A1")', "KÃ¶ln"), ("=1", "Köln")]
+)
+def test_cells_that_look_up_a_header_or_a_sheet_still_match_it(tmp_path, formula, city):
+    with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
+        book.add_worksheet().write_column("A1", ["key", "KÃ¶ln", "Price ", "Size ", formula])
+        book.add_worksheet("KÃ¶ln").write_column("A1", ["Price ", 5])
+    repair(tmp_path)
+    column = openpyxl.load_workbook(tmp_path / "out.xlsx").active["A"]
+    assert [cell.value for cell in column[1:4]] == [city, "Price ", "Size"]
+
+
+def test_a_header_may_lack_the_cell_above_an_index(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
+        (sheet := book.add_worksheet()).write_row("B1", ["sku", "name"])
+        sheet.write_row("A2", ["a", "x", "thÃ©"])
+    found = scan(tmp_path)
+    assert (found["rows"], list(found["fields"])) == (1, ["name"])
+
+
+def test_garble_in_hints_formats_and_late_formulas_is_reported(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", [f'="thé {number}"' for number in range(5100)] + ['="thÃ©"'])
+        sheet.write("B1", 5, book.add_format({"num_format": '0.00 "â‚¬"'}))
+        sheet.data_validation("D1", {"validate": "any", "input_message": "cafÃ©"})
+    fields = [kept["field"] for kept in scan(tmp_path)["not_repaired"]]
+    assert fields == ["(hint)", "(formula)", "(number format)"]

@@ -18,7 +18,7 @@ from .jsontext import is_json
 from .lines import lines_of, whole_lines
 from .phptext import FALSE_LENGTH, lines_in_strings
 from .rewritten import Rewritten, rewritten
-from .suffixes import FORMATS, SOURCE_CODE
+from .suffixes import FORMATS, NOT_UNPACKED, SOURCE_CODE
 from .xmlfiles import xml_jobs
 
 _HEAD_SIZE = 256 * 1024
@@ -43,6 +43,8 @@ def text_jobs(
     head = "".join(block[:_HEAD_SIZE] for block in first)[:_HEAD_SIZE]
     blocks = chain(first, blocks)
     suffix = format_suffix(name)
+    if suffix in NOT_UNPACKED:  # packed bytes can pass for text in a legacy encoding
+        raise StoreError(f"a .{suffix} file is not unpacked. Unpack it, or rename it if it is text")
     kind = chosen or ("csv" if delimiter else _guess(head, suffix))
     if kind in ("csv", "tsv"):
         delimiters = delimiter or ("\t" if kind == "tsv" and "\t" in head else DELIMITERS)

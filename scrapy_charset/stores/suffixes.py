@@ -17,8 +17,9 @@ FORMATS = {
 }
 PYTHON_FEEDS = {"marshal": "marshal", "pickle": "pickle", "pkl": "pickle"}
 SOURCE_CODE = ("htm", "html", "md", "sql", "srt", "toml", "vtt", "yaml", "yml")
+NOT_UNPACKED = ("7z", "br", "lz4", "rar", "snappy", "tar", "tgz", "zip", "zst", "zstd")
 _OTHERS = {
-    *("7z", "br", "lz4", "rar", "snappy", "tar", "tgz", "zip", "zst", "zstd"),
+    *NOT_UNPACKED,
     *("arrow", "avro", "db", "duckdb", "feather", "h5", "orc", "sqlite", "sqlite3"),
     *("doc", "docx", "numbers", "ods", "pdf", "xls", "xlsb"),
     *SOURCE_CODE,

@@ -102,6 +102,17 @@ def test_duckdb(repaired, options):
     assert b"without the input's bloom filters" in repaired.result.stderr
 
 
+def test_duckdb_still_finds_nan(repaired):
+    def write(path, word):
+        rows = f"VALUES ('{word}', 'nan'::DOUBLE, 1::DOUBLE), ('b', 2, 2), ('c', 3, 3)"
+        duckdb.sql(f"COPY (FROM ({rows}) t(name, odd, plain)) TO '{path}'")
+
+    out, _ = repaired(write)
+    assert duckdb.sql(f"SELECT name FROM '{out}' WHERE isnan(odd)").fetchall() == [("thé",)]
+    bounds = f"SELECT stats_max_value FROM parquet_metadata('{out}') WHERE column_id > 0"
+    assert duckdb.sql(bounds).fetchall() == [(None,), ("3.0",)]
+
+
 def test_duckdb_partitions(repaired):
     def write(path, word):
         query = f"COPY ({DUCKDB_ROWS}) TO '{path}' (FORMAT parquet, PARTITION_BY part)"
@@ -160,6 +171,16 @@ def test_fastparquet(repaired):
 
     read = (fastparquet.ParquetFile(str(path)).to_pandas() for path in repaired(write))
     pd.testing.assert_frame_equal(*read)
+
+
+def test_the_old_lz4_gives_way_to_snappy(repaired):
+    out, _ = repaired(
+        lambda path, word: fastparquet.write(
+            str(path), pd.DataFrame({"a": [word]}), compression="LZ4"
+        )
+    )
+    assert list(fastparquet.ParquetFile(str(out)).to_pandas()["a"]) == ["thé"]
+    assert b"old LZ4 codec" in repaired.result.stderr
 
 
 def test_fastparquets_categories_are_refused(tmp_path):

@@ -21,7 +21,8 @@ from .footer import Footer
 _BATCH_ROWS = 8192
 # A row group that holds more than this is split, so that memory stays bounded.
 LARGEST_GROUP = 32 * 1024 * 1024
-_CODECS = {"UNCOMPRESSED": "NONE", "LZ4_RAW": "LZ4"}
+_OLD_LZ4 = "UNKNOWN"  # Hadoop's, which pyarrow reads but can neither name nor write
+_CODECS = {"UNCOMPRESSED": "NONE", "LZ4_RAW": "LZ4", _OLD_LZ4: "SNAPPY"}
 
 
 class _Part(NamedTuple):
@@ -98,10 +99,15 @@ class Parquet:
         return [column.path for column in plain if column.physical_type == "BYTE_ARRAY"]
 
     def dropped(self) -> list[str]:
-        """What the output will lack. Readers use these only to go faster."""
+        """What the output will lack. No reader's results depend on these."""
         is_sorted = any(group.sorting_columns for group in self._groups)
         lost = {
             "bloom filters": self._footer.has_bloom_filters(),
+            "old LZ4 codec, and with Snappy": any(
+                group.column(index).compression == _OLD_LZ4
+                for group in self._groups[:1]
+                for index in range(group.num_columns)
+            ),
             "declared sort order": is_sorted and not self._lasting_order(),
         }
         return [name for name, is_lost in lost.items() if is_lost]
@@ -183,10 +189,24 @@ class Parquet:
             **options,
             "compression": codecs or "NONE",
             "use_dictionary": [path for path, c in chunks.items() if c.has_dictionary_page],
-            "write_statistics": [path for path, c in chunks.items() if c.is_stats_set],
+            "write_statistics": [
+                path
+                for index, (path, chunk) in enumerate(chunks.items())
+                if chunk.is_stats_set and not self._may_hold_nan(index)
+            ],
             "write_page_index": any(chunk.has_offset_index for chunk in chunks.values()),
             "sorting_columns": self._lasting_order(),
         }
+
+    def _may_hold_nan(self, column: int) -> bool:
+        """Arrow's bounds pass over NaN, so DuckDB and Spark would skip rows that have it."""
+        if self._columns[column].physical_type not in ("FLOAT", "DOUBLE"):
+            return False
+        found = (group.column(column).statistics for group in self._groups)
+        return not all(
+            stats and (stats.min <= stats.max if stats.has_min_max else not stats.num_values)
+            for stats in found
+        )
 
 
 def _refuse_categories_in_pages(file: Any) -> None:

@@ -11,14 +11,13 @@ from ..errors import StoreError
 from ..examiner import Examiner, Job, Place
 from ..rewritten import rewritten
 from .cells import Uses, cells_of, filled_cells, may_hold_text
-from .formulas import Literals, literals_in
-from .markup import NS, element, read_text, unescape, unmask
+from .markup import element, unmask
 from .package import Package, Part, as_store_errors
 from .strings import Dependents, edit_string, text_of
+from .surroundings import dependents_of, other_texts, texts_after_rows
 
 _HEADER_ROWS = 10
 _ITEM = re.compile(f"<si><t>[^<]*</t></si>|{element('si')}")  # the usual one first, for speed
-_MARGIN = re.compile(rf"<{NS}(?:odd|even|first)(?:Header|Footer)(?:\s[^<>]*)?>([^<]+)")
 
 
 class _Header(NamedTuple):
@@ -27,7 +26,8 @@ class _Header(NamedTuple):
     names: dict[str, str]  # by column
 
     def field(self, row: int, column: str) -> str:
-        return "(header)" if row <= self.row else self.names.get(column) or f"column {column}"
+        name = "(header)" if row <= self.row else self.names.get(column, "").strip()
+        return name or f"column {column}"
 
 
 class Workbook:
@@ -43,9 +43,11 @@ class Workbook:
 
     def jobs(self) -> Iterator[Job[Part | None]]:
         with as_store_errors():
-            dependents, uses = self._dependents(), Uses()
-            for sheet in self._sheets:
-                yield from self._sheet_jobs(sheet, dependents, uses)
+            headers = [_Header(at, *self._header(name)) for at, name in enumerate(self._sheets)]
+            names = frozenset(name for header in headers for name in header.names.values())
+            dependents, uses = dependents_of(self.package, names), Uses()
+            for header in headers:
+                yield from self._sheet_jobs(header, dependents, uses)
             count = 0
             for name in self._strings:
                 count = 0
@@ -58,13 +60,13 @@ class Workbook:
                     f"and {count} were found"
                 )
             yield partial(_look_at, "(formula)", list(dependents.literals))
-            yield from self._other_text()
+            for field, texts in other_texts(self.package):
+                yield partial(_look_at, field, texts)
 
     def _sheet_jobs(
-        self, sheet: str, dependents: Dependents, uses: Uses
+        self, header: _Header, dependents: Dependents, uses: Uses
     ) -> Iterator[Job[Part | None]]:
-        header = _Header(self._sheets.index(sheet), *self._header(sheet))
-        last, counted = 0, header.row
+        sheet, last, counted = self._sheets[header.sheet], 0, header.row
         for block in self.package.blocks(sheet, "row"):
             if may_hold_text(block):
                 yield partial(_rewrite_sheet, sheet, block, last, header, dependents)
@@ -77,7 +79,8 @@ class Workbook:
                     field = header.field(last, column)
                     uses.add(shared, last, header.sheet, field, wins=field in self._skip)
         # They follow the rows, and so are in the last block.
-        yield partial(_look_at, "(page header)", list(map(read_text, _MARGIN.findall(block))))
+        for field, texts in texts_after_rows(block):
+            yield partial(_look_at, field, texts)
 
     def _header(self, sheet: str) -> tuple[int, dict[str, str]]:
         """The first of the top rows that has the most strings."""
@@ -89,38 +92,14 @@ class Workbook:
                 value = text_of(cell.content) if cell.shared is None else cell.shared
                 rows.setdefault(cell.row, {})[cell.column] = value
         row = max(rows, key=lambda number: len(rows[number]), default=0)
+        if "A" in rows.get(2, ()) and rows.get(1, {}).keys() == rows[row].keys() - {"A"} != set():
+            row = 1  # pandas leaves the cell above its index empty
         wanted = {value for value in rows.get(row, {}).values() if isinstance(value, int)}
         blocks = (block for name in self._strings for block in self.package.blocks(name, "si"))
         items = (item[0] for block in blocks for item in _ITEM.finditer(block))
         numbered = zip(range(max(wanted, default=-1) + 1), items, strict=False)
         texts: dict[int | str, str] = {i: text_of(item) for i, item in numbered if i in wanted}
-        return row, {c: texts.get(v, str(v)).strip() for c, v in rows.get(row, {}).items()}
-
-    def _dependents(self) -> Dependents:
-        names = frozenset(
-            unescape(attributes[key])
-            for kind, tag in (("table", "tableColumn"), ("pivotCacheDefinition", "cacheField"))
-            for name in self.package.parts(kind)
-            for attributes in self.package.elements(name, tag)
-            for key in ("name", "totalsRowLabel")
-            if key in attributes
-        )
-        parts = self.package.parts("worksheet", "table", "main")
-        blocks = (block for name in parts for block in self.package.blocks(name, "row"))
-        return Dependents(names, Literals(text for block in blocks for text in literals_in(block)))
-
-    def _other_text(self) -> Iterator[Job[None]]:
-        for name in self.package.parts("main"):
-            names = [sheet.get("name", "") for sheet in self.package.elements(name, "sheet")]
-            yield partial(_look_at, "(sheet name)", names)
-        for field, tag, kinds in (
-            ("(comment)", "text", ["comments"]),
-            ("(drawing)", "p", ["drawing", "chart"]),
-        ):
-            for name in self.package.parts(*kinds):
-                for block in self.package.blocks(name, tag):
-                    pieces = re.split(rf"</{NS}{tag}\s*>", block)
-                    yield partial(_look_at, field, list(map(text_of, pieces)))
+        return row, {c: texts.get(v, str(v)) for c, v in rows.get(row, {}).items()}
 
     def write(self, parts: Iterable[Part | None], draft: IO[bytes]) -> None:
         with as_store_errors():

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
+from ...text.clean import may_need_cleaning
 from ..examiner import Examiner
 from .markup import NS, read_text
 
@@ -38,7 +39,9 @@ class Literals:
             bare = _CRITERION.sub("", literal).lower()
             # Cleaning leaves printable ASCII alone, unless it is padded.
             is_plain = bare.isascii() and bare.isprintable() and bare == bare.strip()
-            if bare.strip() and not is_plain and len(self._whole) < _MOST_LITERALS:
+            # Past the limit, there is still room for those that may be damaged.
+            room = _MOST_LITERALS * (1 + (not is_plain and may_need_cleaning(literal, None)))
+            if bare.strip(" \t\r\n") and not is_plain and len(self._whole) < room:
                 self._whole[bare] = literal
                 parts = (part for part in _SEPARATORS.split(bare) if not part.isascii())
                 self._parts.update((part, literal) for part in parts)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import re
+from itertools import cycle, starmap
 from xml.parsers import expat
 from xml.sax.saxutils import escape
 
@@ -18,6 +19,7 @@ _SPELT = re.compile(
 )
 # How Excel spells the characters that XML cannot hold.
 _ESCAPED = re.compile("_x([0-9A-Fa-f]{4})_")
+_CHARACTER = re.compile("_x[0-9A-Fa-f]{4}_|.", re.DOTALL)
 _NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
@@ -44,16 +46,35 @@ def is_well_formed(masked: str) -> bool:
 
 
 def read_text(masked: str) -> str:
+    return unescape(_parsed(masked))
+
+
+def _parsed(masked: str) -> str:
     text = masked.replace("\r\n", "\n").replace("\r", "\n") if "\r" in masked else masked
-    return unescape(_SPELT.sub(_meaning, text) if "&" in text or _LESS in text else text)
+    return _SPELT.sub(_meaning, text) if "&" in text or _LESS in text else text
 
 
 def unescape(text: str) -> str:
     return _ESCAPED.sub(lambda match: chr(int(match[1], 16)), text) if "_x" in text else text
 
 
-def spell_text(text: str) -> str:
-    return escape(_NEEDS_ESCAPE.sub(lambda char: f"_x{ord(char[0]):04X}_", text))
+def spell_text(text: str, like: str) -> str:
+    """Each character as it was in *like*: some readers take `_x000D_` and `_x1024_` literally."""
+    old = _parsed(like) if text[:1].isspace() else _parsed(like).lstrip()
+    spellings: dict[str, list[str]] = {}
+    for spelling in _CHARACTER.findall(old) if "_x" in old or "\r" in old else ():
+        spellings.setdefault(unescape(spelling), []).append(spelling)
+    spellings.pop("_", None)  # whether that needs an escape depends on what follows it
+    again = {char: cycle(found) for char, found in spellings.items()}
+
+    def spell(at: int, char: str) -> str:
+        if char in again:
+            return next(again[char])
+        return f"_x{ord(char):04X}_" if _NEEDS_ESCAPE.match(text, at) else char
+
+    if again or _NEEDS_ESCAPE.search(text):
+        text = "".join(starmap(spell, enumerate(text)))
+    return escape(text, {"\r": "&#13;"})
 
 
 def _meaning(match: re.Match[str]) -> str:

@@ -17,6 +17,7 @@ from .markup import NS, is_well_formed, read_text, spell_text
 
 LONGEST_CELL = 32_767
 
+_PIVOT_FILTER = "a pivot table's filter may not know the repaired cells: refresh it, and check it"
 _PLAIN = re.compile(r"<(?:si|is)><t>([^<&_\r\ud800]*)</t></(?:si|is)>")  # as most are
 _TEXT = re.compile(rf"(<{NS}[tv])(\s[^<>]*)?(?<!/)>([^<]*)(?=<)")
 # A reading aid, as for Japanese, that stands above a stretch of the text.
@@ -30,6 +31,9 @@ class Dependents(NamedTuple):
 
     names: frozenset[str]  # of tables' columns and pivot tables' fields
     literals: Literals
+    headers: frozenset[str]  # these are not trimmed, so neither is a cell that looks one up
+    sheets: frozenset[str]  # their names, if `INDIRECT` may take one from a cell
+    filtered: frozenset[str]  # the items of pivot tables, if one of those hides some
 
 
 def runs_of(xml: str) -> list[re.Match[str]]:
@@ -57,9 +61,10 @@ def _edit(xml: str, place: Place, dependents: Dependents, examiner: Examiner) ->
     old = "".join(texts)
     if "rPh" not in xml and not examiner.is_suspect(old):
         return xml
-    place = place._replace(trim=len(runs) == 1 and place.field != "(header)")
+    is_header = place.field == "(header)" or old in dependents.headers
+    place = place._replace(trim=len(runs) == 1 and not is_header)
     since = len(examiner.edits)
-    new = examiner.visit(old, place, partial(_objection, old, dependents.names))
+    new = examiner.visit(old, place, partial(_objection, old, dependents))
     if new == old and "rPh" not in xml:
         return xml
     moved = _offsets(old, new)
@@ -69,6 +74,8 @@ def _edit(xml: str, place: Place, dependents: Dependents, examiner: Examiner) ->
             xml = xml[: run.start()] + _respell(run, new[start:end]) + xml[run.end() :]
         examiner.confirm(since, [old], [text_of(xml)], f"row {place.row}")
         dependents.literals.check(old, new, examiner)
+        if old in dependents.filtered:
+            examiner.warnings.add(_PIVOT_FILTER)
 
     def edit_aid(aid: re.Match[str]) -> str:
         tag, bracket, rest = aid[0].partition(">")
@@ -81,8 +88,10 @@ def _edit(xml: str, place: Place, dependents: Dependents, examiner: Examiner) ->
     return _PHONETIC.sub(edit_aid, xml)
 
 
-def _objection(old: str, names: frozenset[str], new: str) -> str | None:
-    if old in names:  # to Excel, a header that differs from its definition is corrupt
+def _objection(old: str, dependents: Dependents, new: str) -> str | None:
+    if old in dependents.sheets:
+        return "it names a sheet, which a formula may look up"
+    if old in dependents.names:  # to Excel, a header that differs from its definition is corrupt
         return "it names a table's column or a pivot table's field"
     if _length(new) > max(LONGEST_CELL, _length(old)):
         return f"the cell would pass Excel's limit of {LONGEST_CELL:,} characters"
@@ -98,7 +107,7 @@ def _respell(run: re.Match[str], text: str) -> str:
         return run[0]
     needs_space = text != text.strip() and "xml:space" not in (run[2] or "")
     attributes = (run[2] or "") + ' xml:space="preserve"' * needs_space
-    return f"{run[1]}{attributes}>{spell_text(text)}"
+    return f"{run[1]}{attributes}>{spell_text(text, run[3])}"
 
 
 def _offsets(old: str, new: str) -> Callable[[int], int]:
