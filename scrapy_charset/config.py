@@ -253,7 +253,7 @@ def originals_field_name(settings: BaseSettings) -> str:
 
 def _identifier(settings: BaseSettings, name: str, default: str) -> str:
     value = _get(settings, name, default)
-    if value in (None, "", False):
+    if _is_off(value):
         return ""
     if not isinstance(value, str) or not value.isidentifier() or keyword.iskeyword(value):
         raise SettingError(name, value, "a Python identifier, or empty for no field")
@@ -273,6 +273,13 @@ def _skip_fields(value: Any) -> frozenset[str]:
 
 def _file(settings: BaseSettings, name: str) -> str | None:
     value = settings.get(name)
-    if value and not isinstance(value, str | os.PathLike):
+    if not value or _is_off(value):
+        return None
+    if not isinstance(value, str | os.PathLike):
         raise SettingError(name, value, "the path of a file, a feed URI, or empty for none")
-    return os.fspath(value) if value else None
+    return os.fspath(value)
+
+
+def _is_off(value: object) -> bool:
+    """`-s` gives None and False as strings."""
+    return value in ("", 0) or str(value).lower() in ("none", "false")

@@ -47,6 +47,7 @@ class Recording:
         ({"ITEM_PIPELINES": {Recording: -5}}, {**BOTH, "seen": "thé ²".encode()}),
         ({"CHARSET_FIELD": "", "CHARSET_NORMALIZATION": "nfkc"}, {"name": "thé 2"}),
         ({"CHARSET_FIELD": "", "CHARSET_NORMALIZATION": "False"}, {"name": "thé ²"}),
+        ({"CHARSET_FIELD": "false", "CHARSET_ORIGINALS_FIELD": "None"}, {"name": "thé ²"}),
         (
             {"CHARSET_FIELD": "read_as", "CHARSET_TRIM": "0", "CHARSET_STRIP_INVISIBLE": "false"},
             {"name": " thé\xa0² ", "read_as": "windows-1252 (detected)"},

@@ -1,6 +1,7 @@
 """CHARSET_REWRITE_BODIES, and its meta key."""
 
 import gzip
+import random
 
 import pytest
 
@@ -84,3 +85,28 @@ def test_text_that_was_wrapped_by_counting_bytes_is_still_utf8(line_break):
     body = line_break.join(data[at : at + 31] for at in range(0, len(data), 31))
     assert "\ufffd" in (expected := body.decode(errors="replace"))
     assert decode(body, labelled("utf-8")).text == expected
+
+
+def test_keys_keep_their_bytes(server):
+    chance = random.Random(1)
+    keys = {f"k{number}": chance.randbytes(16) for number in range(300)}
+    keys["known"] = bytes.fromhex("5e883e4f980ec6376115495b1154d62e")
+    urls = server.serve({name: Reply(key, labelled("utf-8")) for name, key in keys.items()})
+    found = crawl(PageSpider, urls=urls).pages
+    assert {name: page["body"] for name, page in found.items()} == keys
+
+
+def test_a_pdf_that_scrapy_takes_for_text_is_no_trouble(server):
+    pdf = Reply(b"%PDF-1.4\n%\x93\x8c\x8b\x9e\n1 0 obj\n<< /Type /Catalog >>\n", "application/pdf")
+    result = crawl(PageSpider, urls=server.serve({"page": pdf}))
+    assert (result.items[0]["encoding_used"], "Text was lost" in result.log) == (None, False)
+
+
+@pytest.mark.parametrize(
+    ("label", "codec", "text"),
+    [("euc-jp", "euc_jp", JAPANESE + "10\u301c18 \u22125"), ("big5", "big5", "天氣預報\u2022台北")],
+)
+def test_an_honest_page_keeps_the_text_that_this_scrapy_gives(server, label, codec, text):
+    urls = server.serve({"page": Reply(html(text).encode(codec), labelled(label))})
+    ours, stock = (crawl(PageSpider, {"CHARSET_ENABLED": on}, urls=urls) for on in (True, False))
+    assert ours.items[0]["text"] == stock.items[0]["text"]

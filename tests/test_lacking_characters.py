@@ -9,7 +9,7 @@ from scrapy.http import HtmlResponse
 
 from scrapy_charset.response.escaping import escape_lacking
 
-from .crawling import Spider, crawl, page_name
+from .crawling import PageSpider, Spider, crawl, page_name
 from .samples import FRENCH, JAPANESE, RUSSIAN, labelled
 from .server import Reply
 
@@ -158,3 +158,12 @@ def test_every_reader_gets_the_characters(server):
 )
 def test_only_code_gets_the_escapes_of_code(html, escaped):
     assert escape_lacking(html, "windows-1252") == escaped
+
+
+@pytest.mark.parametrize("template", ["name;n\n{};1\n{};2\n", 'show({{"a":"{}","b":"{}"}})'])
+def test_what_only_claims_to_be_html_gets_no_escapes(server, template):
+    text = template.format(FRENCH, "Vérifié ✓")
+    legacy, rest = text.split("Vérifié")
+    body = legacy.encode("cp1252") + f"Vérifié{rest}".encode()
+    urls = server.serve({"page": Reply(body, labelled("windows-1252"))})
+    assert crawl(PageSpider, urls=urls).items[0]["text"].decode() == text

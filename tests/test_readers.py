@@ -522,11 +522,12 @@ def test_sitemaps(server, declared):
     assert expected | {"/plain/th%C3%A9", "/packed/tea"} <= set(server.paths)
 
 
-def test_a_sitemap_that_only_its_gzip_gives_away(server):
+@pytest.mark.parametrize("codec", ["utf-8", "utf-16"])
+def test_a_sitemap_that_only_its_gzip_gives_away(server, codec):
     sitemap = f"<urlset><url><loc>{server.url}/{{}}</loc></url></urlset>"
     types = {"map.php": "text/html", "map": "text/plain", "map.xml": "text/html", "x": "text/xml"}
     replies = {
-        name: Reply(gzip.compress(sitemap.format(f"from/{name}").encode()), content_type)
+        name: Reply(gzip.compress(sitemap.format(f"from/{name}").encode(codec)), content_type)
         for name, content_type in types.items()
     }
     crawl(Sitemaps, sitemap_urls=server.serve(replies))
@@ -696,3 +697,19 @@ def test_parse_and_check_see_what_a_crawl_gives(server, project, settings):
     assert scrapy_command("check", cwd=project).returncode == 0
     failed = scrapy_command("check", "-s", "CHARSET_FIELD=", cwd=project)
     assert b"Missing fields: encoding_used" in failed.stderr
+
+
+class Splitting(Spider):
+    def parse(self, response):
+        cards = response.css("p").getall() if "html" in response.url else [response.json()["a"]]
+        yield {"cards": [response.replace(body=card).text for card in cards]}
+
+
+@pytest.mark.parametrize(
+    ("name", "body"),
+    [("html", b"<p>4&#9733;</p><b>\xa350</b>"), ("json", b'{"a":"<p>4\\u2605</p>","b":"\xa350"}')],
+)
+def test_a_stray_byte_does_not_keep_a_part_from_becoming_a_response(server, name, body):
+    media_type = "text/html" if name == "html" else "application/json"
+    urls = server.serve({name: Reply(body, f"{media_type}; charset=utf-8")})
+    assert crawl(Splitting, urls=urls).items[0]["cards"] == ["<p>4★</p>"]

@@ -54,19 +54,19 @@ def choose_label(plan: Plan, *, feed: bool, keep_bytes: bool) -> None:
     is_text = result.BINARY not in decoded.problems
     is_relabelled = is_text and misleads(response, decoded, content_type)
     may_break_links = is_relabelled or result.FALSE_BOM in decoded.problems
-    breaks_links = may_break_links and needs_utf8(
-        response, decoded.text, kind, label or webcodecs.nearest_codec(decoded.encoding)
-    )
+    codec = label or webcodecs.nearest_codec(decoded.encoding)
+    breaks_links = may_break_links and needs_utf8(response, decoded.text, kind, codec)
     is_in_the_body = mended or not _IN_THE_BODY.isdisjoint(decoded.problems)
     is_guessed = is_relabelled and decoded.source == "detected"
-    in_utf8 = breaks_links or (is_guessed and has_only_stray_signs(response, decoded.text, kind))
+    is_stray = is_guessed and has_only_stray_signs(response, decoded.text, kind, codec)
+    in_utf8 = breaks_links or is_stray
     needs_rewriting = label is None or in_utf8 or is_in_the_body
     if (
         needs_rewriting
         and is_text
         and not keep_bytes
         and may_rewrite(response, content_type)
-        and not may_be_data(decoded, kind)
+        and not may_be_data(response, decoded, kind)
         and (mended or not may_be_utf8(response, decoded, kind))
     ):
         plan.rewritten = rewrite(plan, decoded, kind, in_utf8=in_utf8)

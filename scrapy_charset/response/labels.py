@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import codecs
+import dataclasses
+from contextlib import suppress
 
 from scrapy.http import TextResponse
 
@@ -14,6 +16,19 @@ from ..language import whatwg
 from ..language.encodings import UTF8, WIDE, is_seven_bit, is_whatwg
 from . import webcodecs, xmllabels
 from .links import can_send
+
+_MAPPED_TWO_WAYS = ("euc-jp", "iso-2022-jp", "big5")
+
+
+def as_scrapy_maps_it(body: bytes, decoded: Decoded) -> Decoded:
+    """An honest page keeps Scrapy's text. Before w3lib 2.6, that has `〜` for a browser's `～`."""
+    is_honest = decoded.source in ("header", "meta") and not decoded.problems
+    if is_honest and decoded.encoding in _MAPPED_TWO_WAYS:
+        with suppress(UnicodeError):
+            if not compat.w3lib_decodes_like_a_browser():
+                text = body.decode(webcodecs.nearest_codec(decoded.encoding))
+                return dataclasses.replace(decoded, text=text)
+    return decoded
 
 
 def exact_label(body: bytes, decoded: Decoded, kind: Kind, feed: bool = False) -> str | None:

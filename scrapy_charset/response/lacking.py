@@ -5,6 +5,7 @@ Its server may expect queries in that encoding, in which Scrapy cannot send such
 
 from __future__ import annotations
 
+import re
 from typing import Literal
 
 from scrapy.http import TextResponse
@@ -15,6 +16,8 @@ from ..language.encodings import UTF8, resolve_label, to_text
 from .content_type import labelled_encoding
 from .labels import exact_label
 from .links import LONGEST_PARSED, QUERY_IN_TEXT, holds, requests_of
+
+_MARKUP = re.compile(r"\A\s*<|<(?i:html|head|body)\b")
 
 
 def way_out(
@@ -34,13 +37,16 @@ def way_out(
     (sent, asks_for_utf8), (sent_by_stock, _) = map(_queries_of, (decoded.text, stock))
     # A spider takes words from a page and sends them on, but seldom a `✓`.
     lacks_letters = any(map(str.isalpha, lacking))
+    # Nothing decodes a reference in the CSV or JSONP that PHP serves as HTML.
+    is_html = _MARKUP.search(decoded.text) is not None
     if not any(holds(label, value) for value in sent & sent_by_stock):  # none is legacy text
-        may_be_searched = any(map(str.isalpha, found)) and not asks_for_utf8
+        may_be_searched = is_html and any(map(str.isalpha, found)) and not asks_for_utf8
         return "escape them" if may_be_searched and not (sent or lacks_letters) else None
     if sent != sent_by_stock:  # others are UTF-8
         is_lost = any("\ufffd" in value for value in sent_by_stock)
         return None if is_lost else "read as stock"
-    return "read as stock" if lacks_letters and "\ufffd" not in stock else "escape them"
+    may_escape = is_html and not lacks_letters
+    return "escape them" if may_escape or "\ufffd" in stock else "read as stock"
 
 
 def _queries_of(page: str) -> tuple[set[str], bool]:

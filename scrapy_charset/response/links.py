@@ -48,14 +48,17 @@ def needs_utf8(response: TextResponse, text: str, kind: Kind, label: str) -> boo
     return not can_send(text, kind, label) and resolve_label(response.encoding) == UTF8
 
 
-def has_only_stray_signs(response: TextResponse, text: str, kind: Kind) -> bool:
-    """Does a page that says UTF-8 show too little to doubt that its server expects it?"""
-    if kind != "html" or labelled_encoding(response) != UTF8:
+def has_only_stray_signs(response: TextResponse, text: str, kind: Kind, label: str) -> bool:
+    """Does a page that says UTF-8 show too little to doubt that its server expects it?
+
+    So few of any kind will do if its selectors give what *label* lacks: `replace()` would raise.
+    """
+    if kind not in ("html", "json") or labelled_encoding(response) != UTF8:
         return False
     if not 0 < count_non_ascii(text) <= _MOST_STRAY_SIGNS:
         return False
     signs = set(_BEYOND_ASCII.findall(text))
-    if not all(map(_suits_a_template, signs)):
+    if not (kind == "html" and all(map(_suits_a_template, signs))) and _holds_escapes(label, text):
         return False
     sent, _ = requests_of(text[:LONGEST_PARSED], kind)
     return signs.isdisjoint("".join(sent)) and resolve_label(response.encoding) == UTF8
@@ -68,14 +71,18 @@ def _suits_a_template(sign: str) -> bool:
 
 def can_send(text: str, kind: Kind, label: str) -> bool:
     """Can all of the page's own links and forms go out under *label*?"""
-    escapes = " ".join({found[0] for found in _ANY_ESCAPE.finditer(text)})
-    holds_all = holds(label, text) and holds(label, _spell_out(_as_references(escapes)))
+    holds_all = holds(label, text) and _holds_escapes(label, text)
     if holds_all and not _ACCEPT_CHARSET.search(text):
         return True  # and the page need not be parsed
     if len(text) > LONGEST_PARSED and kind != "html":
         return holds_all
     sent, accepted = requests_of(text, kind)
     return UTF8 not in map(resolve_label, accepted) and holds(label, "".join(sent))
+
+
+def _holds_escapes(label: str, text: str) -> bool:
+    escapes = " ".join({found[0] for found in _ANY_ESCAPE.finditer(text)})
+    return holds(label, _spell_out(_as_references(escapes)))
 
 
 def requests_of(text: str, kind: Kind) -> tuple[list[str], list[str]]:

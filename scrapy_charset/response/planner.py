@@ -19,6 +19,7 @@ from ..text.documents import Mended, mend_document
 from ..values import boolean_or_false
 from . import content_type, triage, webcodecs
 from .apply import choose_label, make_room
+from .labels import as_scrapy_maps_it
 from .plan import Plan
 from .rendered import plan_rendered, rendered_encoding
 
@@ -84,7 +85,9 @@ class Planner:
         labels = content_type.with_chosen_encoding(page, arrived)
         asked = (body, labels, page.url, forced, config.detector, problems)
         decoded = resolve(*asked, may_mix=not config.is_too_large_to_recover(body))
-        plan = Plan(response, arrived, page, decoded, (body, labels))
+        if triage.is_file(request, arrived, decoded):
+            return None
+        plan = Plan(response, arrived, page, as_scrapy_maps_it(body, decoded), (body, labels))
         if decoded.mixed_with and not make_room(plan, decoded.text, feed=self._parses_feeds):
             plan.decoded = resolve(*asked, may_mix=False)  # links then go out as their own bytes
         return plan

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from scrapy import Request, Spider
 from scrapy.http import Response, TextResponse, XmlResponse
+from scrapy.http.request import NO_CALLBACK
 from scrapy.responsetypes import responsetypes
 from scrapy.spiders import SitemapSpider
 
@@ -13,7 +14,7 @@ from .. import compat
 from ..decoding.binary import GZIP_MAGIC, HEAD_SIZE, has_controls, is_binary, is_markup
 from ..decoding.declarations import Kind, declares_another_encoding, find_bom, parse_content_type
 from ..decoding.priors import MOST_CONFIDENCE
-from ..decoding.result import GZIP, Decoded
+from ..decoding.result import BINARY, GZIP, Decoded
 from ..decoding.splitting import is_utf8
 from ..decoding.structure import guess_escaped, guess_wide
 from ..language.encodings import UTF8, WIDE, to_text
@@ -26,6 +27,7 @@ _CUT_SHORT_FLAGS = frozenset(("dataloss", "download_stopped"))
 # After decompression Content-Length is still the packed size, which can exceed a tiny page's.
 _PACKING_OVERHEAD = 128
 _SNIFFED = 8192
+_LONGEST_KEY = 64
 
 
 def is_packed(response: Response) -> bool:
@@ -82,12 +84,21 @@ def may_rewrite(response: Response, content_type: str) -> bool:
     return is_text and isinstance(response, TextResponse) and not is_attachment(response)
 
 
-def may_be_data(decoded: Decoded, kind: Kind) -> bool:
-    """Protobuf and the like hold strings and numbers, which pass for text in two encodings."""
-    if not decoded.mixed_with or kind not in ("html", "text") or GZIP in decoded.problems:
+def may_be_data(response: Response, decoded: Decoded, kind: Kind) -> bool:
+    """Protobuf passes for text in two encodings, and a key or a digest for a few odd letters."""
+    if kind not in ("html", "text") or GZIP in decoded.problems:
         return False
-    head = decoded.text[:HEAD_SIZE].encode(errors="replace")
-    return has_controls(head) and not is_markup(head)
+    body, head = response.body, decoded.text[:HEAD_SIZE].encode(errors="replace")
+    if len(body) <= _LONGEST_KEY and not (body.isascii() or head.lstrip().startswith(b"<")):
+        is_guess = decoded.source == "detected" and decoded.encoding not in (UTF8, *WIDE)
+        return is_guess or bool(decoded.mixed_with)
+    return bool(decoded.mixed_with) and has_controls(head) and not is_markup(head)
+
+
+def is_file(request: Request, content_type: str, decoded: Decoded) -> bool:
+    """Scrapy takes some PDFs for text. Binary is no trouble unless a page was expected."""
+    is_other_type = bool(content_type) and not parse_content_type(content_type).is_text
+    return BINARY in decoded.problems and (is_other_type or request.callback is NO_CALLBACK)
 
 
 def may_be_utf8(response: Response, decoded: Decoded, kind: Kind) -> bool:
@@ -109,7 +120,9 @@ def is_gzip_file(request: Request, response: Response) -> bool:
 def is_sitemap_only_if_packed(response: Response, content: bytes, spider: Spider | None) -> bool:
     """`SitemapSpider` takes any gzip for a sitemap, but plain text only by its type or name."""
     is_named = isinstance(response, XmlResponse) or response.url.endswith(".xml")
-    return isinstance(spider, SitemapSpider) and not is_named and is_sitemap(content)
+    # Without its NULs, the start of UTF-16 is ASCII.
+    head = content[:_SNIFFED].replace(b"\0", b"")
+    return isinstance(spider, SitemapSpider) and not is_named and is_sitemap(head)
 
 
 def is_robots_txt(request: Request) -> bool:
