@@ -302,6 +302,7 @@ def test_documents_in_a_text_column_stay_valid(database):
         ("don&acirc;€™t", False),
         ("<p>Cafeti&#65533;re</p>", False),
         ("caf&amp;#xFFFD;", False),
+        ("&#65533;cole", False),
         ('<!-- wp:hero {"title":"Cafeti\\ufffdre"} /-->', False),
         ('x.replace(/[\\ufffe\\uffff\\ufffd]|\\n\\ufffd/g, "&#65533;")', True),
         ('if (c === "\\u0085" || /[\\u007f\\u0080\\u009f]/.test(c))', True),

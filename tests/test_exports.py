@@ -159,6 +159,11 @@ def test_entities_are_no_delimiters():
     assert (text, tally.rows) == (table.replace("Ã© ", "é"), 4)
 
 
+def test_what_only_looks_like_an_entity_may_end_a_cell():
+    table = "Price list\nbrand;text\n" + "Marks&Spencer;shirt 0,2 kg, white\n" * 9
+    assert repair(table.encode(), "a.csv")[0] == table
+
+
 def test_a_binary_table_is_not_taken_for_csv():
     dbase = b"\3\x7c\n\n\x3c\0\0\0A\0\t" + bytes(21) + b"NAME" + b" Mug, tall\n" * 60
     with pytest.raises(StoreError, match="does not look like a text file"):

@@ -167,3 +167,18 @@ def test_what_only_claims_to_be_html_gets_no_escapes(server, template):
     body = legacy.encode("cp1252") + f"Vérifié{rest}".encode()
     urls = server.serve({"page": Reply(body, labelled("windows-1252"))})
     assert crawl(PageSpider, urls=urls).items[0]["text"].decode() == text
+
+
+def test_a_fragment_that_starts_with_text_is_still_html(server):
+    body = f'25|<p>{RUSSIAN * 3}</p><form action="/form"><input name="q"></form>'.encode("cp1251")
+    reply = Reply(body + f"<p>{WIDGET}</p>|0".encode(), labelled("windows-1251"))
+    crawl(Searching, urls=server.serve({"windows-1251": reply}))
+    assert "/form?q=" + quote("чай", encoding="cp1251") in server.paths
+
+
+def test_a_repaired_page_with_a_wave_dash_keeps_its_encoding(server):
+    body = f'<p>{JAPANESE}1\u301c2</p><p>caf&Atilde;&copy;</p><a href="/next?q=東京">next</a>'
+    reply = Reply(body.encode("euc_jp"), labelled("euc-jp"))
+    result = crawl(Following, {"CHARSET_REPAIR_PAGES": True}, urls=server.serve({"page": reply}))
+    assert "café" in result.items[0]["text"]
+    assert "/next?q=" + quote("東京", encoding="euc_jp") in server.paths

@@ -458,6 +458,7 @@ def test_xml_feeds(server, iterator):
         ("shift_jis", b"\x87\x41\\~" + JAPANESE.encode("cp932"), "②\\~" + JAPANESE),
         ("euc-kr", ("똠" + KOREAN).encode("cp949"), "똠" + KOREAN),
         ("big5", b"\xa3\xe1" + TAIWANESE.encode("big5"), "€" + TAIWANESE),
+        ("big5", b"\xa1\xfe" + TAIWANESE.encode("big5"), "／" + TAIWANESE),
         ("gbk", b"\x80" + CHINESE.encode("gbk"), "€" + CHINESE),
         ("macintosh", FRENCH.encode("mac_roman"), FRENCH),
         ("utf-8", RUSSIAN.encode()[:-2], RUSSIAN[:-2] + "\ufffd"),

@@ -290,7 +290,15 @@ def test_rows_of_inline_strings_are_counted_if_they_hold_anything(tmp_path, has_
 
 
 @pytest.mark.parametrize(
-    "spelt", ["a&#13;\nb", "a_x000D_\nb", "img_x1024_y.jpg", "List_x0020_Price x", "_x005F_x0041_"]
+    "spelt",
+    [
+        "a&#13;\nb",
+        "a_x000D_\nb",
+        "img_x1024_y.jpg",
+        "List_x0020_Price x",
+        "_x005F_x1024_x1536_",
+        "_x005F_x0041_",
+    ],
 )
 def test_the_rest_of_a_cell_keeps_its_spelling(tmp_path, spelt):
     handmade(tmp_path, SHARED, f'<si><t xml:space="preserve"> thÃ© {spelt} </t></si>')
@@ -326,7 +334,8 @@ def test_a_formula_that_looks_for_a_no_break_space_is_named(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("formula", "city"), [('=INDIRECT("\'"&A2&"\'!A1")', "KÃ¶ln"), ("=1", "Köln")]
+    ("formula", "city"),
+    [('=INDIRECT("\'"&A2&"\'!A1")', "KÃ¶ln"), ("=indirect(A2)", "KÃ¶ln"), ("=1", "Köln")],
 )
 def test_cells_that_look_up_a_header_or_a_sheet_still_match_it(tmp_path, formula, city):
     with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
@@ -337,12 +346,32 @@ def test_cells_that_look_up_a_header_or_a_sheet_still_match_it(tmp_path, formula
     assert [cell.value for cell in column[1:4]] == [city, "Price ", "Size"]
 
 
-def test_a_header_may_lack_the_cell_above_an_index(tmp_path):
+@pytest.mark.parametrize(
+    "top", [[[None, "raw", "name"]], [[None, "as scraped", "EUR"], ["id", "raw", "name"]]]
+)
+def test_a_skipped_field_is_found_beside_an_empty_corner(tmp_path, top):
     with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
-        (sheet := book.add_worksheet()).write_row("B1", ["sku", "name"])
-        sheet.write_row("A2", ["a", "x", "thÃ©"])
-    found = scan(tmp_path)
-    assert (found["rows"], list(found["fields"])) == (1, ["name"])
+        sheet = book.add_worksheet()
+        for number, row in enumerate([*top, ["a", "cafÃ©", "thÃ©"]]):
+            sheet.write_row(number, 0, row)
+    options = ["-o", "out.xlsx", "-s", "CHARSET_SKIP_FIELDS=raw"]
+    scrapy_command("charset", "repair", "in.xlsx", *options, cwd=tmp_path)
+    assert [*openpyxl.load_workbook(tmp_path / "out.xlsx").active.values][-1] == (
+        "a",
+        "cafÃ©",
+        "thé",
+    )
+
+
+def test_a_spelling_does_not_move_to_another_character(tmp_path):
+    handmade(tmp_path, SHARED, "<si><t>10\xa0kg of First_x0020_Name</t></si>")
+    assert ">10 kg of First Name</t>" in repair(tmp_path)[1]
+
+
+def test_an_accountants_number_format_is_no_lost_text(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
+        book.add_worksheet().write("A1", 5, book.add_format({"num_format": '0.0000;_(* "-"????_)'}))
+    assert scan(tmp_path)["clean"]
 
 
 def test_garble_in_hints_formats_and_late_formulas_is_reported(tmp_path):

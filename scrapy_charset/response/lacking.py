@@ -17,7 +17,7 @@ from .content_type import labelled_encoding
 from .labels import exact_label
 from .links import LONGEST_PARSED, QUERY_IN_TEXT, holds, requests_of
 
-_MARKUP = re.compile(r"\A\s*<|<(?i:html|head|body)\b")
+_MARKUP = re.compile(r"\A\s*<|<(?i:html|head|body|form)\b")
 
 
 def way_out(
@@ -38,7 +38,7 @@ def way_out(
     # A spider takes words from a page and sends them on, but seldom a `✓`.
     lacks_letters = any(map(str.isalpha, lacking))
     # Nothing decodes a reference in the CSV or JSONP that PHP serves as HTML.
-    is_html = _MARKUP.search(decoded.text) is not None
+    is_html = decoded.text.rstrip().endswith(">") or _MARKUP.search(decoded.text)
     if not any(holds(label, value) for value in sent & sent_by_stock):  # none is legacy text
         may_be_searched = is_html and any(map(str.isalpha, found)) and not asks_for_utf8
         return "escape them" if may_be_searched and not (sent or lacks_letters) else None

@@ -43,7 +43,7 @@ def rewrite(plan: Plan, decoded: Decoded, kind: Kind, *, in_utf8: bool) -> TextR
                 held = escape_lacking(text, decoded.encoding) if plan.escapes else text
                 legacy = webcodecs.encode_like_a_browser(held, decoded.encoding)
                 own = exact_label(legacy, dataclasses.replace(decoded, text=held), kind)
-                if own and to_text(legacy, decoded.encoding) == held:
+                if own and _read_by_scrapy(legacy, decoded.encoding, own) == held:
                     text, encoding, label, body = held, decoded.encoding, own, legacy
     if body is None:
         text = declare_utf8(text).lstrip("\ufeff")
@@ -66,6 +66,12 @@ def rewrite(plan: Plan, decoded: Decoded, kind: Kind, *, in_utf8: bool) -> TextR
     )
     compat.set_reading(rewritten, label, text)
     return rewritten
+
+
+def _read_by_scrapy(body: bytes, encoding: str, label: str) -> str:
+    if compat.w3lib_decodes_like_a_browser():
+        return to_text(body, encoding)
+    return body.decode(label, "replace")
 
 
 def _needs_bom(old: TextResponse, new: bytes, decoded: Decoded) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from urllib.parse import urlsplit
 
 from scrapy import Request, Spider
@@ -28,6 +29,7 @@ _CUT_SHORT_FLAGS = frozenset(("dataloss", "download_stopped"))
 _PACKING_OVERHEAD = 128
 _SNIFFED = 8192
 _LONGEST_KEY = 64
+_SIGNS_OF_TEXT = re.compile(rb"\A\s*<| .* |://")  # a tag, three words, or an address
 
 
 def is_packed(response: Response) -> bool:
@@ -89,7 +91,7 @@ def may_be_data(response: Response, decoded: Decoded, kind: Kind) -> bool:
     if kind not in ("html", "text") or GZIP in decoded.problems:
         return False
     body, head = response.body, decoded.text[:HEAD_SIZE].encode(errors="replace")
-    if len(body) <= _LONGEST_KEY and not (body.isascii() or head.lstrip().startswith(b"<")):
+    if len(body) <= _LONGEST_KEY and not (body.isascii() or _SIGNS_OF_TEXT.search(head)):
         is_guess = decoded.source == "detected" and decoded.encoding not in (UTF8, *WIDE)
         return is_guess or bool(decoded.mixed_with)
     return bool(decoded.mixed_with) and has_controls(head) and not is_markup(head)

@@ -22,6 +22,7 @@ _LXML_LABELS = {
     "windows-874": "cp874",
     "x-mac-cyrillic": "maccyrillic",
 }
+_BIG5_CODE = re.compile(rb"[\x81-\xfe][@-\xfe]")
 _SITEMAP = re.compile(rb"<(?:\w+:)?(?:urlset|sitemapindex)\b")
 
 
@@ -56,6 +57,9 @@ def _lxml_agrees(body: bytes, decoded: Decoded, label: str) -> bool:
         return False
     disputed = _bytes_that_lxml_misreads(encoding, label)
     if disputed is None or any(byte in body for byte in disputed):
+        return False
+    # Some builds lack codes of Big5 that Python has, such as that of `／`.
+    if encoding == "big5" and not _lxml_reads(b"".join({b"a", *_BIG5_CODE.findall(body)}), label):
         return False
     # lxml's multi-byte tables, like Python's, lack the vendors' additions.
     return bool(byte_table(encoding)) or body.decode(label, "replace") == decoded.text

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, deque
 from collections.abc import Iterator
+from html.entities import html5
 from itertools import islice
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ DELIMITERS = f",;{CONTROLS}|"
 # A quoted cell that runs over lines for longer than this is taken for a missing quote.
 LONGEST_CELL = 16 * 1024 * 1024
 _SNIFFED_RECORDS = 200
-_ENTITY = re.compile(r"&(?:#\w+|[a-zA-Z]{2,}\d*);")
+_ENTITY = re.compile(r"&(#?\w+;)")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\r?\n')
 
 
@@ -136,7 +137,7 @@ def find_shape(head: str, delimiters: str) -> Shape:
     if len(delimiters) > 1:  # a control that the first line lacks is damage
         delimiters = "".join(d for d in delimiters if d in first or d not in _RARE_CONTROLS)
     if len(delimiters) > 1 and ";" not in first:  # and the `;` of `&amp;` divides nothing
-        head = _ENTITY.sub("&", head)
+        head = _ENTITY.sub(lambda found: "&" if _is_entity(found[1]) else found[0], head)
     shapes = [_shape(head, delimiter) for delimiter in delimiters]
     tables = [shape for shape in shapes if shape.width > 1]
     best = max(tables, key=lambda shape: shape[:2], default=shapes[0])
@@ -146,6 +147,10 @@ def find_shape(head: str, delimiters: str) -> Shape:
     rivals.discard(best.delimiter)
     is_sure = best.delimiter == "\t" or best.width == 1  # values seldom hold tabs
     return best if is_sure else best._replace(rivals="".join(sorted(rivals)))
+
+
+def _is_entity(name: str) -> bool:
+    return name[0] == "#" or name in html5
 
 
 def _shape(head: str, delimiter: str) -> Shape:

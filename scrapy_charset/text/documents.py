@@ -21,8 +21,10 @@ _PIECE = re.compile(r"""[^<>"\n]+""")
 _ESCAPE = re.compile(r"&#?\w{2,9};|(?<!\\)\\u[0-9a-fA-F]{4}")
 _ESCAPED_AMPERSAND = re.compile("&(?:amp;)+")
 _STARTS_A_PAIR = re.compile(r"(&#?\w{2,9};|\\u[0-9a-fA-F]{4})(?=[&\\\x80-\U0010ffff])", re.ASCII)
-# U+FFFD after a letter. Alone, or after another escape, it is rather a program that names it.
-_ESCAPED_LOSS = re.compile(r"[&\\](?<=[^\W\d_].)(?<!\\..)(?<!\\u.{5})(?i:#65533;|#xfffd;|ufffd)")
+# U+FFFD in a word. Alone, or after another escape, it is rather a program that names it.
+_ESCAPED_LOSS = re.compile(
+    r"[&\\](?<=[^\W\d_].)(?<!\\..)(?<!\\u.{5})(?i:#65533;|#xfffd;|ufffd)|&(?i:#65533|#xfffd);[^\W\d_]"
+)
 # Links without quotation marks, and a script's ranges of characters, such as `[\u0080-\u00ff]`.
 _NO_TEXT = re.compile(
     r"""((?:href|src|action)=(?:'[^']*'|[^\s']+)|https?:\\?/\\?/\S+"""

@@ -33,6 +33,8 @@ _ASCII = re.compile("[\0-\x7f]+")
 _LATIN = re.compile("[a-zA-Z]")
 _LAST_ELLIPSIS = re.compile(r"…(?!\w)")
 _BLANK_END = re.compile(r"\A\s|\s\W*\Z")
+# The last bytes of UTF-8's two double quotes, in their order: `œYes\x9d`.
+_CUT_QUOTES = re.compile(r"(?<!\w)[â€\x80]?[œ\x9c].*\x9d")
 # These are compiled on first use, since each class of Chinese characters takes milliseconds.
 _AT_AN_END = rf"[ -~]*[a-zA-Z][{UNSPACED}]\W*|\W*[{UNSPACED}][a-zA-Z][ -~]*"
 _TWO_SCRIPTS = "[a-zA-Z][\u0370-\u1cff\u3000-\uffef]"
@@ -119,7 +121,7 @@ def rank(sample: str, misreadings: Iterable[Misreading], evidence: Evidence) -> 
             continue
         prior = evidence[misreading] if misreading in evidence else table()[misreading].prior
         if judged := judge(sample, misreading, prior):
-            ranking.append(Ranked(judged, _needed(judged, evidence.get(misreading))))
+            ranking.append(Ranked(judged, _needed(judged, sample, evidence.get(misreading))))
     return sorted(ranking, key=_by_clearance)
 
 
@@ -166,12 +168,12 @@ def _words_with(runs: list[str], words: list[str], most: int) -> Iterable[str]:
     return dict.fromkeys(found)
 
 
-def _needed(judged: Judged, known: float | None) -> float:
+def _needed(judged: Judged, sample: str, known: float | None) -> float:
     """The margin by which a reading has to beat the string as it is."""
     row, words = judged.misreading.row, judged.chosen
     if known == priors.STATED:
         return 0
-    if is_legacy_guess(row) and _may_be_cut_quotes(words):
+    if row.written != UTF8 and _CUT_QUOTES.search(sample) and _has_only_quotes_bytes(words):
         return priors.MARGIN_OF_ODD_TEXT
     if not byte_numbers(row.read_as) and all(map(_stays_odd, words)):
         return priors.MARGIN_OF_ODD_TEXT
@@ -209,10 +211,9 @@ def _gaining(words: list[Word]) -> list[Word]:
     return [word for word in words if word.gain > 0] or words
 
 
-def _may_be_cut_quotes(words: list[Word]) -> bool:
-    """`œYes\\x9d` has the last byte of each of UTF-8's double quotes, and no byte but theirs."""
-    odd = _ASCII.sub("", "".join(word.text for word in _gaining(words)))
-    return {*b"\x9c\x9d"} <= {*(to_bytes(odd, WESTERN) or b"")} <= {*"“”".encode()}
+def _has_only_quotes_bytes(words: list[Word]) -> bool:
+    odd = to_bytes(_ASCII.sub("", "".join(word.text for word in _gaining(words))), WESTERN)
+    return odd is not None and {*odd} <= {*"“”".encode()}
 
 
 def _gains_a_blank(word: Word) -> bool:

@@ -83,7 +83,10 @@ class Workbook:
             yield partial(_look_at, field, texts)
 
     def _header(self, sheet: str) -> tuple[int, dict[str, str]]:
-        """The first of the top rows that has the most strings."""
+        """The first of the fullest top rows, or an earlier one that names a skipped field.
+
+        pandas leaves the cells above its index empty, so its header is not the fullest.
+        """
         rows: dict[int, dict[str, int | str]] = {}
         for cell in cells_of(next(self.package.blocks(sheet, "row")), 0):
             if len(rows) > _HEADER_ROWS:
@@ -91,15 +94,19 @@ class Workbook:
             if cell.is_text and not cell.is_formula:
                 value = text_of(cell.content) if cell.shared is None else cell.shared
                 rows.setdefault(cell.row, {})[cell.column] = value
-        row = max(rows, key=lambda number: len(rows[number]), default=0)
-        if "A" in rows.get(2, ()) and rows.get(1, {}).keys() == rows[row].keys() - {"A"} != set():
-            row = 1  # pandas leaves the cell above its index empty
-        wanted = {value for value in rows.get(row, {}).values() if isinstance(value, int)}
+        fullest = max(rows, key=lambda number: len(rows[number]), default=0)
+        rows = {number: cells for number, cells in rows.items() if number <= fullest}
+        wanted = {v for cells in rows.values() for v in cells.values() if isinstance(v, int)}
         blocks = (block for name in self._strings for block in self.package.blocks(name, "si"))
         items = (item[0] for block in blocks for item in _ITEM.finditer(block))
         numbered = zip(range(max(wanted, default=-1) + 1), items, strict=False)
         texts: dict[int | str, str] = {i: text_of(item) for i, item in numbered if i in wanted}
-        return row, {c: texts.get(v, str(v)) for c, v in rows.get(row, {}).items()}
+        names = {
+            n: {c: texts.get(v, str(v)) for c, v in cells.items()} for n, cells in rows.items()
+        }
+        naming = (n for n in names if not self._skip.isdisjoint(map(str.strip, names[n].values())))
+        row = max(naming, default=fullest)
+        return row, names.get(row, {})
 
     def write(self, parts: Iterable[Part | None], draft: IO[bytes]) -> None:
         with as_store_errors():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import html
 import re
-from itertools import cycle, starmap
+from collections import Counter
 from xml.parsers import expat
 from xml.sax.saxutils import escape
 
@@ -60,21 +60,25 @@ def unescape(text: str) -> str:
 
 def spell_text(text: str, like: str) -> str:
     """Each character as it was in *like*: some readers take `_x000D_` and `_x1024_` literally."""
-    old = _parsed(like) if text[:1].isspace() else _parsed(like).lstrip()
+    old = _parsed(like)
+    spelt = _with_spellings(text, old) if "_x" in old or "\r" in old else ""
+    if not spelt or unescape(spelt) != text:
+        spelt = _with_escapes(text)
+    return escape(spelt, {"\r": "&#13;"})
+
+
+def _with_escapes(text: str) -> str:
+    return _NEEDS_ESCAPE.sub(lambda char: f"_x{ord(char[0]):04X}_", text)
+
+
+def _with_spellings(text: str, old: str) -> str:
+    """Where cleaning changed how often a character occurs, nothing tells which one had which."""
     spellings: dict[str, list[str]] = {}
-    for spelling in _CHARACTER.findall(old) if "_x" in old or "\r" in old else ():
+    for spelling in _CHARACTER.findall(old.strip() if text == text.strip() else old):
         spellings.setdefault(unescape(spelling), []).append(spelling)
-    spellings.pop("_", None)  # whether that needs an escape depends on what follows it
-    again = {char: cycle(found) for char, found in spellings.items()}
-
-    def spell(at: int, char: str) -> str:
-        if char in again:
-            return next(again[char])
-        return f"_x{ord(char):04X}_" if _NEEDS_ESCAPE.match(text, at) else char
-
-    if again or _NEEDS_ESCAPE.search(text):
-        text = "".join(starmap(spell, enumerate(text)))
-    return escape(text, {"\r": "&#13;"})
+    counts = Counter(text)
+    kept = {char: iter(found) for char, found in spellings.items() if len(found) == counts[char]}
+    return "".join(next(kept[char]) if char in kept else _with_escapes(char) for char in text)
 
 
 def _meaning(match: re.Match[str]) -> str:

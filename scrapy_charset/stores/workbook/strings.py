@@ -89,7 +89,7 @@ def _edit(xml: str, place: Place, dependents: Dependents, examiner: Examiner) ->
 
 
 def _objection(old: str, dependents: Dependents, new: str) -> str | None:
-    if old in dependents.sheets:
+    if any(old in name for name in dependents.sheets):
         return "it names a sheet, which a formula may look up"
     if old in dependents.names:  # to Excel, a header that differs from its definition is corrupt
         return "it names a table's column or a pivot table's field"

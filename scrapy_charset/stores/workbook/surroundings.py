@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from .formulas import Literals, literals_in
 from .markup import NS, read_text, unescape
@@ -30,7 +31,7 @@ def dependents_of(package: Package, headers: frozenset[str]) -> Dependents:
     def literals() -> Iterator[str]:
         for name in package.parts("worksheet", "table", "main"):
             for block in package.blocks(name, "row"):
-                if "INDIRECT(" in block and not sheets:
+                if not sheets and "indirect(" in block.lower():
                     sheets.update(_sheet_names(package))
                 yield from literals_in(block)
 
@@ -46,7 +47,11 @@ def texts_after_rows(xml: str) -> Iterator[Texts]:
 
 def other_texts(package: Package) -> Iterator[Texts]:
     yield "(sheet name)", _sheet_names(package)
-    yield "(number format)", _attributes(package, "styles", "numFmt", "formatCode")
+    formats = _attributes(package, "styles", "numFmt", "formatCode")
+    yield (
+        "(number format)",
+        [code.replace("?", "0") for code in formats],
+    )  # it holds a digit's place
     for field, tag, kinds in (
         ("(comment)", "text", ["comments"]),
         ("(drawing)", "p", ["drawing", "chart"]),
@@ -59,19 +64,22 @@ def other_texts(package: Package) -> Iterator[Texts]:
 
 def _pivot_items(package: Package) -> list[str]:
     """A pivot table shows its own copy of the cells' text, until it is refreshed."""
-    return list(map(unescape, _attributes(package, "pivotCacheDefinition", "s", "v")))
+    return _attributes(package, "pivotCacheDefinition", "s", "v")
 
 
 def _has_pivot_filter(package: Package) -> bool:
-    hidden = _attributes(package, "pivotTable", "item", "h")
-    chosen = _attributes(package, "pivotTable", "pageField", "item")
-    return bool(chosen) or not {"1", "true"}.isdisjoint(hidden)
+    find = partial(_attributes, package, "pivotTable")
+    is_hidden = not {"1", "true"}.isdisjoint(find("item", "h"))
+    return is_hidden or bool(find("pageField", "item") or find("filter", "stringValue1"))
 
 
 def _sheet_names(package: Package) -> list[str]:
-    return _attributes(package, "main", "sheet", "name")
+    sheets = (sheet for name in package.parts("main") for sheet in package.elements(name, "sheet"))
+    return [sheet.get("name", "") for sheet in sheets]
 
 
 def _attributes(package: Package, kind: str, tag: str, key: str) -> list[str]:
-    found = (element for name in package.parts(kind) for element in package.elements(name, tag))
-    return [element[key] for element in found if key in element]
+    """By a pattern, since a pivot table's copy can be as large as its sheet."""
+    value = re.compile(rf"""<{NS}{tag}\s(?:[^<>]*?\s)?{key}\s*=\s*(["'])(.*?)\1""", re.DOTALL)
+    blocks = (block for name in package.parts(kind) for block in package.blocks(name, tag))
+    return [read_text(found[2]) for block in blocks for found in value.finditer(block)]
