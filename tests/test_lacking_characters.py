@@ -182,3 +182,10 @@ def test_a_repaired_page_with_a_wave_dash_keeps_its_encoding(server):
     result = crawl(Following, {"CHARSET_REPAIR_PAGES": True}, urls=server.serve({"page": reply}))
     assert "café" in result.items[0]["text"]
     assert "/next?q=" + quote("東京", encoding="euc_jp") in server.paths
+
+
+def test_html_inside_another_format_keeps_its_encoding(server):
+    body = f"1|#|<p>{RUSSIAN * 3}</p>".encode("cp1251") + f"<p>{WIDGET}</p>|0|".encode()
+    urls = server.serve({"page": Reply(body, labelled("windows-1251"))})
+    (item,) = crawl(Following, RAW, urls=urls).items
+    assert (item["encoding"], item["text"]) == ("cp1251", body.decode("cp1251"))

@@ -382,3 +382,14 @@ def test_garble_in_hints_formats_and_late_formulas_is_reported(tmp_path):
         sheet.data_validation("D1", {"validate": "any", "input_message": "cafÃ©"})
     fields = [kept["field"] for kept in scan(tmp_path)["not_repaired"]]
     assert fields == ["(hint)", "(formula)", "(number format)"]
+
+
+def test_a_preamble_that_names_a_skipped_field_is_no_header(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate([["url", "x"], ["name", "city", "note"], ["thÃ©", "a", "b"]]):
+            sheet.write_row(number, 0, row)
+    run = scrapy_command(
+        "charset", "scan", "in.xlsx", "-s", "CHARSET_SKIP_FIELDS=url", cwd=tmp_path
+    )
+    assert run.returncode == 1

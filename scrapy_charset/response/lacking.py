@@ -39,9 +39,12 @@ def way_out(
     lacks_letters = any(map(str.isalpha, lacking))
     # Nothing decodes a reference in the CSV or JSONP that PHP serves as HTML.
     is_html = decoded.text.rstrip().endswith(">") or _MARKUP.search(decoded.text)
+    has_tags = is_html or "</" in decoded.text
     if not any(holds(label, value) for value in sent & sent_by_stock):  # none is legacy text
-        may_be_searched = is_html and any(map(str.isalpha, found)) and not asks_for_utf8
-        return "escape them" if may_be_searched and not (sent or lacks_letters) else None
+        may_be_searched = has_tags and any(map(str.isalpha, found)) and not asks_for_utf8
+        if sent or lacks_letters or not may_be_searched:
+            return None
+        return "escape them" if is_html else "read as stock"
     if sent != sent_by_stock:  # others are UTF-8
         is_lost = any("\ufffd" in value for value in sent_by_stock)
         return None if is_lost else "read as stock"

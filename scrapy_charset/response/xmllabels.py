@@ -22,7 +22,6 @@ _LXML_LABELS = {
     "windows-874": "cp874",
     "x-mac-cyrillic": "maccyrillic",
 }
-_BIG5_CODE = re.compile(rb"[\x81-\xfe][@-\xfe]")
 _SITEMAP = re.compile(rb"<(?:\w+:)?(?:urlset|sitemapindex)\b")
 
 
@@ -58,8 +57,8 @@ def _lxml_agrees(body: bytes, decoded: Decoded, label: str) -> bool:
     disputed = _bytes_that_lxml_misreads(encoding, label)
     if disputed is None or any(byte in body for byte in disputed):
         return False
-    # Some builds lack codes of Big5 that Python has, such as that of `／`.
-    if encoding == "big5" and not _lxml_reads(b"".join({b"a", *_BIG5_CODE.findall(body)}), label):
+    lacking = _big5_that_lxml_lacks(label) if encoding == "big5" else ()
+    if any(code.decode(label) in decoded.text and code in body for code in lacking):
         return False
     # lxml's multi-byte tables, like Python's, lack the vendors' additions.
     return bool(byte_table(encoding)) or body.decode(label, "replace") == decoded.text
@@ -86,6 +85,18 @@ def _bytes_that_lxml_misreads(encoding: str, label: str) -> bytes | None:
         or probe[:1].decode(label, "replace") != table[byte]
         or _lxml_reads(probe, label) not in (to_text(probe, encoding), None)
     )
+
+
+@lru_cache(maxsize=256)
+def _big5_that_lxml_lacks(label: str) -> list[bytes]:
+    """Some builds reject codes that Python reads, such as one for `／`."""
+    lacking = []
+    for lead in range(0x81, 0xFF):
+        codes = [bytes([lead, trail]) for trail in range(0x40, 0xFF)]
+        codes = [code for code in codes if "\ufffd" not in code.decode(label, "replace")]
+        if not _lxml_reads(b"".join(codes), label):
+            lacking += [code for code in codes if not _lxml_reads(code, label)]
+    return lacking
 
 
 def _lxml_reads(data: bytes, label: str) -> str | None:

@@ -95,7 +95,12 @@ class Workbook:
                 value = text_of(cell.content) if cell.shared is None else cell.shared
                 rows.setdefault(cell.row, {})[cell.column] = value
         fullest = max(rows, key=lambda number: len(rows[number]), default=0)
-        rows = {number: cells for number, cells in rows.items() if number <= fullest}
+        columns = list(rows.get(fullest, ()))
+        rows = {
+            n: cells
+            for n, cells in rows.items()
+            if n == fullest or (n < fullest and columns[0] not in cells and columns[-1] in cells)
+        }
         wanted = {v for cells in rows.values() for v in cells.values() if isinstance(v, int)}
         blocks = (block for name in self._strings for block in self.package.blocks(name, "si"))
         items = (item[0] for block in blocks for item in _ITEM.finditer(block))
