@@ -122,5 +122,10 @@ def test_a_digest_that_reads_well_does_not_spoil_its_neighbours(kind):
     assert sum(repair(digest, shown).text != digest for digest in digests) <= 0.02 * len(digests)
 
 
+@pytest.mark.parametrize("key", ["\x8c½\x05\n\x91é\x8fB", "h\x87\x01>0Ê\t?§SY«"])
+def test_a_guess_at_a_string_with_controls_vouches_for_nothing(key):
+    assert not vouched_for(repair(key).layers)
+
+
 def test_cleaning_still_removes_what_breaks_exporters():
     assert "\0" not in clean_text(as_latin1(DATA["png"]))

@@ -294,6 +294,10 @@ def test_a_neighbour_vouches_for_a_short_word_in_another_script():
         ("Die Größe für Männer ändern", "cp1252", "mac_roman", "Ökostrom"),
         ("Modifica la città perché non è più valida", "mac_roman", "cp1252", "TENTÒ"),
         ("Чайник со свистком для плиты", "koi8-r", "cp1251", "ТОП"),
+        ("Los códigos y los índices de la secretaría", "cp1252", "mac_roman", "col·leccions"),
+        ("Los códigos y los índices de la secretaría", "cp1252", "mac_roman", "Bashô È"),
+        ("Zażółć gęślą jaźń, proszę o więcej książek", "cp1250", "cp1252", "Urupês - SP"),
+        ("Kullanılan şifre yanlış, lütfen değiştiriniz", "cp1254", "cp1252", "Sýkisklettur"),
     ],
 )
 def test_a_right_word_keeps_its_letters_beside_legacy_garble(neighbour, written, read_as, right):

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from ..language.encodings import UTF8, WESTERN, WIDE, is_ebcdic, is_seven_bit, resolve_label
 from . import priors
-from .misreadings import DAMAGED, UTF8_AS_WESTERN, Misreading, table
+from .binary import controls_of
+from .misreadings import DAMAGED, UTF8_AS_WESTERN, Misreading, is_legacy_guess, table
 
 if TYPE_CHECKING:
     from .undoing import Layer
@@ -51,10 +52,9 @@ def vouched_for(layers: Iterable[Layer]) -> dict[Misreading, float]:
     for layer in layers:
         written, read_as, _, language = layer.misreading
         # The commonest garble needs no voucher, and stray controls show nothing about letters.
-        if layer.margin >= priors.CONVINCING and layer.misreading.row not in (
-            UTF8_AS_WESTERN,
-            *DAMAGED,
-        ):
+        is_telling = layer.misreading.row not in (UTF8_AS_WESTERN, *DAMAGED)
+        may_be_data = is_legacy_guess(layer.misreading) and controls_of(layer.before)
+        if is_telling and layer.margin >= priors.CONVINCING and not may_be_data:
             # Garbled Polish makes more garbled Polish likely, but not garbled Romanian.
             shown = Misreading(written, read_as, language=language)
             vouched[shown] = priors.VOUCHED_FOR

@@ -38,6 +38,9 @@ STRAY_CONTROLS = (WESTERN_CONTROLS, CENTRAL_CONTROLS)
 # These follow no encoding's rules, so the screen finds them as noise.
 DAMAGED = (LOWER_CASED, MANGLED, *STRAY_CONTROLS)
 
+# The same garble is often valid in both, for different letters: `ĂĽ` is `ü` or `å`.
+UTF8_AS_CENTRAL = (Misreading(UTF8, "windows-1250"), Misreading(UTF8, "iso-8859-2"))
+
 _MULTI_BYTE = "gbk shift_jis big5 euc-kr"
 UTF8_AS_MULTI_BYTE = [Misreading(UTF8, name) for name in _MULTI_BYTE.split()]
 _LATIN = "windows-1250 iso-8859-2 windows-1254"

@@ -11,6 +11,7 @@ MARGIN_OF_A_GUESS = 7.0  # but any bytes are valid legacy text
 MARGIN_OF_A_NAME = 12.0  # if only capitalized, well-shaped words change: names are spelt any way
 MARGIN_OF_A_BLANK = 11.5  # if it rests on a space that may have been a byte, or only deletes
 MARGIN_IF_VOUCHED_FOR = 2.0  # strings beside it show that misreading, and no letter becomes a sign
+MARGIN_OF_A_VOUCHED_GUESS = 4.0  # the same for legacy text: foreign names stand beside it too
 # If words' ends become blanks, what is left of two quotes becomes letters or signs, or wide
 # characters become whole Western words or signs in them:
 MARGIN_OF_ODD_TEXT = 25.0

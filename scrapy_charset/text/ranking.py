@@ -19,6 +19,7 @@ from .misreadings import (
     DAMAGED,
     LOWER_CASED,
     MANGLED,
+    UTF8_AS_CENTRAL,
     UTF8_AS_WESTERN,
     WESTERN_CONTROLS,
     Misreading,
@@ -84,10 +85,7 @@ def decide(screened: Screened, evidence: Evidence) -> Decision:
     alike = [
         r for r in (best, *rest) if r.clearance >= 0 and _changes(r.judged) == _changes(judged)
     ]
-    is_guess = all(
-        r.needed >= priors.MARGIN_OF_A_GUESS and r.judged.misreading.row != LOWER_CASED
-        for r in alike
-    )
+    is_guess = all(map(_is_guess, alike))
     is_torn = judged.is_torn and is_legacy_guess(judged.misreading) and len(screened.pieces) == 1
     if is_torn or (
         is_guess
@@ -100,6 +98,16 @@ def decide(screened: Screened, evidence: Evidence) -> Decision:
     ):
         return Decision(suspects=judged.chosen)
     return Decision(judged)
+
+
+def _is_guess(ranked: Ranked) -> bool:
+    """So are letters that a code page's own languages lack, if its sibling has others there."""
+    row = ranked.judged.misreading.row
+    if row in UTF8_AS_CENTRAL:
+        letters = "".join(filter(str.isalpha, "".join(_changes(ranked.judged))))
+        if to_bytes(letters, row.read_as) is None:
+            return True
+    return ranked.needed >= priors.MARGIN_OF_A_GUESS and row != LOWER_CASED
 
 
 def _twins(screened: Screened, rows: list[Misreading]) -> set[Misreading]:
@@ -181,10 +189,11 @@ def _needed(judged: Judged, sample: str, known: float | None) -> float:
         return priors.MARGIN_OF_ODD_TEXT
     if is_legacy_guess(row) and row.read_as != WESTERN and all(map(_loses_capitals, words)):
         return priors.MARGIN_OF_A_NAME
-    if is_legacy_guess(row) and all(map(_loses_a_letter, words)):
+    if is_legacy_guess(row) and any(map(_loses_a_letter, words)):
         return priors.MARGIN_OF_A_NAME
     if known is not None:
-        return priors.MARGIN_IF_VOUCHED_FOR
+        is_guess = is_legacy_guess(row)
+        return priors.MARGIN_OF_A_VOUCHED_GUESS if is_guess else priors.MARGIN_IF_VOUCHED_FOR
     if row.written == WESTERN and all(map(_is_only_wide, words)):
         return priors.MARGIN_OF_ODD_TEXT
     if not byte_numbers(row.read_as) and _may_be_a_word_of_its_own(words, row):
