@@ -18,7 +18,8 @@ from .judge import Judged
 from .misreadings import UTF8_AS_WESTERN, is_legacy_guess
 from .ranking import decide
 from .screening import may_be_garbled, screen
-from .undoing import Layer, plainly_western, undo
+from .shortcut import plainly_western
+from .undoing import Layer, undo
 
 _Value = TypeVar("_Value")
 

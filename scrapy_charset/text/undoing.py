@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, filterfalse, islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from ..language.chance import CHANCE_WORD
 from ..language.encodings import (
     ASCII_BYTES,
     UTF8,
-    WESTERN,
     byte_numbers,
     from_utf8,
-    reread_as_utf8,
     to_bytes,
 )
 from ..language.model import least_cost, look, score
@@ -27,11 +25,8 @@ from .proposals import Reading, Way
 from .screening import Screened
 from .weighing import Word, proposer_for, weigh
 
-_SMALL_LETTER, _INNER_CAPITAL = re.compile("[a-z]"), re.compile("[À-Þ](?<=[a-z].)")
 # Any sign of ASCII ends it. As one word, a list would add up each repeat of a pair that is valid.
-_BARE_WORD = re.compile("[^\x00-/:-@[-`{-\x7f]+")
-# Latin-1, whose garble starts with the seldom right `Â` and `Ã`, or two characters in a row.
-_PLAIN_TEXT = re.compile("[^\x00-\x7f](?:(?<=[\x80-ÿ])|[^\x00-\x7f])")
+BARE_WORD = re.compile("[^\x00-/:-@[-`{-\x7f]+")
 _ASCII = frozenset(ASCII_BYTES.decode())
 
 
@@ -43,7 +38,7 @@ class Layer(NamedTuple):
     misreading: Misreading
     margin: float
     chosen: dict[str, str] | None = None  # None if all the text was garbled
-    splitter: re.Pattern[str] = _BARE_WORD  # finds the words
+    splitter: re.Pattern[str] = BARE_WORD  # finds the words
 
     @property
     def words(self) -> dict[str, str]:
@@ -59,66 +54,10 @@ class Undone(NamedTuple):
     spared: list[str]  # and those that it would change, but that do not show the misreading
 
 
-def plainly_western(text: str) -> Layer | None:
-    """A shortcut for the commonest garble: it is valid UTF-8 throughout, and plainly so."""
-    data = to_bytes(text, WESTERN)
-    if data is None or (original := from_utf8(data)) is None:
-        return None
-    if _INNER_CAPITAL.search(original, 0, priors.GLANCE):
-        return None  # another code page may explain an odd capital
-    unshown = set(from_utf8(data.translate(None, ASCII_BYTES)) or "")
-    margin = priors.PLAINLY_GARBLED
-    if len(unshown) < priors.PLAIN_CHARACTERS or _may_be_one_letter(original, unshown):
-        margin = _margin_of_few(text, unshown)
-    elif CHANCE_WORD.search(text):
-        doubtful = _doubtful(_BARE_WORD.findall(text))
-        if any(word.gain <= -priors.WORSE_CHANCE_WORD for word in doubtful):
-            return None
-    is_plain = margin >= priors.PLAINLY_GARBLED
-    return Layer(text, original, UTF8_AS_WESTERN, margin) if is_plain else None
-
-
-def _doubtful(words: Iterable[str]) -> Iterator[Word]:
+def valid_by_chance(words: Iterable[str]) -> Iterator[Word]:
     """Those that may be valid UTF-8 by chance. A template adds such words to garbled text."""
     found = islice(filter(CHANCE_WORD.search, dict.fromkeys(words)), priors.WEIGHED_BEYOND)
     return filter(None, (weigh(word, UTF8_AS_WESTERN) for word in found))
-
-
-def _may_be_one_letter(original: str, chars: set[str]) -> bool:
-    """`Ø¼ Ø½ Ø¾` is one letter before several signs, which shows no more than one pair does."""
-    if _PLAIN_TEXT.search(original):
-        return False
-    return min(chars).encode()[0] == max(chars).encode()[0]
-
-
-def _margin_of_few(text: str, unshown: set[str]) -> float:
-    """A few characters can be valid by chance, so each has to read better in one of its words."""
-    margin = -priors.UTF8_AS_WESTERN
-    words = dict.fromkeys(filterfalse(str.isascii, _BARE_WORD.findall(text)))
-    for word in islice(words, priors.GLANCE):
-        undone = reread_as_utf8(word, WESTERN) or ""
-        if margin >= priors.PLAINLY_GARBLED and unshown.isdisjoint(undone):
-            continue
-        if len(word.replace("\xad", "")) - len(undone) >= priors.TELLING_TAILS:  # not hyphens
-            gain = priors.PLAINLY_GARBLED + priors.UTF8_AS_WESTERN
-        elif len(word) > priors.GLANCE:
-            return 0
-        elif (gain := _gain_by_shape(word, undone)) < priors.PLAINLY_GARBLED:
-            weighed = weigh(word, UTF8_AS_WESTERN)
-            if not weighed or weighed.gain <= 0 or weighed.reading.text != undone:
-                return 0
-            gain = weighed.gain
-        margin += gain
-        unshown.difference_update(undone)
-        if margin >= priors.PLAINLY_GARBLED and not unshown:
-            return margin
-    return 0
-
-
-def _gain_by_shape(word: str, undone: str) -> float:
-    """Zero where a shape does not tell: in capitals, or where signs follow a right word."""
-    is_telling = _SMALL_LETTER.search(word) and not CHANCE_WORD.search(word)
-    return look(word) - look(undone) if is_telling else 0
 
 
 def undo(text: str, judged: Judged, screened: Screened, allowance: Allowance) -> Undone:
@@ -170,7 +109,7 @@ def _beyond_the_sample(
         is_whole = all(reading and not reading.is_partial for reading in readings)
     # A character of UTF-8 that is garbled in one word is so in all. A legacy letter may be right.
     shown = set(_ASCII).union(*(word.reading.text for word in judged.chosen if row.written == UTF8))
-    doubtful = _doubtful(words if row == UTF8_AS_WESTERN else ())
+    doubtful = valid_by_chance(words if row == UTF8_AS_WESTERN else ())
     right = {word.text for word in doubtful if stands_apart(word, row, language)}
     weighings = priors.WEIGHED_BEYOND
     for word, reading in zip(words, readings, strict=True):
