@@ -110,3 +110,10 @@ def test_an_honest_page_keeps_the_text_that_this_scrapy_gives(server, label, cod
     urls = server.serve({"page": Reply(html(text).encode(codec), labelled(label))})
     ours, stock = (crawl(PageSpider, {"CHARSET_ENABLED": on}, urls=urls) for on in (True, False))
     assert ours.items[0]["text"] == stock.items[0]["text"]
+
+
+@pytest.mark.parametrize("label", ["cp950", "ms950", "x-x-big5"])
+def test_big5_under_another_label_has_the_signs_of_windows(server, label):
+    text = "週一\uff5e週五，哈利\u2027波特 特價\uffe5100"
+    urls = server.serve({"page": Reply(html(text).encode("cp950"), labelled(label))})
+    assert crawl(PageSpider, urls=urls).items[0]["text"].decode() == html(text)

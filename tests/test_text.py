@@ -282,6 +282,13 @@ def test_a_garbled_neighbour_lowers_the_bar_but_does_not_remove_it():
     assert repair("Maracanã", shown).text == "Maracanã"
 
 
+@pytest.mark.parametrize("end", ["", "\x0b"])
+def test_a_guess_that_a_neighbour_nearly_vouches_for_keeps_its_bytes(end):
+    garbled = "Não é possível abrir a configuração da aplicação".encode("cp850").decode("cp1252")
+    found = repair("Edit\xa0vel", vouched_for(repair(garbled + end).layers))
+    assert (found.text, found.suspect) == ("Edit\xa0vel", 1)
+
+
 def test_a_neighbour_vouches_for_a_short_word_in_another_script():
     shown = vouched_for(repair("Чайник со свистком".encode("cp1251").decode("cp1252")).layers)
     assert (repair_text("ðîä"), repair("ðîä", shown).text) == ("ðîä", "род")

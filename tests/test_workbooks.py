@@ -384,6 +384,15 @@ def test_garble_in_hints_formats_and_late_formulas_is_reported(tmp_path):
     assert fields == ["(hint)", "(formula)", "(number format)"]
 
 
+def test_cells_like_the_first_row_are_trimmed_where_no_formula_looks_for_them(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [[None, "stock"], ["a", "In stock "], ["b", "In stock "]]:
+        book.active.append(row)
+    book.save(tmp_path / "in.xlsx")
+    repair(tmp_path)
+    assert openpyxl.load_workbook(tmp_path / "out.xlsx").active["B3"].value == "In stock"
+
+
 def test_a_preamble_that_names_a_skipped_field_is_no_header(tmp_path):
     with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
         sheet = book.add_worksheet()

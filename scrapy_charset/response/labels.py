@@ -15,18 +15,21 @@ from ..decoding.result import Decoded
 from ..language import whatwg
 from ..language.encodings import UTF8, WIDE, is_seven_bit, is_whatwg
 from . import webcodecs, xmllabels
+from .content_type import labelled_encoding
 from .links import can_send
 
 _MAPPED_TWO_WAYS = ("euc-jp", "iso-2022-jp", "big5")
 
 
-def as_scrapy_maps_it(body: bytes, decoded: Decoded) -> Decoded:
+def as_scrapy_maps_it(page: TextResponse, decoded: Decoded) -> Decoded:
     """An honest page keeps Scrapy's text. Before w3lib 2.6, that has `〜` for a browser's `～`."""
     is_honest = decoded.source in ("header", "meta") and not decoded.problems
-    if is_honest and decoded.encoding in _MAPPED_TWO_WAYS:
+    is_disputed = is_honest and decoded.encoding in _MAPPED_TWO_WAYS
+    if is_disputed and not compat.w3lib_decodes_like_a_browser():
         with suppress(UnicodeError):
-            if not compat.w3lib_decodes_like_a_browser():
-                text = body.decode(webcodecs.nearest_codec(decoded.encoding))
+            text = page.body.decode(webcodecs.nearest_codec(decoded.encoding))
+            # Under `cp950` it has the browser's signs, and some labels it does not know.
+            if text == page.body.decode(labelled_encoding(page) or "ascii"):
                 return dataclasses.replace(decoded, text=text)
     return decoded
 

@@ -87,7 +87,7 @@ class Planner:
         decoded = resolve(*asked, may_mix=not config.is_too_large_to_recover(body))
         if triage.is_file(request, arrived, decoded):
             return None
-        plan = Plan(response, arrived, page, as_scrapy_maps_it(body, decoded), (body, labels))
+        plan = Plan(response, arrived, page, as_scrapy_maps_it(page, decoded), (body, labels))
         if decoded.mixed_with and not make_room(plan, decoded.text, feed=self._parses_feeds):
             plan.decoded = resolve(*asked, may_mix=False)  # links then go out as their own bytes
         return plan

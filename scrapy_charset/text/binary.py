@@ -18,6 +18,10 @@ def controls_of(text: str) -> bytes:
     return text.rstrip("\0").encode("ascii", "ignore").translate(None, TEXT_BYTES)
 
 
+def has_many_controls(text: str) -> bool:
+    return len(controls_of(text)) > priors.BINARY_CONTROLS * len(text)
+
+
 def is_binary(text: str) -> bool:
     """Text may be divided by NUL, or marked up with a few other controls. Data mixes them."""
     if not (controls := controls_of(text)):

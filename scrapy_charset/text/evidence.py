@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from ..language.encodings import UTF8, WESTERN, WIDE, is_ebcdic, is_seven_bit, resolve_label
 from . import priors
-from .binary import controls_of
+from .binary import has_many_controls
 from .misreadings import DAMAGED, UTF8_AS_WESTERN, Misreading, is_legacy_guess, table
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def vouched_for(layers: Iterable[Layer]) -> dict[Misreading, float]:
         written, read_as, _, language = layer.misreading
         # The commonest garble needs no voucher, and stray controls show nothing about letters.
         is_telling = layer.misreading.row not in (UTF8_AS_WESTERN, *DAMAGED)
-        may_be_data = is_legacy_guess(layer.misreading) and controls_of(layer.before)
+        may_be_data = is_legacy_guess(layer.misreading) and has_many_controls(layer.before)
         if is_telling and layer.margin >= priors.CONVINCING and not may_be_data:
             # Garbled Polish makes more garbled Polish likely, but not garbled Romanian.
             shown = Misreading(written, read_as, language=language)

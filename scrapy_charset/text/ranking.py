@@ -79,35 +79,40 @@ def decide(screened: Screened, evidence: Evidence) -> Decision:
         is_valid = judged.misreading.row == UTF8_AS_WESTERN and screened.is_valid(UTF8_AS_WESTERN)
         is_odd = any(_is_odd(w) or (is_valid and not w.text.isupper()) for w in judged.chosen)
         reads_badly = is_odd and judged.margin >= priors.SUSPICIOUS
-        return Decision(suspects=judged.chosen if reads_badly else ())
+        # Flagged, it keeps its bytes: cp850's `á` is a no-break space.
+        is_near = (
+            judged.margin > priors.MARGIN_IF_VOUCHED_FOR
+            and best.needed == priors.MARGIN_OF_A_VOUCHED_GUESS
+        )
+        return Decision(suspects=judged.chosen if reads_badly or is_near else ())
     if evidence.get(judged.misreading.row) != priors.STATED and loses_to_noise(sample, judged):
         return Decision(suspects=judged.chosen)
     alike = [
         r for r in (best, *rest) if r.clearance >= 0 and _changes(r.judged) == _changes(judged)
     ]
-    is_guess = all(map(_is_guess, alike))
+    is_guess = all(
+        r.needed >= priors.MARGIN_OF_A_GUESS and r.judged.misreading.row != LOWER_CASED
+        for r in alike
+    )
     is_torn = judged.is_torn and is_legacy_guess(judged.misreading) and len(screened.pieces) == 1
-    if is_torn or (
-        is_guess
-        and any(
-            best.clearance - rival.clearance < priors.RUNNER_UP
-            and _changes(rival.judged) != _changes(judged)
-            for rival in rest
-            if not _only_finds(rival.judged)
-        )
+    if is_torn or any(
+        _changes(rival.judged) != _changes(judged) and not _only_finds(rival.judged)
+        for rival in rest
+        if best.clearance - rival.clearance < priors.RUNNER_UP
+        and (is_guess or _is_foreign_beside(judged, rival.judged))
     ):
         return Decision(suspects=judged.chosen)
     return Decision(judged)
 
 
-def _is_guess(ranked: Ranked) -> bool:
-    """So are letters that a code page's own languages lack, if its sibling has others there."""
-    row = ranked.judged.misreading.row
-    if row in UTF8_AS_CENTRAL:
-        letters = "".join(filter(str.isalpha, "".join(_changes(ranked.judged))))
-        if to_bytes(letters, row.read_as) is None:
-            return True
-    return ranked.needed >= priors.MARGIN_OF_A_GUESS and row != LOWER_CASED
+def _is_foreign_beside(judged: Judged, rival: Judged) -> bool:
+    """Where two sibling pages differ, only the rival's letters belong to its page's languages."""
+    rows = judged.misreading.row, rival.misreading.row
+    if {*rows} != {*UTF8_AS_CENTRAL}:
+        return False
+    ours, theirs = (set(filter(str.isalpha, "".join(_changes(j)))) for j in (judged, rival))
+    is_foreign = to_bytes("".join(ours - theirs), rows[0].read_as) is None
+    return is_foreign and bool(to_bytes("".join(theirs - ours), rows[1].read_as))
 
 
 def _twins(screened: Screened, rows: list[Misreading]) -> set[Misreading]:

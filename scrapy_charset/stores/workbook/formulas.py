@@ -21,9 +21,12 @@ _SEPARATORS = re.compile("[*?,]")  # wildcards, and the commas in a list of choi
 _CRITERION = re.compile("^(?:=|<>)")
 
 
-def literals_in(xml: str) -> Iterator[str]:
-    may_have_any = any(sign.search(xml) for sign in _SIGNS)
-    for formula in _FORMULA.findall(xml) if may_have_any else ():
+def formulas_in(xml: str) -> list[str]:
+    return _FORMULA.findall(xml) if any(sign.search(xml) for sign in _SIGNS) else []
+
+
+def literals_in(xml: str, formulas: list[str]) -> Iterator[str]:
+    for formula in formulas:
         if '"' in (formula := read_text(formula)):
             yield from (text.replace('""', '"') for text in _LITERAL.findall(formula))
     yield from (read_text(value) for _, value in _FILTER.findall(xml))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import html
 import re
-from collections import Counter
 from xml.parsers import expat
 from xml.sax.saxutils import escape
 
@@ -19,8 +18,8 @@ _SPELT = re.compile(
 )
 # How Excel spells the characters that XML cannot hold.
 _ESCAPED = re.compile("_x([0-9A-Fa-f]{4})_")
-_CHARACTER = re.compile("_x[0-9A-Fa-f]{4}_|.", re.DOTALL)
-_NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_CONTROLS = "\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff"
+_NEEDS_ESCAPE = re.compile(f"[{_CONTROLS}]|_(?=x[0-9A-Fa-f]{{4}}_)")
 
 
 def element(name: str) -> str:
@@ -73,12 +72,18 @@ def _with_escapes(text: str) -> str:
 
 def _with_spellings(text: str, old: str) -> str:
     """Where cleaning changed how often a character occurs, nothing tells which one had which."""
+    escaped = {unescape(match[0]) for match in _ESCAPED.finditer(old)}
+    odd = re.escape("".join(sorted({"\r", *escaped})))
+    old = old.strip() if text == text.strip() else old
     spellings: dict[str, list[str]] = {}
-    for spelling in _CHARACTER.findall(old.strip() if text == text.strip() else old):
-        spellings.setdefault(unescape(spelling), []).append(spelling)
-    counts = Counter(text)
-    kept = {char: iter(found) for char, found in spellings.items() if len(found) == counts[char]}
-    return "".join(next(kept[char]) if char in kept else _with_escapes(char) for char in text)
+    for match in re.finditer(f"{_ESCAPED.pattern}|[{odd}]", old):
+        spellings.setdefault(unescape(match[0]), []).append(match[0])
+    kept = {char: iter(ways) for char, ways in spellings.items() if len(ways) == text.count(char)}
+
+    def spell(char: re.Match[str]) -> str:
+        return next(kept[char[0]]) if char[0] in kept else _with_escapes(char[0])
+
+    return re.sub(f"[{odd}{_CONTROLS}]", spell, text)
 
 
 def _meaning(match: re.Match[str]) -> str:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from .formulas import Literals, literals_in
+from .formulas import Literals, formulas_in, literals_in
 from .markup import NS, read_text, unescape
 from .package import Package
 from .strings import Dependents, text_of
@@ -27,16 +27,21 @@ def dependents_of(package: Package, headers: frozenset[str]) -> Dependents:
         if key in attributes
     )
     sheets: set[str] = set()
+    looked_up: set[str] = set()
 
     def literals() -> Iterator[str]:
         for name in package.parts("worksheet", "table", "main"):
             for block in package.blocks(name, "row"):
                 if not sheets and "indirect(" in block.lower():
                     sheets.update(_sheet_names(package))
-                yield from literals_in(block)
+                if formulas := formulas_in(block):
+                    looked_up.update(headers)
+                yield from literals_in(block, formulas)
 
     filtered = frozenset(_pivot_items(package) if _has_pivot_filter(package) else ())
-    return Dependents(names, Literals(literals()), headers, frozenset(sheets), filtered)
+    return Dependents(
+        names, Literals(literals()), frozenset(looked_up), frozenset(sheets), filtered
+    )
 
 
 def texts_after_rows(xml: str) -> Iterator[Texts]:
@@ -48,10 +53,7 @@ def texts_after_rows(xml: str) -> Iterator[Texts]:
 def other_texts(package: Package) -> Iterator[Texts]:
     yield "(sheet name)", _sheet_names(package)
     formats = _attributes(package, "styles", "numFmt", "formatCode")
-    yield (
-        "(number format)",
-        [code.replace("?", "0") for code in formats],
-    )  # it holds a digit's place
+    yield "(number format)", [code.replace("?", "0") for code in formats]  # `?` stands for a digit
     for field, tag, kinds in (
         ("(comment)", "text", ["comments"]),
         ("(drawing)", "p", ["drawing", "chart"]),
