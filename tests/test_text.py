@@ -289,6 +289,11 @@ def test_a_guess_that_a_neighbour_nearly_vouches_for_keeps_its_bytes(end):
     assert (found.text, found.suspect) == ("Edit\xa0vel", 1)
 
 
+def test_a_neighbour_that_fits_two_code_pages_vouches_for_both():
+    beside, name = (t.encode().decode("iso8859-2") for t in ("Bjørn Haug", "Håvard Solheim"))
+    assert repair(name, vouched_for(repair(beside).layers)).text == "Håvard Solheim"
+
+
 def test_a_neighbour_vouches_for_a_short_word_in_another_script():
     shown = vouched_for(repair("Чайник со свистком".encode("cp1251").decode("cp1252")).layers)
     assert (repair_text("ðîä"), repair("ðîä", shown).text) == ("ðîä", "род")

@@ -2,14 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from ..language.encodings import UTF8, WESTERN, WIDE, is_ebcdic, is_seven_bit, resolve_label
+from ..language.encodings import (
+    UTF8,
+    WESTERN,
+    WIDE,
+    is_ebcdic,
+    is_seven_bit,
+    reread_as_utf8,
+    resolve_label,
+)
 from . import priors
 from .binary import has_many_controls
-from .misreadings import DAMAGED, UTF8_AS_WESTERN, Misreading, is_legacy_guess, table
+from .misreadings import (
+    DAMAGED,
+    UTF8_AS_CENTRAL,
+    UTF8_AS_WESTERN,
+    Misreading,
+    is_legacy_guess,
+    table,
+)
 
 if TYPE_CHECKING:
     from .undoing import Layer
@@ -50,15 +65,22 @@ def vouched_for(layers: Iterable[Layer]) -> dict[Misreading, float]:
     """What repairs show about the strings beside them."""
     vouched = {}
     for layer in layers:
-        written, read_as, _, language = layer.misreading
         # The commonest garble needs no voucher, and stray controls show nothing about letters.
         is_telling = layer.misreading.row not in (UTF8_AS_WESTERN, *DAMAGED)
         may_be_data = is_legacy_guess(layer.misreading) and has_many_controls(layer.before)
         if is_telling and layer.margin >= priors.CONVINCING and not may_be_data:
             # Garbled Polish makes more garbled Polish likely, but not garbled Romanian.
-            shown = Misreading(written, read_as, language=language)
-            vouched[shown] = priors.VOUCHED_FOR
+            for written, read_as, *_ in (layer.misreading, *_twins(layer)):
+                shown = Misreading(written, read_as, language=layer.misreading.language)
+                vouched[shown] = priors.VOUCHED_FOR
     return vouched
+
+
+def _twins(layer: Layer) -> Iterator[Misreading]:
+    """A repair that both Central European pages give does not tell them apart."""
+    for row in UTF8_AS_CENTRAL if layer.misreading.row in UTF8_AS_CENTRAL else ():
+        if all(reread_as_utf8(old, row.read_as) == new for old, new in layer.words.items()):
+            yield row
 
 
 def is_settled(layer: Layer) -> bool:

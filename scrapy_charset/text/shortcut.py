@@ -14,7 +14,7 @@ from ..language.encodings import (
     reread_as_utf8,
     to_bytes,
 )
-from ..language.model import look
+from ..language.model import least_cost, look, score
 from . import priors
 from .misreadings import UTF8_AS_WESTERN, table
 from .undoing import BARE_WORD, Layer, valid_by_chance
@@ -23,6 +23,7 @@ from .weighing import weigh
 _SMALL_LETTER, _INNER_CAPITAL = re.compile("[a-z]"), re.compile("[À-Þ](?<=[a-z].)")
 _RARER_CAPITALS = "".join(filter(str.isupper, map(chr, range(0x100, 0x250))))
 _RARER_INNER_CAPITAL = re.compile(rf"[{_RARER_CAPITALS}](?<=\w.)[a-z]")
+_WORD_START = re.compile(f"(?<=.)(?=[A-Z{_RARER_CAPITALS}][a-z])")
 # Latin-1, whose garble starts with the seldom right `Â` and `Ã`, or two characters in a row.
 _PLAIN_TEXT = re.compile("[^\x00-\x7f](?:(?<=[\x80-ÿ])|[^\x00-\x7f])")
 
@@ -53,14 +54,14 @@ def _has_a_clear_rival(text: str) -> bool:
     words = BARE_WORD.findall(text, 0, priors.GLANCE)
     odd = (w for w in words if _RARER_INNER_CAPITAL.search(reread_as_utf8(w, WESTERN) or ""))
     word = next(odd, "")
-    gains = {
-        row: weighed.gain - costs.prior
-        for row, costs in table().items()
+    costs = {
+        row: least_cost(score(_WORD_START.split(undone))) + entry.prior
+        for row, entry in table().items()
         if row.written == UTF8 and not row.afterwards and reread_as_utf8(text, row.read_as)
-        if (weighed := weigh(word, row))
+        if (undone := reread_as_utf8(word, row.read_as))
     }
-    own = gains.pop(UTF8_AS_WESTERN, 0)
-    return any(gain > own + priors.PLAINLY_GARBLED for gain in gains.values())
+    own = costs.pop(UTF8_AS_WESTERN, 0)
+    return any(cost < own for cost in costs.values())
 
 
 def _may_be_one_letter(original: str, chars: set[str]) -> bool:
