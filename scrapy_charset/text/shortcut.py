@@ -35,7 +35,7 @@ def plainly_western(text: str) -> Layer | None:
         return None
     if _INNER_CAPITAL.search(original, 0, priors.GLANCE):
         return None  # another code page may explain an odd capital
-    if _RARER_INNER_CAPITAL.search(original, 0, priors.GLANCE) and _has_a_clear_rival(text):
+    if _RARER_INNER_CAPITAL.search(original, 0, priors.GLANCE) and _has_a_rival(text):
         return None
     unshown = set(from_utf8(data.translate(None, ASCII_BYTES)) or "")
     margin = priors.PLAINLY_GARBLED
@@ -49,7 +49,7 @@ def plainly_western(text: str) -> Layer | None:
     return Layer(text, original, UTF8_AS_WESTERN, margin) if is_plain else None
 
 
-def _has_a_clear_rival(text: str) -> bool:
+def _has_a_rival(text: str) -> bool:
     """`paÄ¨ios` is `pačios` in another code page. But words also run together: `PrahaÄŒad`."""
     words = BARE_WORD.findall(text, 0, priors.GLANCE)
     odd = (w for w in words if _RARER_INNER_CAPITAL.search(reread_as_utf8(w, WESTERN) or ""))
