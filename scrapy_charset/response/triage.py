@@ -99,8 +99,10 @@ def may_be_data(response: Response, decoded: Decoded, kind: Kind) -> bool:
 
 def is_file(request: Request, content_type: str, decoded: Decoded) -> bool:
     """Scrapy takes some PDFs for text. Binary is no trouble unless a page was expected."""
+    if BINARY not in decoded.problems:
+        return False
     is_other_type = bool(content_type) and not parse_content_type(content_type).is_text
-    return BINARY in decoded.problems and (is_other_type or request.callback is NO_CALLBACK)
+    return is_other_type or request.callback is NO_CALLBACK
 
 
 def may_be_utf8(response: Response, decoded: Decoded, kind: Kind) -> bool:
