@@ -27,7 +27,7 @@ def is_binary(text: str) -> bool:
     if not (controls := controls_of(text)):
         return False
     most_kinds = 1 if 0 in controls else priors.KINDS_OF_CONTROL
-    return len(controls) > priors.BINARY_CONTROLS * len(text) and len(set(controls)) > most_kinds
+    return len(set(controls)) > most_kinds and has_many_controls(text)
 
 
 def are_binary(values: Iterable[object]) -> bool:

@@ -66,19 +66,22 @@ def vouched_for(layers: Iterable[Layer]) -> dict[Misreading, float]:
     vouched = {}
     for layer in layers:
         # The commonest garble needs no voucher, and stray controls show nothing about letters.
-        is_telling = layer.misreading.row not in (UTF8_AS_WESTERN, *DAMAGED)
-        may_be_data = is_legacy_guess(layer.misreading) and has_many_controls(layer.before)
-        if is_telling and layer.margin >= priors.CONVINCING and not may_be_data:
-            # Garbled Polish makes more garbled Polish likely, but not garbled Romanian.
-            for written, read_as, *_ in (layer.misreading, *_twins(layer)):
-                shown = Misreading(written, read_as, language=layer.misreading.language)
-                vouched[shown] = priors.VOUCHED_FOR
+        if layer.margin < priors.CONVINCING or layer.misreading.row in (UTF8_AS_WESTERN, *DAMAGED):
+            continue
+        if is_legacy_guess(layer.misreading) and has_many_controls(layer.before):
+            continue  # it may be a key, and no text
+        # Garbled Polish makes more garbled Polish likely, but not garbled Romanian.
+        for written, read_as, *_ in (layer.misreading, *_twins(layer)):
+            shown = Misreading(written, read_as, language=layer.misreading.language)
+            vouched[shown] = priors.VOUCHED_FOR
     return vouched
 
 
 def _twins(layer: Layer) -> Iterator[Misreading]:
     """A repair that both Central European pages give does not tell them apart."""
-    for row in UTF8_AS_CENTRAL if layer.misreading.row in UTF8_AS_CENTRAL else ():
+    if (own := layer.misreading.row) not in UTF8_AS_CENTRAL:
+        return
+    for row in {*UTF8_AS_CENTRAL} - {own}:
         if all(reread_as_utf8(old, row.read_as) == new for old, new in layer.words.items()):
             yield row
 

@@ -35,19 +35,26 @@ def literals_in(xml: str, formulas: list[str]) -> Iterator[str]:
 class Literals:
     """Excel compares text in any case, and can look for a part of a cell."""
 
-    def __init__(self, literals: Iterable[str]) -> None:
+    def __init__(self) -> None:
         self._whole: dict[str, str] = {}
         self._parts: set[tuple[str, str]] = set()
+
+    def update(self, literals: Iterable[str]) -> None:
         for literal in literals:
             bare = _CRITERION.sub("", literal).lower()
             # Cleaning leaves printable ASCII alone, unless it is padded.
             is_plain = bare.isascii() and bare.isprintable() and bare == bare.strip()
-            # Past the limit, there is still room for those that may be damaged.
-            room = _MOST_LITERALS * (1 + (not is_plain and may_need_cleaning(literal, None)))
-            if bare.strip(" \t\r\n") and not is_plain and len(self._whole) < room:
+            if bare.strip(" \t\r\n") and not is_plain and self._has_room_for(literal):
                 self._whole[bare] = literal
                 parts = (part for part in _SEPARATORS.split(bare) if not part.isascii())
                 self._parts.update((part, literal) for part in parts)
+
+    def _has_room_for(self, literal: str) -> bool:
+        """Past the limit, there is still room for those that may be damaged."""
+        kept = len(self._whole)
+        return kept < _MOST_LITERALS or (
+            kept < 2 * _MOST_LITERALS and may_need_cleaning(literal, None)
+        )
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._whole.values())

@@ -26,21 +26,19 @@ def dependents_of(package: Package, headers: frozenset[str]) -> Dependents:
         for key in ("name", "totalsRowLabel")
         if key in attributes
     )
-    sheets: set[str] = set()
-    looked_up: set[str] = set()
-
-    def literals() -> Iterator[str]:
-        for name in package.parts("worksheet", "table", "main"):
-            for block in package.blocks(name, "row"):
-                if not sheets and "indirect(" in block.lower():
-                    sheets.update(_sheet_names(package))
-                if formulas := formulas_in(block):
-                    looked_up.update(headers)
-                yield from literals_in(block, formulas)
-
-    filtered = frozenset(_pivot_items(package) if _has_pivot_filter(package) else ())
+    literals, has_formulas, has_indirect = Literals(), False, False
+    for name in package.parts("worksheet", "table", "main"):
+        for block in package.blocks(name, "row"):
+            formulas = formulas_in(block)
+            literals.update(literals_in(block, formulas))
+            has_formulas = has_formulas or bool(formulas)
+            has_indirect = has_indirect or "indirect(" in block.lower()
     return Dependents(
-        names, Literals(literals()), frozenset(looked_up), frozenset(sheets), filtered
+        names,
+        literals,
+        headers if has_formulas else frozenset(),
+        frozenset(_sheet_names(package) if has_indirect else ()),
+        frozenset(_pivot_items(package) if _has_pivot_filter(package) else ()),
     )
 
 
