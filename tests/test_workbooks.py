@@ -347,7 +347,12 @@ def test_cells_that_look_up_a_header_or_a_sheet_still_match_it(tmp_path, formula
 
 
 @pytest.mark.parametrize(
-    "top", [[[None, "raw", "name"]], [[None, "as scraped", "EUR"], ["id", "raw", "name"]]]
+    "top",
+    [
+        [[None, "raw", "name"]],
+        [[None, "raw", 2026]],
+        [[None, "as scraped", "EUR"], ["id", "raw", "name"]],
+    ],
 )
 def test_a_skipped_field_is_found_beside_an_empty_corner(tmp_path, top):
     with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
@@ -402,3 +407,14 @@ def test_a_preamble_that_names_a_skipped_field_is_no_header(tmp_path):
         "charset", "scan", "in.xlsx", "-s", "CHARSET_SKIP_FIELDS=url", cwd=tmp_path
     )
     assert run.returncode == 1
+
+
+@pytest.mark.parametrize(("skipped", "is_told"), [("raw", True), ("city", False), ("sku", False)])
+def test_a_skipped_name_outside_the_header_is_told_of(tmp_path, skipped, is_told):
+    with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate([["raw", None], ["name", "city"], ["thÃ©", "city"]]):
+            sheet.write_row(number, 0, row)
+    options = ["-o", "out.xlsx", "-s", f"CHARSET_SKIP_FIELDS={skipped}"]
+    run = scrapy_command("charset", "repair", "in.xlsx", *options, cwd=tmp_path)
+    assert (b"cell A1. But row 2 was taken for the header" in run.stderr) is is_told

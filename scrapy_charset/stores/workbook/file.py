@@ -5,29 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache, partial
-from typing import IO, NamedTuple
+from typing import IO
 
 from ..errors import StoreError
 from ..examiner import Examiner, Job, Place
 from ..rewritten import rewritten
 from .cells import Uses, cells_of, filled_cells, may_hold_text
-from .markup import element, unmask
+from .headers import Header, header_of
+from .markup import unmask
 from .package import Package, Part, as_store_errors
-from .strings import Dependents, edit_string, text_of
+from .strings import SHARED_STRING, Dependents, edit_string, text_of
 from .surroundings import dependents_of, other_texts, texts_after_rows
-
-_HEADER_ROWS = 10
-_ITEM = re.compile(f"<si><t>[^<]*</t></si>|{element('si')}")  # the usual one first, for speed
-
-
-class _Header(NamedTuple):
-    sheet: int
-    row: int
-    names: dict[str, str]  # by column
-
-    def field(self, row: int, column: str) -> str:
-        name = "(header)" if row <= self.row else self.names.get(column, "").strip()
-        return name or f"column {column}"
 
 
 class Workbook:
@@ -43,7 +31,7 @@ class Workbook:
 
     def jobs(self) -> Iterator[Job[Part | None]]:
         with as_store_errors():
-            headers = [_Header(at, *self._header(name)) for at, name in enumerate(self._sheets)]
+            headers = [header_of(self.package, at, self._skip) for at in range(len(self._sheets))]
             names = frozenset(name for header in headers for name in header.names.values())
             dependents, uses = dependents_of(self.package, names), Uses()
             for header in headers:
@@ -52,7 +40,7 @@ class Workbook:
             for name in self._strings:
                 count = 0
                 for block in self.package.blocks(name, "si"):
-                    places = uses.between(count, count := count + len(_ITEM.findall(block)))
+                    places = uses.between(count, count := count + len(SHARED_STRING.findall(block)))
                     yield partial(_rewrite_strings, name, block, places, dependents)
             if count < uses.needed:
                 raise StoreError(
@@ -64,9 +52,11 @@ class Workbook:
                 yield partial(_look_at, field, texts)
 
     def _sheet_jobs(
-        self, header: _Header, dependents: Dependents, uses: Uses
+        self, header: Header, dependents: Dependents, uses: Uses
     ) -> Iterator[Job[Part | None]]:
         sheet, last, counted = self._sheets[header.sheet], 0, header.row
+        if header.unheeded:
+            yield partial(_warn_of_unheeded, header)
         for block in self.package.blocks(sheet, "row"):
             if may_hold_text(block):
                 yield partial(_rewrite_sheet, sheet, block, last, header, dependents)
@@ -82,40 +72,17 @@ class Workbook:
         for field, texts in texts_after_rows(block):
             yield partial(_look_at, field, texts)
 
-    def _header(self, sheet: str) -> tuple[int, dict[str, str]]:
-        """The first of the fullest top rows, or an earlier one that names a skipped field.
-
-        pandas leaves the cells above its index empty, so its header is not the fullest.
-        """
-        rows: dict[int, dict[str, int | str]] = {}
-        for cell in cells_of(next(self.package.blocks(sheet, "row")), 0):
-            if len(rows) > _HEADER_ROWS:
-                break
-            if cell.is_text and not cell.is_formula:
-                value = text_of(cell.content) if cell.shared is None else cell.shared
-                rows.setdefault(cell.row, {})[cell.column] = value
-        fullest = max(rows, key=lambda number: len(rows[number]), default=0)
-        columns = list(rows.get(fullest, ()))
-        rows = {
-            n: cells
-            for n, cells in rows.items()
-            if n == fullest or (n < fullest and columns[0] not in cells and columns[-1] in cells)
-        }
-        wanted = {v for cells in rows.values() for v in cells.values() if isinstance(v, int)}
-        blocks = (block for name in self._strings for block in self.package.blocks(name, "si"))
-        items = (item[0] for block in blocks for item in _ITEM.finditer(block))
-        numbered = zip(range(max(wanted, default=-1) + 1), items, strict=False)
-        texts: dict[int | str, str] = {i: text_of(item) for i, item in numbered if i in wanted}
-        names = {
-            n: {c: texts.get(v, str(v)) for c, v in cells.items()} for n, cells in rows.items()
-        }
-        naming = (n for n in names if not self._skip.isdisjoint(map(str.strip, names[n].values())))
-        row = max(naming, default=fullest)
-        return row, names.get(row, {})
-
     def write(self, parts: Iterable[Part | None], draft: IO[bytes]) -> None:
         with as_store_errors():
             self.package.write([*self._sheets, *self._strings], filter(None, parts), draft)
+
+
+def _warn_of_unheeded(header: Header, examiner: Examiner) -> None:
+    examiner.warnings.update(
+        f"CHARSET_SKIP_FIELDS names {name!r}, which is in a sheet's cell {cell}. "
+        f"But row {header.row} was taken for the header, so that column is not skipped"
+        for cell, name in header.unheeded.items()
+    )
 
 
 def _look_at(field: str, texts: list[str], examiner: Examiner) -> None:
@@ -132,7 +99,7 @@ def _copy(name: str, block: str, examiner: Examiner) -> Part:
 
 
 def _rewrite_sheet(
-    name: str, block: str, last: int, header: _Header, dependents: Dependents, examiner: Examiner
+    name: str, block: str, last: int, header: Header, dependents: Dependents, examiner: Examiner
 ) -> Part:
     pieces, at = [], 0
     for cell in cells_of(block, last, cache(examiner.is_suspect)):
@@ -162,4 +129,4 @@ def _rewrite_strings(
         place = Place((field,), row, sheet=sheet)
         return edit_string(item[0], place, dependents, examiner) if row else item[0]
 
-    return _part(name, block, _ITEM.sub(replace, block))
+    return _part(name, block, SHARED_STRING.sub(replace, block))

@@ -13,9 +13,10 @@ from typing import NamedTuple
 from ..errors import Unverified
 from ..examiner import Examiner, Place
 from .formulas import Literals
-from .markup import NS, is_well_formed, read_text, spell_text
+from .markup import NS, element, is_well_formed, read_text, spell_text
 
 LONGEST_CELL = 32_767
+SHARED_STRING = re.compile(f"<si><t>[^<]*</t></si>|{element('si')}")  # the usual one first: faster
 
 _PIVOT_FILTER = "a pivot table's filter may not know the repaired cells: refresh it, and check it"
 _PLAIN = re.compile(r"<(?:si|is)><t>([^<&_\r\ud800]*)</t></(?:si|is)>")  # as most are

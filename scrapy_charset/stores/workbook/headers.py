@@ -1,0 +1,71 @@
+"""Which of a sheet's top rows names its fields."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from .cells import cells_of
+from .package import Package
+from .strings import SHARED_STRING, text_of
+
+_TOP_ROWS = 10
+_Rows = dict[int, dict[str, str]]  # the text of each row's cells, by column
+
+
+class Header(NamedTuple):
+    sheet: int
+    row: int
+    names: dict[str, str]  # by column
+    unheeded: dict[str, str]  # skipped names that stand in the top rows but name no field, by cell
+
+    def field(self, row: int, column: str) -> str:
+        name = "(header)" if row <= self.row else self.names.get(column, "").strip()
+        return name or f"column {column}"
+
+
+def header_of(package: Package, sheet: int, skipped: frozenset[str]) -> Header:
+    """The first of the fullest top rows, or an earlier one that names a skipped field.
+
+    pandas leaves the cells above its index empty, so its header is not the fullest.
+    """
+    rows, filled = _top_rows(package, sheet)
+    fullest = max(rows, key=lambda number: len(rows[number]), default=0)
+    columns = list(rows.get(fullest, ()))
+    mentions = [
+        (number, column, text.strip())
+        for number, cells in rows.items()
+        for column, text in cells.items()
+        if text.strip() in skipped
+    ]
+    above = (n for n in rows if n < fullest and columns[0] not in rows[n])
+    possible = {fullest, *(n for n in above if (n, columns[-1]) in filled)}
+    naming = possible.intersection(number for number, _, _ in mentions)
+    names = rows.get(row := max(naming, default=fullest), {})
+    heeded = set(map(str.strip, names.values()))
+    unheeded = {f"{column}{n}": name for n, column, name in mentions if name not in heeded}
+    return Header(sheet, row, names, unheeded)
+
+
+def _top_rows(package: Package, sheet: int) -> tuple[_Rows, set[tuple[int, str]]]:
+    """Their text, and the row and column of each cell that holds anything, such as a year."""
+    rows: dict[int, dict[str, int | str]] = {}
+    filled = set()
+    for cell in cells_of(next(package.blocks(package.parts("worksheet")[sheet], "row")), 0):
+        if len(rows) > _TOP_ROWS:
+            break
+        filled.add((cell.row, cell.column))
+        if cell.is_text and not cell.is_formula:
+            value = text_of(cell.content) if cell.shared is None else cell.shared
+            rows.setdefault(cell.row, {})[cell.column] = value
+    wanted = {v for cells in rows.values() for v in cells.values() if isinstance(v, int)}
+    texts = _shared_strings(package, wanted)
+    spelt = {n: {c: texts.get(v, str(v)) for c, v in cells.items()} for n, cells in rows.items()}
+    return spelt, filled
+
+
+def _shared_strings(package: Package, wanted: set[int]) -> dict[int | str, str]:
+    parts = package.parts("sharedStrings")
+    blocks = (block for name in parts for block in package.blocks(name, "si"))
+    items = (item[0] for block in blocks for item in SHARED_STRING.finditer(block))
+    numbered = zip(range(max(wanted, default=-1) + 1), items, strict=False)
+    return {number: text_of(item) for number, item in numbered if number in wanted}
