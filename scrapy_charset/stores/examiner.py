@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache, partial
 from itertools import zip_longest
@@ -204,11 +205,12 @@ def examine(job: Job[Any], task: Task, columns: Columns) -> Outcome:
     """Do a job. If its strings show something new about their columns, do it again with that."""
     examiner = Examiner(task, columns)
     output = job(examiner)
-    learnt = dict(columns)
+    learnt, shown = dict(columns), defaultdict(list)
     for place, _, cleaned in examiner.findings:
-        vouched = cleaned.layers and vouched_for(cleaned.layers[:1])
-        if vouched and (place.field in learnt or len(learnt) < _MOST_COLUMNS):
-            learnt[place.field] = {**learnt.get(place.field, {}), **vouched}
+        shown[place.field] += cleaned.layers[:1]
+    for field, layers in shown.items():
+        if (vouched := vouched_for(layers)) and (field in learnt or len(learnt) < _MOST_COLUMNS):
+            learnt[field] = {**learnt.get(field, {}), **vouched}
     if learnt != columns:
         examiner = Examiner(task, learnt)
         output = job(examiner)

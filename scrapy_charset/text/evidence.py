@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -63,27 +63,34 @@ def _name(label: str | None) -> str | None:
 
 def vouched_for(layers: Iterable[Layer]) -> dict[Misreading, float]:
     """What repairs show about the strings beside them."""
-    vouched = {}
+    vouched: set[Misreading] = set()
+    layers = list(layers)
+    possible = _central_pages([one for one in layers if one.misreading.row in UTF8_AS_CENTRAL])
     for layer in layers:
         # The commonest garble needs no voucher, and stray controls show nothing about letters.
         if layer.margin < priors.CONVINCING or layer.misreading.row in (UTF8_AS_WESTERN, *DAMAGED):
             continue
         if is_legacy_guess(layer.misreading) and has_many_controls(layer.before):
             continue  # it may be a key, and no text
+        rows = [row for row in possible if _gives_the_same(row, layer)] or [layer.misreading]
         # Garbled Polish makes more garbled Polish likely, but not garbled Romanian.
-        for written, read_as, *_ in (layer.misreading, *_twins(layer)):
-            shown = Misreading(written, read_as, language=layer.misreading.language)
-            vouched[shown] = priors.VOUCHED_FOR
-    return vouched
+        vouched.update(Misreading(*row[:2], language=layer.misreading.language) for row in rows)
+    # Sorted, so that the order of fields decides no tie. Windows' pages come first.
+    return dict.fromkeys(sorted(vouched, reverse=True), priors.VOUCHED_FOR)
 
 
-def _twins(layer: Layer) -> Iterator[Misreading]:
-    """A repair that both Central European pages give does not tell them apart."""
-    if (own := layer.misreading.row) not in UTF8_AS_CENTRAL:
-        return
-    for row in {*UTF8_AS_CENTRAL} - {own}:
-        if all(reread_as_utf8(old, row.read_as) == new for old, new in layer.words.items()):
-            yield row
+def _central_pages(layers: list[Layer]) -> list[Misreading]:
+    """Which of the two Central European pages all these repairs leave open."""
+    words = {word for layer in layers for word in layer.words}
+    able = [row for row in UTF8_AS_CENTRAL if all(reread_as_utf8(w, row.read_as) for w in words)]
+    convincing = [layer for layer in layers if layer.margin >= priors.CONVINCING]
+    return [row for row in able if all(_gives_the_same(row, one) for one in convincing)] or able
+
+
+def _gives_the_same(row: Misreading, layer: Layer) -> bool:
+    return layer.misreading.row in UTF8_AS_CENTRAL and all(
+        reread_as_utf8(old, row.read_as) == new for old, new in layer.words.items()
+    )
 
 
 def is_settled(layer: Layer) -> bool:

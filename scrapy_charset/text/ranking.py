@@ -196,6 +196,8 @@ def _needed(judged: Judged, sample: str, known: float | None) -> float:
         return priors.MARGIN_OF_A_NAME
     if is_legacy_guess(row) and any(map(_loses_a_letter, words)):
         return priors.MARGIN_OF_A_NAME
+    if known is not None and row.written == UTF8 and all(map(_loses_its_shape, words)):
+        return priors.MARGIN_OF_A_NAME
     if known is not None:
         is_guess = is_legacy_guess(row)
         return priors.MARGIN_OF_A_VOUCHED_GUESS if is_guess else priors.MARGIN_IF_VOUCHED_FOR
@@ -238,6 +240,11 @@ def _gains_a_blank(word: Word) -> bool:
 def _loses_capitals(word: Word) -> bool:
     """Cyrillic code pages swap the cases, so a brand in capitals looks like a garbled word."""
     return word.text.isupper() and word.reading.text.islower()
+
+
+def _loses_its_shape(word: Word) -> bool:
+    """A right word in capitals can be valid UTF-8 for an odd one, as `TĂŞNAD` is for `TêNAD`."""
+    return word.text.isupper() and look(word.reading.text) - look(word.text) > priors.ODD_SHAPE
 
 
 def _loses_a_letter(word: Word) -> bool:
