@@ -5,6 +5,7 @@ import pytest
 import regex
 
 from scrapy_charset import clean_text, repair_text, scan_text
+from scrapy_charset.language.encodings import to_text
 from scrapy_charset.text.clean import _is_everyday
 from scrapy_charset.text.evidence import vouched_for
 from scrapy_charset.text.invisible import may_be_invisible
@@ -290,8 +291,34 @@ def test_a_guess_that_a_neighbour_nearly_vouches_for_keeps_its_bytes(end):
 
 
 def test_a_neighbour_that_fits_two_code_pages_vouches_for_both():
-    beside, name = (t.encode().decode("iso8859-2") for t in ("Bjørn Haug", "Håvard Solheim"))
-    assert repair(name, vouched_for(repair(beside).layers)).text == "Håvard Solheim"
+    neighbour, name = (t.encode().decode("iso8859-2") for t in ("Bjørn Haug", "Håvard Solheim"))
+    assert beside([neighbour], name) == "Håvard Solheim"
+
+
+def beside(neighbours, text):
+    return repair(text, vouched_for(repair(one).layers[0] for one in neighbours)).text
+
+
+@pytest.mark.parametrize(
+    ("neighbours", "name"),
+    [
+        (["Undløse", "Ørbæk"], "Üzer Karadeniz"),
+        (["Filmový / video editor", "Ela Dančáková"], "Şenoba"),
+    ],
+)
+def test_a_neighbour_that_fits_one_code_page_rules_out_the_other(neighbours, name):
+    *garbled, last = (to_text(text.encode(), "windows-1250") for text in (*neighbours, name))
+    assert beside(garbled, last) == name
+
+
+def test_the_order_of_neighbours_decides_no_tie():
+    neighbours = ["HelĂŠn Berntsson Larsson", "VillavĂ¤gen 50"]
+    assert beside(neighbours, "EnĂĽnger") == beside(neighbours[::-1], "EnĂĽnger")
+
+
+@pytest.mark.parametrize("right", ["TĂŞNAD", "HĂŞDATE"])
+def test_a_right_word_in_capitals_keeps_them_beside_garbled_utf8(right):
+    assert beside(["NiĹŁchidorf"], right) == right
 
 
 def test_a_neighbour_vouches_for_a_short_word_in_another_script():

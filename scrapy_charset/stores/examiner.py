@@ -14,6 +14,7 @@ from ..text.clean import Cleaned, Options, clean, may_need_cleaning
 from ..text.documents import has_escaped_garble
 from ..text.evidence import NO_EVIDENCE, Evidence, vouched_for
 from ..text.losses import may_have_lost
+from ..text.undoing import Layer
 from ..text.unescape import may_be_escaped
 from ..values import Steps
 from . import jsontext, phptext
@@ -205,7 +206,8 @@ def examine(job: Job[Any], task: Task, columns: Columns) -> Outcome:
     """Do a job. If its strings show something new about their columns, do it again with that."""
     examiner = Examiner(task, columns)
     output = job(examiner)
-    learnt, shown = dict(columns), defaultdict(list)
+    learnt = dict(columns)
+    shown: dict[str, list[Layer]] = defaultdict(list)
     for place, _, cleaned in examiner.findings:
         shown[place.field] += cleaned.layers[:1]
     for field, layers in shown.items():

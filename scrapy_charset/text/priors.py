@@ -59,6 +59,7 @@ ONE_SCRIPT_TWO_WAYS = 9.0  # Cyrillic, or Japanese as Chinese
 CONTROL = 10.0  # each C1 control, on top of its shape: no text has those
 NOISE_THAT_FITS = 5.0  # codes and ornaments are hardly ever the exact garble of Western text
 JOINED_LETTER = 3.5  # a word of one letter becomes the next word's initial. Fewer words cost less
+RUN_TOGETHER = 8.0  # a capital inside a word starts another word, and is no wrong letter
 JOINED_POWER = 8.0  # or it and its power become a lone letter, as the unit `Å³` would
 EVERYDAY_CHARACTER = 15.0  # the most that a Chinese or Korean one costs alone
 

@@ -20,10 +20,11 @@ from .misreadings import UTF8_AS_WESTERN, table
 from .undoing import BARE_WORD, Layer, valid_by_chance
 from .weighing import weigh
 
-_SMALL_LETTER, _INNER_CAPITAL = re.compile("[a-z]"), re.compile("[À-Þ](?<=[a-z].)")
-_RARER_CAPITALS = "".join(filter(str.isupper, map(chr, range(0x100, 0x250))))
-_RARER_INNER_CAPITAL = re.compile(rf"[{_RARER_CAPITALS}](?<=\w.)[a-z]")
-_WORD_START = re.compile(f"(?<=.)(?=[A-Z{_RARER_CAPITALS}][a-z])")
+_SMALL_LETTER = re.compile("[a-z]")
+_STRAY_CAPITAL = re.compile("[À-Þ](?<=[a-z].)(?![a-zß-ÿ]{2})")  # in a word, and starts no other
+_CAPITALS = "".join(filter(str.isupper, map(chr, range(0xC0, 0x250))))
+_ODD_CAPITAL = re.compile(rf"[{_CAPITALS}](?:(?<=[a-z].)|(?<=\w.)[a-z])")
+_WORD_START = re.compile(f"(?<=[a-z])(?=[{_CAPITALS}])|(?<=.)(?=[A-Z{_CAPITALS}][^A-Z{_CAPITALS}])")
 # Latin-1, whose garble starts with the seldom right `Â` and `Ã`, or two characters in a row.
 _PLAIN_TEXT = re.compile("[^\x00-\x7f](?:(?<=[\x80-ÿ])|[^\x00-\x7f])")
 
@@ -33,9 +34,9 @@ def plainly_western(text: str) -> Layer | None:
     data = to_bytes(text, WESTERN)
     if data is None or (original := from_utf8(data)) is None:
         return None
-    if _INNER_CAPITAL.search(original, 0, priors.GLANCE):
+    if _STRAY_CAPITAL.search(original, 0, priors.GLANCE):
         return None  # another code page may explain an odd capital
-    if _RARER_INNER_CAPITAL.search(original, 0, priors.GLANCE) and _has_a_rival(text):
+    if _ODD_CAPITAL.search(original, 0, priors.GLANCE) and _has_a_rival(text):
         return None
     unshown = set(from_utf8(data.translate(None, ASCII_BYTES)) or "")
     margin = priors.PLAINLY_GARBLED
@@ -52,16 +53,21 @@ def plainly_western(text: str) -> Layer | None:
 def _has_a_rival(text: str) -> bool:
     """`paÄ¨ios` is `pačios` in another code page. But words also run together: `PrahaÄŒad`."""
     words = BARE_WORD.findall(text, 0, priors.GLANCE)
-    odd = (w for w in words if _RARER_INNER_CAPITAL.search(reread_as_utf8(w, WESTERN) or ""))
-    word = next(odd, "")
+    odd = (w for w in words if _ODD_CAPITAL.search(reread_as_utf8(w, WESTERN) or ""))
+    tried = list(islice(odd, priors.TRIED_WORDS))
     costs = {
-        row: least_cost(score(_WORD_START.split(undone))) + entry.prior
+        row: entry.prior + _cost_apart(tried, row.read_as)
         for row, entry in table().items()
         if row.written == UTF8 and not row.afterwards and reread_as_utf8(text, row.read_as)
-        if (undone := reread_as_utf8(word, row.read_as))
     }
     own = costs.pop(UTF8_AS_WESTERN, 0)
     return any(cost < own for cost in costs.values())
+
+
+def _cost_apart(words: list[str], read_as: str) -> float:
+    undone = (reread_as_utf8(word, read_as) or word for word in words)
+    parts = [part for word in undone for part in _WORD_START.split(word)]
+    return least_cost(score(parts)) + priors.RUN_TOGETHER * len(parts)
 
 
 def _may_be_one_letter(original: str, chars: set[str]) -> bool:
