@@ -44,8 +44,8 @@ FILES = {
 }
 
 
-def repair(data, name, cores=1):
-    tally = Repairer(name, Task(Options(), frozenset()), workers := Workers(cores))
+def repair(data, name, cores=1, skipped=()):
+    tally = Repairer(name, Task(Options(), frozenset(skipped)), workers := Workers(cores))
     blocks = source.Source(io.BytesIO(data), None, lambda size: None).blocks()
     with closing(workers):
         texts = list(tally.run(text_jobs(blocks, name, None, None).jobs))
@@ -90,6 +90,7 @@ def test_a_dump_of_sql_keeps_the_spaces_in_its_strings(name, start):
     [
         ("two-fit.csv", "Pan;1,5;2,5;3,5\n" + "Mug;1,50;Paris, thÃ©;2,50\n" * 9),
         ("bars.csv", "title\nHome|Acme\n" + "Mug | thÃ©\n" * 9),
+        ("tags.csv", "tags\nred;big;new\n" + "red; small; thÃ©\n" * 9),
         ("commas.csv", "title\n1,5 l\n" + "Nice, thÃ©\n" * 9),
         ("a.log", "09:00:00,100 INFO 1,5\n" + "10:00:00,124 INFO a, thÃ©\n" * 9),
     ],
@@ -157,6 +158,19 @@ def test_entities_are_no_delimiters():
     table = "name\nCaf&eacute; noir\nTom &amp; Jerry\nBlack &#38; Decker\nR&amp;D thÃ© \n"
     text, tally = repair(table.encode(), "a.csv")
     assert (text, tally.rows) == (table.replace("Ã© ", "é"), 4)
+
+
+def test_entities_that_were_escaped_twice_are_no_delimiters():
+    table = "name\n" + "Home &amp;gt; Shop &amp;gt; thÃ©\n" * 4
+    text, tally = repair(table.encode(), "a.csv")
+    assert (text, tally.rows) == (table.replace("Ã©", "é"), 4)
+
+
+@pytest.mark.parametrize(("skipped", "warnings"), [("raw", 1), ("name", 0), ("sku", 0)])
+def test_a_skipped_name_above_the_header_is_told_of(skipped, warnings):
+    tally = repair(b",,raw\nid,name,\n1,a,b\n2,c,d\n", "a.csv", skipped=[skipped])[1]
+    told = tally.summary()["warnings"]
+    assert ["line 1. But line 2 was taken" in line for line in told] == [True] * warnings
 
 
 def test_what_only_looks_like_an_entity_may_end_a_cell():

@@ -418,3 +418,40 @@ def test_a_skipped_name_outside_the_header_is_told_of(tmp_path, skipped, is_told
     options = ["-o", "out.xlsx", "-s", f"CHARSET_SKIP_FIELDS={skipped}"]
     run = scrapy_command("charset", "repair", "in.xlsx", *options, cwd=tmp_path)
     assert (b"cell A1. But row 2 was taken for the header" in run.stderr) is is_told
+
+
+def shared_workbook(path, rows):
+    with xlsxwriter.Workbook(path / "in.xlsx") as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate(rows):
+            sheet.write_row(number, 0, row)
+
+
+def repaired_rows(path, setting):
+    scrapy_command("charset", "repair", "in.xlsx", "-o", "out.xlsx", "-s", setting, cwd=path)
+    return [list(row) for row in openpyxl.load_workbook(path / "out.xlsx").active.values]
+
+
+@pytest.mark.parametrize("header", [["raw", "name"], ["name", "raw"]])
+@pytest.mark.parametrize(
+    "setting", ["CHARSET_SKIP_FIELDS=raw", 'CHARSET_FIELD_STEPS={"raw": false}']
+)
+def test_garble_that_a_spared_field_shares_is_kept_and_reported(tmp_path, header, setting):
+    rows = [header, ["CafÃ©", "CafÃ©"]]
+    shared_workbook(tmp_path, rows)
+    run = scrapy_command("charset", "scan", "in.xlsx", "--json", "-s", setting, cwd=tmp_path)
+    (kept,) = json.loads(run.stdout)["files"][0]["not_repaired"]
+    assert (run.returncode, kept["field"], kept["row"]) == (1, "name", 2)
+    assert repaired_rows(tmp_path, setting) == rows
+
+
+def test_a_shared_string_changes_if_all_its_fields_agree(tmp_path):
+    shared_workbook(tmp_path, [["name", "code"], ["CafÃ©", "CafÃ©"], [" 7", " 7"], [" 8", " 9"]])
+    rows = repaired_rows(tmp_path, 'CHARSET_FIELD_STEPS={"code": {"trim": false}}')
+    assert rows[1:] == [["Café", "Café"], [" 7", " 7"], ["8", " 9"]]
+
+
+def test_a_field_with_fewer_steps_is_found_beside_an_empty_corner(tmp_path):
+    shared_workbook(tmp_path, [[None, "raw", "name"], *[[n, "thÃ©", "CafÃ©"] for n in "ab"]])
+    rows = repaired_rows(tmp_path, 'CHARSET_FIELD_STEPS={"raw": false}')
+    assert rows[1:] == [[n, "thÃ©", "Café"] for n in "ab"]

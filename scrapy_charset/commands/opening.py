@@ -126,7 +126,7 @@ def _open_parquet(stream: IO[bytes], tally: Tally) -> Store:
 def _open_workbook(stream: IO[bytes], tally: Tally) -> Store:
     from ..stores.workbook.file import Workbook
 
-    workbook = Workbook(stream, tally.task.skip_fields)
+    workbook = Workbook(stream, tally.task)
 
     def outputs() -> Iterator[Any]:
         yield from tally.run(workbook.jobs())  # its findings have the sheets' own row numbers

@@ -106,6 +106,8 @@ def _rewrite(
             examiner.malformed(line, "a quote is never closed, or text follows it")
         elif line <= first or line in headers:
             names, padded = _names(headers[max(line, first)]), _is_padded(headers[max(line, first)])
+            for name in filter(examiner.is_steered, {*_names(cells)} - {*names}):
+                examiner.warn_of_unheeded(name, f"line {line}", f"line {first}")
             part = _edit(record, ["(header)"] * len(cells), examiner, delimiter, trim=False)
         else:
             examiner.rows += 1

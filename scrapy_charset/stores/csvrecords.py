@@ -17,7 +17,8 @@ DELIMITERS = f",;{CONTROLS}|"
 # A quoted cell that runs over lines for longer than this is taken for a missing quote.
 LONGEST_CELL = 16 * 1024 * 1024
 _SNIFFED_RECORDS = 200
-_ENTITY = re.compile(r"&(#?\w+;)")
+_ENTITY = re.compile(r"&(?:amp;)*(#?\w+;)")
+_FIELD_NAME = re.compile(r'"?[\w.-]+"?\s*')
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\r?\n')
 
 
@@ -137,12 +138,12 @@ def find_shape(head: str, delimiters: str) -> Shape:
     if len(delimiters) > 1:  # a control that the first line lacks is damage
         delimiters = "".join(d for d in delimiters if d in first or d not in _RARE_CONTROLS)
     if len(delimiters) > 1 and ";" not in first:  # and the `;` of `&amp;` divides nothing
-        head = _ENTITY.sub(lambda found: "&" if _is_entity(found[1]) else found[0], head)
+        head = _ENTITY.sub(lambda found: "&" if _is_entity(found[1]) else f"&{found[1]}", head)
     shapes = [_shape(head, delimiter) for delimiter in delimiters]
     tables = [shape for shape in shapes if shape.width > 1]
     best = max(tables, key=lambda shape: shape[:2], default=shapes[0])
     rivals = {shape.delimiter for shape in shapes if shape.is_table}
-    if best.width == 2 and best.delimiter not in first:
+    if best.delimiter not in first and (best.width == 2 or _FIELD_NAME.fullmatch(first)):
         rivals.update(delimiters)  # a title, or the header of its only column
     rivals.discard(best.delimiter)
     is_sure = best.delimiter == "\t" or best.width == 1  # values seldom hold tabs

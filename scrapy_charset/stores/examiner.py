@@ -75,6 +75,14 @@ class Task(NamedTuple):
     kept_fields: Mapping[str, str] = {}  # fields that are read but never changed, and why
     field_steps: Mapping[str, Steps] = {}
 
+    def steered_fields(self) -> dict[str, tuple[bool, bool]]:
+        """Those that settings spare some step. Is each skipped, and is it spared repairs?"""
+        rules, steered = FieldRules(self.skip_fields, self.field_steps), {}
+        for name in (*self.skip_fields, *self.field_steps):
+            if (own := rules.narrowed(self.options, (name,))) != self.options:
+                steered[name] = not own, not own or own.repair != self.options.repair
+        return steered
+
 
 class Examiner:
     def __init__(self, task: Task, columns: Columns) -> None:
@@ -93,6 +101,9 @@ class Examiner:
         self.kept: list[Kept] = []
         self.faults: list[Fault] = []
         self.warnings: set[str] = set()
+
+    def is_steered(self, field: str) -> bool:
+        return self._options_at((field,)) != self._options
 
     def aside(self) -> Examiner:
         """One that judges alike, but whose findings are not reported."""
@@ -128,6 +139,12 @@ class Examiner:
         if new != text:
             self.edits.append((text, new))
         return new
+
+    def warn_of_unheeded(self, name: str, where: str, header: str) -> None:
+        self.warnings.add(
+            f"a setting names the field {name!r}, which is in {where}. "
+            f"But {header} was taken for the header, so that column is not spared"
+        )
 
     def is_garbled_name(self, name: str) -> bool:
         if not name.isascii() and name not in self._garbled_names:

@@ -103,7 +103,7 @@ class Parquet:
         is_sorted = any(group.sorting_columns for group in self._groups)
         lost = {
             "bloom filters": self._footer.has_bloom_filters(),
-            "old LZ4 codec, and with Snappy": any(
+            "old LZ4 codec (Snappy takes its place)": any(
                 group.column(index).compression == _OLD_LZ4
                 for group in self._groups[:1]
                 for index in range(group.num_columns)

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import re
-from array import array
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ..errors import StoreError
 from .markup import NS, element, read_text
-from .package import MOST_UNPACKED
 
 _ROW_START = re.compile(rf"<({NS}row)(?:[\s/][^<>]*)?>")
 _CELL = re.compile(element("c"))
@@ -111,29 +109,3 @@ def filled_cells(block: str, row: int) -> list[tuple[int, str, int | None]]:
         for column, number, shared, is_empty in usual
         if not is_empty
     ]
-
-
-class Uses:
-    """Each shared string's first row, sheet and field, in a few bytes."""
-
-    def __init__(self) -> None:
-        self._rows, self._fields = array("I"), array("I")
-        self._names: dict[tuple[int, str], int] = {(0, ""): 0}
-        self.needed = 0  # how many strings there must be
-
-    def add(self, index: int, row: int, sheet: int, field: str, *, wins: bool) -> None:
-        if index >= self.needed:
-            self.needed = index + 1
-        if index >= len(self._rows):
-            if index > MOST_UNPACKED // 16:
-                return
-            for numbers in (self._rows, self._fields):
-                numbers.frombytes(bytes(numbers.itemsize * (index + 1024 - len(numbers))))
-        if wins or not self._rows[index]:
-            self._rows[index] = row
-            self._fields[index] = self._names.setdefault((sheet, field), len(self._names))
-
-    def between(self, start: int, end: int) -> list[tuple[int, int, str]]:
-        names = list(self._names)
-        pairs = zip(self._rows[start:end], self._fields[start:end], strict=True)
-        return [(row, *names[field]) for row, field in pairs]

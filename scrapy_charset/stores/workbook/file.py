@@ -8,19 +8,20 @@ from functools import cache, partial
 from typing import IO
 
 from ..errors import StoreError
-from ..examiner import Examiner, Job, Place
+from ..examiner import Examiner, Job, Place, Task
 from ..rewritten import rewritten
-from .cells import Uses, cells_of, filled_cells, may_hold_text
+from .cells import cells_of, filled_cells, may_hold_text
 from .headers import Header, header_of
 from .markup import unmask
 from .package import Package, Part, as_store_errors
 from .strings import SHARED_STRING, Dependents, edit_string, text_of
 from .surroundings import dependents_of, other_texts, texts_after_rows
+from .uses import Use, Uses
 
 
 class Workbook:
-    def __init__(self, stream: IO[bytes], skip_fields: frozenset[str]) -> None:
-        self._skip = skip_fields
+    def __init__(self, stream: IO[bytes], task: Task) -> None:
+        self._task = task
         with as_store_errors():
             self.package = Package(stream)
         self._sheets = self.package.parts("worksheet")
@@ -31,9 +32,10 @@ class Workbook:
 
     def jobs(self) -> Iterator[Job[Part | None]]:
         with as_store_errors():
-            headers = [header_of(self.package, at, self._skip) for at in range(len(self._sheets))]
+            steered = self._task.steered_fields()
+            headers = [header_of(self.package, at, steered) for at in range(len(self._sheets))]
             names = frozenset(name for header in headers for name in header.names.values())
-            dependents, uses = dependents_of(self.package, names), Uses()
+            dependents, uses = dependents_of(self.package, names), Uses(steered)
             for header in headers:
                 yield from self._sheet_jobs(header, dependents, uses)
             count = 0
@@ -66,8 +68,7 @@ class Workbook:
                 if last > counted:
                     self.rows, counted = self.rows + 1, last
                 if shared is not None:
-                    field = header.field(last, column)
-                    uses.add(shared, last, header.sheet, field, wins=field in self._skip)
+                    uses.add(shared, last, header.sheet, header.field(last, column))
         # They follow the rows, and so are in the last block.
         for field, texts in texts_after_rows(block):
             yield partial(_look_at, field, texts)
@@ -78,11 +79,8 @@ class Workbook:
 
 
 def _warn_of_unheeded(header: Header, examiner: Examiner) -> None:
-    examiner.warnings.update(
-        f"CHARSET_SKIP_FIELDS names {name!r}, which is in a sheet's cell {cell}. "
-        f"But row {header.row} was taken for the header, so that column is not skipped"
-        for cell, name in header.unheeded.items()
-    )
+    for cell, name in header.unheeded.items():
+        examiner.warn_of_unheeded(name, f"a sheet's cell {cell}", f"row {header.row}")
 
 
 def _look_at(field: str, texts: list[str], examiner: Examiner) -> None:
@@ -118,15 +116,17 @@ def _rewrite_sheet(
 def _rewrite_strings(
     name: str,
     block: str,
-    uses: list[tuple[int, int, str]],
+    uses: list[tuple[int, Use]],
     dependents: Dependents,
     examiner: Examiner,
 ) -> Part:
     places = iter(uses)
 
     def replace(item: re.Match[str]) -> str:
-        row, sheet, field = next(places, (0, 0, ""))
-        place = Place((field,), row, sheet=sheet)
-        return edit_string(item[0], place, dependents, examiner) if row else item[0]
+        row, use = next(places, (0, None))
+        if not (row and use):
+            return item[0]
+        place = Place((use.field,), row, sheet=use.sheet)
+        return edit_string(item[0], place, dependents, examiner, use.others)
 
     return _part(name, block, SHARED_STRING.sub(replace, block))

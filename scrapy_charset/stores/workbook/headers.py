@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from typing import NamedTuple
 
 from .cells import cells_of
@@ -16,15 +17,15 @@ class Header(NamedTuple):
     sheet: int
     row: int
     names: dict[str, str]  # by column
-    unheeded: dict[str, str]  # skipped names that stand in the top rows but name no field, by cell
+    unheeded: dict[str, str]  # steered names that stand in the top rows but name no field, by cell
 
     def field(self, row: int, column: str) -> str:
         name = "(header)" if row <= self.row else self.names.get(column, "").strip()
         return name or f"column {column}"
 
 
-def header_of(package: Package, sheet: int, skipped: frozenset[str]) -> Header:
-    """The first of the fullest top rows, or an earlier one that names a skipped field.
+def header_of(package: Package, sheet: int, steered: Container[str]) -> Header:
+    """The first of the fullest top rows, or an earlier one that names a steered field.
 
     pandas leaves the cells above its index empty, so its header is not the fullest.
     """
@@ -35,7 +36,7 @@ def header_of(package: Package, sheet: int, skipped: frozenset[str]) -> Header:
         (number, column, text.strip())
         for number, cells in rows.items()
         for column, text in cells.items()
-        if text.strip() in skipped
+        if text.strip() in steered
     ]
     above = (n for n in rows if n < fullest and columns[0] not in rows[n])
     possible = {fullest, *(n for n in above if (n, columns[-1]) in filled)}
