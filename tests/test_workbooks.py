@@ -445,10 +445,23 @@ def test_garble_that_a_spared_field_shares_is_kept_and_reported(tmp_path, header
     assert repaired_rows(tmp_path, setting) == rows
 
 
-def test_a_shared_string_changes_if_all_its_fields_agree(tmp_path):
-    shared_workbook(tmp_path, [["name", "code"], ["CafÃ©", "CafÃ©"], [" 7", " 7"], [" 8", " 9"]])
+def test_a_shared_string_gets_the_steps_that_all_its_fields_allow(tmp_path):
+    shared = ["CafÃ© ", " 7", "£ódŸ Œródmieœcie", "P³ock"]
+    shared_workbook(tmp_path, [["name", "code"], *zip(shared, shared, strict=True), [" 8", " 9"]])
     rows = repaired_rows(tmp_path, 'CHARSET_FIELD_STEPS={"code": {"trim": false}}')
-    assert rows[1:] == [["Café", "Café"], [" 7", " 7"], ["8", " 9"]]
+    mended = ["Café ", " 7", "Łódź Śródmieście", "Płock"]
+    assert rows[1:] == [*([text, text] for text in mended), ["8", " 9"]]
+
+
+@pytest.mark.parametrize(
+    ("text", "rules"),
+    [("a\u200bb", {"a": False}), ("CafÃ©", {"a": {"repair": False}, "b": {"repair": "utf-8"}})],
+)
+def test_damage_that_another_field_holds_back_is_not_clean(tmp_path, text, rules):
+    shared_workbook(tmp_path, [["a", "b"], [text, text]])
+    setting = f"CHARSET_FIELD_STEPS={json.dumps(rules)}"
+    run = scrapy_command("charset", "scan", "in.xlsx", "-s", setting, cwd=tmp_path)
+    assert (run.returncode, b"1 damaged values in b" in run.stdout) == (1, True)
 
 
 def test_a_field_with_fewer_steps_is_found_beside_an_empty_corner(tmp_path):

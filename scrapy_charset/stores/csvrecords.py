@@ -18,7 +18,6 @@ DELIMITERS = f",;{CONTROLS}|"
 LONGEST_CELL = 16 * 1024 * 1024
 _SNIFFED_RECORDS = 200
 _ENTITY = re.compile(r"&(?:amp;)*(#?\w+;)")
-_FIELD_NAME = re.compile(r'"?[\w.-]+"?\s*')
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\r?\n')
 
 
@@ -134,7 +133,8 @@ def find_shape(head: str, delimiters: str) -> Shape:
     """The delimiter that gives the most regular table. The first one is the default."""
     if len(delimiters) > 1 and (hint := _EXCEL_HINT.match(head)):
         delimiters = hint[1]
-    first = next(lines_of(head.lstrip("\r\n")), "")
+    lines = lines_of(head.lstrip("\r\n"))
+    first, second = next(lines, ""), next(lines, "")
     if len(delimiters) > 1:  # a control that the first line lacks is damage
         delimiters = "".join(d for d in delimiters if d in first or d not in _RARE_CONTROLS)
     if len(delimiters) > 1 and ";" not in first:  # and the `;` of `&amp;` divides nothing
@@ -143,7 +143,8 @@ def find_shape(head: str, delimiters: str) -> Shape:
     tables = [shape for shape in shapes if shape.width > 1]
     best = max(tables, key=lambda shape: shape[:2], default=shapes[0])
     rivals = {shape.delimiter for shape in shapes if shape.is_table}
-    if best.delimiter not in first and (best.width == 2 or _FIELD_NAME.fullmatch(first)):
+    may_be_in_values = best.delimiter in ";|" and second.strip()  # a comma would be quoted
+    if best.delimiter not in first and (best.width == 2 or may_be_in_values):
         rivals.update(delimiters)  # a title, or the header of its only column
     rivals.discard(best.delimiter)
     is_sure = best.delimiter == "\t" or best.width == 1  # values seldom hold tabs

@@ -26,6 +26,7 @@ Columns = Mapping[str, Evidence]  # by field, the misreadings that its strings h
 _MOST_COLUMNS = 500
 _DEEPEST_DOCUMENT = 8
 _ESCAPED = "their garble is spelt with escapes (see --unescape)"
+_SHARED = "they share their string with a field that a setting spares"
 _FORMULA = re.compile(r"\s*[=+@-]")
 _NUMBER = re.compile(r"\s*[+-][\d .,]{0,40}[%€$£]?\s*")
 
@@ -40,6 +41,7 @@ class Place(NamedTuple):
     alone: bool = False  # must it get the same verdict in every part, whatever they have shown?
     sheet: int = 0  # of a workbook, where each has its own row numbers
     unescape: bool = True  # False where an escape may be the syntax of markup or code
+    steps: Options | None = None  # in place of its field's, if other fields share the string
 
     @property
     def field(self) -> str:
@@ -75,13 +77,12 @@ class Task(NamedTuple):
     kept_fields: Mapping[str, str] = {}  # fields that are read but never changed, and why
     field_steps: Mapping[str, Steps] = {}
 
-    def steered_fields(self) -> dict[str, tuple[bool, bool]]:
-        """Those that settings spare some step. Is each skipped, and is it spared repairs?"""
-        rules, steered = FieldRules(self.skip_fields, self.field_steps), {}
-        for name in (*self.skip_fields, *self.field_steps):
-            if (own := rules.narrowed(self.options, (name,))) != self.options:
-                steered[name] = not own, not own or own.repair != self.options.repair
-        return steered
+    def steered_fields(self) -> dict[str, Options | None]:
+        """The steps of those that settings spare any. A skipped one has None."""
+        rules = FieldRules(self.skip_fields, self.field_steps)
+        names = (*self.skip_fields, *self.field_steps)
+        steps = {name: rules.narrowed(self.options, (name,)) for name in names}
+        return {name: own for name, own in steps.items() if own != self.options}
 
 
 class Examiner:
@@ -136,6 +137,10 @@ class Examiner:
                 self.kept.append(Kept(place, text, reason))
             del self.findings[first:]
             return text
+        if place.steps:
+            (alone := self.aside()).visit(text, place._replace(steps=None))
+            if _faults(alone.findings) - _faults(self.findings[first:]):
+                self.kept.append(Kept(place, text, _SHARED))
         if new != text:
             self.edits.append((text, new))
         return new
@@ -174,7 +179,7 @@ class Examiner:
             if (new := edit_strings(text, edit, partial(self.visit_name, place=place))) is not None:
                 return new
         evidence = self._stated if place.alone else self._columns.get(place.field, self._stated)
-        options = self._options_at(place.path) or self._options
+        options = place.steps or self._options_at(place.path) or self._options
         options = options if place.trim else options._replace(trim=False)
         if options.unescape and not place.unescape:
             options = options._replace(unescape=False)
@@ -239,6 +244,11 @@ def examine(job: Job[Any], task: Task, columns: Columns) -> Outcome:
 
 def _is_damage(cleaned: Cleaned) -> bool:
     return bool(cleaned.layers or cleaned.suspect or "\ufffd" in cleaned.text)
+
+
+def _faults(findings: list[Finding]) -> set[str]:
+    kinds = ("layers", "suspect", "invisible")
+    return {kind for found in findings for kind in kinds if getattr(found.cleaned, kind)}
 
 
 def _without_new_formula(old: str, new: str) -> str:

@@ -20,8 +20,8 @@ from .misreadings import UTF8_AS_WESTERN, table
 from .undoing import BARE_WORD, Layer, valid_by_chance
 from .weighing import weigh
 
-_SMALL_LETTER = re.compile("[a-z]")
-_STRAY_CAPITAL = re.compile("[À-Þ](?<=[a-z].)(?![a-zß-ÿ]{2})")  # in a word, and starts no other
+_SMALL_LETTER, _INNER_CAPITAL = re.compile("[a-z]"), re.compile("[À-Þ](?<=[a-z].)")
+_STRAY_CAPITAL = re.compile(_INNER_CAPITAL.pattern + "(?![a-zß-ÿ]{2})")  # it starts no word
 _CAPITALS = "".join(filter(str.isupper, map(chr, range(0xC0, 0x250))))
 _ODD_CAPITAL = re.compile(rf"[{_CAPITALS}](?:(?<=[a-z].)|(?<=\w.)[a-z])")
 _WORD_START = re.compile(f"(?<=[a-z])(?=[{_CAPITALS}])|(?<=.)(?=[A-Z{_CAPITALS}][^A-Z{_CAPITALS}])")
@@ -36,7 +36,7 @@ def plainly_western(text: str) -> Layer | None:
         return None
     if _STRAY_CAPITAL.search(original, 0, priors.GLANCE):
         return None  # another code page may explain an odd capital
-    if _ODD_CAPITAL.search(original, 0, priors.GLANCE) and _has_a_rival(text):
+    if _ODD_CAPITAL.search(original, 0, priors.GLANCE) and _has_a_rival(text, original):
         return None
     unshown = set(from_utf8(data.translate(None, ASCII_BYTES)) or "")
     margin = priors.PLAINLY_GARBLED
@@ -50,7 +50,7 @@ def plainly_western(text: str) -> Layer | None:
     return Layer(text, original, UTF8_AS_WESTERN, margin) if is_plain else None
 
 
-def _has_a_rival(text: str) -> bool:
+def _has_a_rival(text: str, original: str) -> bool:
     """`paÄ¨ios` is `pačios` in another code page. But words also run together: `PrahaÄŒad`."""
     words = BARE_WORD.findall(text, 0, priors.GLANCE)
     odd = (w for w in words if _ODD_CAPITAL.search(reread_as_utf8(w, WESTERN) or ""))
@@ -61,6 +61,8 @@ def _has_a_rival(text: str) -> bool:
         if row.written == UTF8 and not row.afterwards and reread_as_utf8(text, row.read_as)
     }
     own = costs.pop(UTF8_AS_WESTERN, 0)
+    if _INNER_CAPITAL.search(original, 0, priors.GLANCE):
+        own += priors.WESTERN_RUN_TOGETHER
     return any(cost < own for cost in costs.values())
 
 

@@ -11,7 +11,7 @@ from ..errors import StoreError
 from ..examiner import Examiner, Job, Place, Task
 from ..rewritten import rewritten
 from .cells import cells_of, filled_cells, may_hold_text
-from .headers import Header, header_of
+from .headers import Header, headers_of
 from .markup import unmask
 from .package import Package, Part, as_store_errors
 from .strings import SHARED_STRING, Dependents, edit_string, text_of
@@ -33,9 +33,9 @@ class Workbook:
     def jobs(self) -> Iterator[Job[Part | None]]:
         with as_store_errors():
             steered = self._task.steered_fields()
-            headers = [header_of(self.package, at, steered) for at in range(len(self._sheets))]
+            headers = headers_of(self.package, steered)
             names = frozenset(name for header in headers for name in header.names.values())
-            dependents, uses = dependents_of(self.package, names), Uses(steered)
+            dependents, uses = dependents_of(self.package, names), Uses(self._task.options, steered)
             for header in headers:
                 yield from self._sheet_jobs(header, dependents, uses)
             count = 0
@@ -126,7 +126,7 @@ def _rewrite_strings(
         row, use = next(places, (0, None))
         if not (row and use):
             return item[0]
-        place = Place((use.field,), row, sheet=use.sheet)
-        return edit_string(item[0], place, dependents, examiner, use.others)
+        place = Place((use.field,), row, sheet=use.sheet, steps=use.steps)
+        return edit_string(item[0], place, dependents, examiner)
 
     return _part(name, block, SHARED_STRING.sub(replace, block))

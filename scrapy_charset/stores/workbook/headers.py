@@ -11,6 +11,9 @@ from .strings import SHARED_STRING, text_of
 
 _TOP_ROWS = 10
 _Rows = dict[int, dict[str, str]]  # the text of each row's cells, by column
+_Filled = set[
+    tuple[int, str]
+]  # the row and column of each cell that holds anything, such as a year
 
 
 class Header(NamedTuple):
@@ -24,12 +27,24 @@ class Header(NamedTuple):
         return name or f"column {column}"
 
 
-def header_of(package: Package, sheet: int, steered: Container[str]) -> Header:
+def headers_of(package: Package, steered: Container[str]) -> list[Header]:
+    tops = [_top_rows(package, sheet) for sheet in package.parts("worksheet")]
+    values = (value for rows, _ in tops for cells in rows.values() for value in cells.values())
+    texts = _shared_strings(package, {value for value in values if isinstance(value, int)})
+    headers = []
+    for sheet, (rows, filled) in enumerate(tops):
+        spelt = {
+            n: {c: texts.get(v, str(v)) for c, v in cells.items()} for n, cells in rows.items()
+        }
+        headers.append(_header(sheet, spelt, filled, steered))
+    return headers
+
+
+def _header(sheet: int, rows: _Rows, filled: _Filled, steered: Container[str]) -> Header:
     """The first of the fullest top rows, or an earlier one that names a steered field.
 
     pandas leaves the cells above its index empty, so its header is not the fullest.
     """
-    rows, filled = _top_rows(package, sheet)
     fullest = max(rows, key=lambda number: len(rows[number]), default=0)
     columns = list(rows.get(fullest, ()))
     mentions = [
@@ -47,21 +62,18 @@ def header_of(package: Package, sheet: int, steered: Container[str]) -> Header:
     return Header(sheet, row, names, unheeded)
 
 
-def _top_rows(package: Package, sheet: int) -> tuple[_Rows, set[tuple[int, str]]]:
-    """Their text, and the row and column of each cell that holds anything, such as a year."""
+def _top_rows(package: Package, sheet: str) -> tuple[dict[int, dict[str, int | str]], _Filled]:
+    """Their text, or the number of its shared string."""
     rows: dict[int, dict[str, int | str]] = {}
     filled = set()
-    for cell in cells_of(next(package.blocks(package.parts("worksheet")[sheet], "row")), 0):
+    for cell in cells_of(next(package.blocks(sheet, "row")), 0):
         if len(rows) > _TOP_ROWS:
             break
         filled.add((cell.row, cell.column))
         if cell.is_text and not cell.is_formula:
             value = text_of(cell.content) if cell.shared is None else cell.shared
             rows.setdefault(cell.row, {})[cell.column] = value
-    wanted = {v for cells in rows.values() for v in cells.values() if isinstance(v, int)}
-    texts = _shared_strings(package, wanted)
-    spelt = {n: {c: texts.get(v, str(v)) for c, v in cells.items()} for n, cells in rows.items()}
-    return spelt, filled
+    return rows, filled
 
 
 def _shared_strings(package: Package, wanted: set[int]) -> dict[int | str, str]:

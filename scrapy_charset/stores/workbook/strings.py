@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from difflib import SequenceMatcher
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -47,21 +47,16 @@ def text_of(xml: str) -> str:
     return "".join([read_text(run[3]) for run in runs_of(xml)])
 
 
-def edit_string(
-    xml: str, place: Place, dependents: Dependents, examiner: Examiner, others: Iterable[str] = ()
-) -> str:
-    """*others* are further fields that share the string."""
+def edit_string(xml: str, place: Place, dependents: Dependents, examiner: Examiner) -> str:
     if (plain := _PLAIN.fullmatch(xml)) and not examiner.is_suspect(plain[1]):
         return xml
-    new = _edit(xml, place, dependents, examiner, others)
+    new = _edit(xml, place, dependents, examiner)
     if new != xml and not is_well_formed(new) and is_well_formed(xml):
         raise Unverified(f"row {place.row} would no longer be XML")
     return new
 
 
-def _edit(
-    xml: str, place: Place, dependents: Dependents, examiner: Examiner, others: Iterable[str]
-) -> str:
+def _edit(xml: str, place: Place, dependents: Dependents, examiner: Examiner) -> str:
     runs = runs_of(xml)
     texts = [read_text(run[3]) for run in runs]
     old = "".join(texts)
@@ -70,13 +65,7 @@ def _edit(
     is_header = place.field == "(header)" or old in dependents.headers
     place = place._replace(trim=len(runs) == 1 and not is_header)
     since = len(examiner.edits)
-
-    def objection(new: str) -> str | None:
-        if any(examiner.aside().visit(old, place._replace(path=(f,))) != new for f in others):
-            return "it shares its string with a field that a setting spares"
-        return _objection(old, dependents, new)
-
-    new = examiner.visit(old, place, objection)
+    new = examiner.visit(old, place, partial(_objection, old, dependents))
     if new == old and "rPh" not in xml:
         return xml
     moved = _offsets(old, new)
