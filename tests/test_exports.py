@@ -91,6 +91,7 @@ def test_a_dump_of_sql_keeps_the_spaces_in_its_strings(name, start):
         ("two-fit.csv", "Pan;1,5;2,5;3,5\n" + "Mug;1,50;Paris, thÃ©;2,50\n" * 9),
         ("bars.csv", "title\nHome|Acme\n" + "Mug | thÃ©\n" * 9),
         ("tags.csv", "Product tags\nred;big;new\n" + "red; small; thÃ©\n" * 9),
+        ("windows.csv", "title\r\r\nTea |Shop| Mug\r\r\n" + "A | B | thÃ©\r\r\n" * 9),
         ("commas.csv", "title\n1,5 l\n" + "Nice, thÃ©\n" * 9),
         ("a.log", "09:00:00,100 INFO 1,5\n" + "10:00:00,124 INFO a, thÃ©\n" * 9),
     ],

@@ -455,7 +455,11 @@ def test_a_shared_string_gets_the_steps_that_all_its_fields_allow(tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "rules"),
-    [("a\u200bb", {"a": False}), ("CafÃ©", {"a": {"repair": False}, "b": {"repair": "utf-8"}})],
+    [
+        ("a\u200bb", {"a": False}),
+        ("Caf&Atilde;&copy;", {"a": False}),
+        ("CafÃ©", {"a": {"repair": False}, "b": {"repair": "utf-8"}}),
+    ],
 )
 def test_damage_that_another_field_holds_back_is_not_clean(tmp_path, text, rules):
     shared_workbook(tmp_path, [["a", "b"], [text, text]])

@@ -133,8 +133,7 @@ def find_shape(head: str, delimiters: str) -> Shape:
     """The delimiter that gives the most regular table. The first one is the default."""
     if len(delimiters) > 1 and (hint := _EXCEL_HINT.match(head)):
         delimiters = hint[1]
-    lines = lines_of(head.lstrip("\r\n"))
-    first, second = next(lines, ""), next(lines, "")
+    first = next(lines_of(head.lstrip("\r\n")), "")
     if len(delimiters) > 1:  # a control that the first line lacks is damage
         delimiters = "".join(d for d in delimiters if d in first or d not in _RARE_CONTROLS)
     if len(delimiters) > 1 and ";" not in first:  # and the `;` of `&amp;` divides nothing
@@ -143,8 +142,8 @@ def find_shape(head: str, delimiters: str) -> Shape:
     tables = [shape for shape in shapes if shape.width > 1]
     best = max(tables, key=lambda shape: shape[:2], default=shapes[0])
     rivals = {shape.delimiter for shape in shapes if shape.is_table}
-    may_be_in_values = best.delimiter in ";|" and second.strip()  # a comma would be quoted
-    if best.delimiter not in first and (best.width == 2 or may_be_in_values):
+    # Writers quote a value that holds a comma, but not one that holds these.
+    if best.delimiter not in first and (best.width == 2 or best.delimiter in ";|"):
         rivals.update(delimiters)  # a title, or the header of its only column
     rivals.discard(best.delimiter)
     is_sure = best.delimiter == "\t" or best.width == 1  # values seldom hold tabs

@@ -129,7 +129,7 @@ class Examiner:
         """The cleaned text, unless *objection* gives a reason why the store cannot take that."""
         if self._options_at(place.path) is None:
             return text
-        first = len(self.findings)
+        first, kept = len(self.findings), len(self.kept)
         new = self._edit(text, place, 0)
         reason = self._kept_fields.get(place.path[0]) if place.path else None
         if reason := reason or (objection and objection(new)):
@@ -141,6 +141,8 @@ class Examiner:
             (alone := self.aside()).visit(text, place._replace(steps=None))
             if _faults(alone.findings) - _faults(self.findings[first:]):
                 self.kept.append(Kept(place, text, _SHARED))
+            elif len(self.kept) == kept:
+                self.kept += alone.kept
         if new != text:
             self.edits.append((text, new))
         return new

@@ -60,9 +60,8 @@ CONTROL = 10.0  # each C1 control, on top of its shape: no text has those
 NOISE_THAT_FITS = 5.0  # codes and ornaments are hardly ever the exact garble of Western text
 JOINED_LETTER = 3.5  # a word of one letter becomes the next word's initial. Fewer words cost less
 RUN_TOGETHER = 8.0  # a capital inside a word starts another word, and is no wrong letter
-WESTERN_RUN_TOGETHER = (
-    8.0  # and again if it is Latin-1's: ISO-8859-15 gives those for `ä`, `ü`, `è`
-)
+# Added if it is a capital of Latin-1, since `ä`, `ü` and `è` look like those after ISO-8859-15:
+WESTERN_RUN_TOGETHER = 8.0
 JOINED_POWER = 8.0  # or it and its power become a lone letter, as the unit `Å³` would
 EVERYDAY_CHARACTER = 15.0  # the most that a Chinese or Korean one costs alone
 
