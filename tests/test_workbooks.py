@@ -94,6 +94,13 @@ def handmade(
             )
 
 
+def shared_workbook(path, rows):
+    with xlsxwriter.Workbook(path / "in.xlsx") as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate(rows):
+            sheet.write_row(number, 0, row)
+
+
 def scan(folder):
     return json.loads(scrapy_command("charset", "scan", "in.xlsx", "--json", cwd=folder).stdout)[
         "files"
@@ -355,10 +362,7 @@ def test_cells_that_look_up_a_header_or_a_sheet_still_match_it(tmp_path, formula
     ],
 )
 def test_a_skipped_field_is_found_beside_an_empty_corner(tmp_path, top):
-    with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
-        sheet = book.add_worksheet()
-        for number, row in enumerate([*top, ["a", "cafÃ©", "thÃ©"]]):
-            sheet.write_row(number, 0, row)
+    shared_workbook(tmp_path, [*top, ["a", "cafÃ©", "thÃ©"]])
     options = ["-o", "out.xlsx", "-s", "CHARSET_SKIP_FIELDS=raw"]
     scrapy_command("charset", "repair", "in.xlsx", *options, cwd=tmp_path)
     assert [*openpyxl.load_workbook(tmp_path / "out.xlsx").active.values][-1] == (
@@ -399,10 +403,7 @@ def test_cells_like_the_first_row_are_trimmed_where_no_formula_looks_for_them(tm
 
 
 def test_a_preamble_that_names_a_skipped_field_is_no_header(tmp_path):
-    with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
-        sheet = book.add_worksheet()
-        for number, row in enumerate([["url", "x"], ["name", "city", "note"], ["thÃ©", "a", "b"]]):
-            sheet.write_row(number, 0, row)
+    shared_workbook(tmp_path, [["url", "x"], ["name", "city", "note"], ["thÃ©", "a", "b"]])
     run = scrapy_command(
         "charset", "scan", "in.xlsx", "-s", "CHARSET_SKIP_FIELDS=url", cwd=tmp_path
     )
@@ -411,20 +412,10 @@ def test_a_preamble_that_names_a_skipped_field_is_no_header(tmp_path):
 
 @pytest.mark.parametrize(("skipped", "is_told"), [("raw", True), ("city", False), ("sku", False)])
 def test_a_skipped_name_outside_the_header_is_told_of(tmp_path, skipped, is_told):
-    with xlsxwriter.Workbook(tmp_path / "in.xlsx") as book:
-        sheet = book.add_worksheet()
-        for number, row in enumerate([["raw", None], ["name", "city"], ["thÃ©", "city"]]):
-            sheet.write_row(number, 0, row)
+    shared_workbook(tmp_path, [["raw", None], ["name", "city"], ["thÃ©", "city"]])
     options = ["-o", "out.xlsx", "-s", f"CHARSET_SKIP_FIELDS={skipped}"]
     run = scrapy_command("charset", "repair", "in.xlsx", *options, cwd=tmp_path)
     assert (b"cell A1. But row 2 was taken for the header" in run.stderr) is is_told
-
-
-def shared_workbook(path, rows):
-    with xlsxwriter.Workbook(path / "in.xlsx") as book:
-        sheet = book.add_worksheet()
-        for number, row in enumerate(rows):
-            sheet.write_row(number, 0, row)
 
 
 def repaired_rows(path, setting):

@@ -138,11 +138,12 @@ class Examiner:
             del self.findings[first:]
             return text
         if place.steps:
-            (alone := self.aside()).visit(text, place._replace(steps=None))
-            if _faults(alone.findings) - _faults(self.findings[first:]):
+            unshared = self.aside()
+            unshared.visit(text, place._replace(steps=None))
+            if _faults(unshared.findings) - _faults(self.findings[first:]):
                 self.kept.append(Kept(place, text, _SHARED))
             elif len(self.kept) == kept:
-                self.kept += alone.kept
+                self.kept += unshared.kept
         if new != text:
             self.edits.append((text, new))
         return new

@@ -11,9 +11,7 @@ from .strings import SHARED_STRING, text_of
 
 _TOP_ROWS = 10
 _Rows = dict[int, dict[str, str]]  # the text of each row's cells, by column
-_Filled = set[
-    tuple[int, str]
-]  # the row and column of each cell that holds anything, such as a year
+_Filled = set[tuple[int, str]]  # the row and column of each cell that holds anything, even a year
 
 
 class Header(NamedTuple):

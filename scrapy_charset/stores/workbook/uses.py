@@ -8,9 +8,10 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ...text.clean import Options
+from ...values import NO_STEPS
 from .package import MOST_UNPACKED
 
-_NO_STEPS = Options(False, False, None, False)
+_NO_STEPS = Options(**NO_STEPS)
 
 
 class Use(NamedTuple):
